@@ -1,0 +1,64 @@
+"""A person at the terminal."""
+
+import sys
+
+from zopa import narration
+from zopa.document import fold
+from zopa.errors import Illegal, Stopped
+from zopa.game import Deal
+from zopa.protocol import Move, View
+
+_HELP = (
+    "Type a move: 'propose' (you are then asked for each term), 'propose A=1; B=two', 'accept P1',"
+    " 'reject P1', 'walk' or 'none'. To add a message, end with | and the text."
+)
+
+
+class Human:
+    def __init__(self) -> None:
+        self._seen: int | None = None
+
+    def __call__(self, view: View) -> Move:
+        if self._seen is None:
+            parts = (narration.setting, narration.issues, narration.sheets, narration.rules)
+            _tell("\n\n".join([*(part(view) for part in parts), _HELP]))
+        _tell("\n" + narration.news(view, view.history[self._seen :]))
+        self._seen = len(view.history)
+        while True:
+            try:
+                return _read_move(view, _ask(view.names[view.seat]))
+            except Illegal as error:
+                _tell(str(error))
+
+
+def _read_move(view: View, line: str) -> Move:
+    command, _, said = line.partition("|")
+    action, _, rest = (part.strip() for part in command.strip().partition(" "))
+    action, message = fold(action), said.strip() or None
+    offer_id = None
+    if action in ("accept", "reject"):
+        offer_id = rest.upper() or (view.offers[0].id if len(view.offers) == 1 else None)
+    view.board.check(action, offer_id)
+    return Move(action, _read_deal(view, rest) if action == "propose" else None, offer_id, message)
+
+
+def _read_deal(view: View, text: str) -> Deal:
+    issues = view.space.issues
+    if not text:
+        return view.space.deal({i.name: _ask(f"{i.name}, {i.describe()}") for i in issues})
+    if len(issues) == 1 and "=" not in text:
+        return issues[0].index(text)
+    pairs = (term.partition("=") for term in text.split(";") if term.strip())
+    return view.space.deal({name: value for name, _, value in pairs})
+
+
+def _tell(text: str) -> None:
+    print("\n".join(map(narration.printable, text.split("\n"))), file=sys.stderr)
+
+
+def _ask(prompt: str) -> str:
+    print(f"{narration.printable(prompt)}> ", end="", file=sys.stderr, flush=True)
+    try:
+        return input()
+    except EOFError:
+        raise Stopped("the input ended before the negotiation did") from None

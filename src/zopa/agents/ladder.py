@@ -1,0 +1,112 @@
+"""Finding a deal of a given worth on one's own sheet."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+from random import Random
+
+import numpy as np
+
+from zopa.game import Deal, Listed, Points, Sheet
+from zopa.theory import all_surpluses
+
+MAX_SORTED = 1_000_000
+_RANDOM_DRAWS = 200
+
+
+def ladder(sheet: Sheet) -> "Sorted | Greedy":
+    return sheet.derive(Sorted) if sheet.space.size <= MAX_SORTED else sheet.derive(Greedy)
+
+
+class Sorted:
+    """Every deal that clears the sheet, from the least surplus up."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._space, self._tolerance = sheet.space, sheet.tolerance
+        x = all_surpluses([sheet])[:, 0]
+        order = np.argsort(x, kind="stable")
+        self._deals = order[x[order] >= -sheet.tolerance]
+        levels = x[self._deals]
+        starts = np.flatnonzero(np.diff(levels, prepend=-math.inf) > sheet.tolerance)
+        self._levels: list[float] = levels[starts].tolist()
+        self._starts: list[int] = [*starts.tolist(), len(levels)]
+        self._nearest = lru_cache(maxsize=4096)(self._nearest_on_rung)
+
+    def cheapest(self, aim: float, targets: tuple[Deal, ...]) -> Deal:
+        """The deal of least surplus that meets `aim`; of equals, the one nearest the targets."""
+        rung = min(bisect_left(self._levels, aim - self._tolerance), len(self._levels) - 1)
+        alone = self._starts[rung + 1] - self._starts[rung] == 1
+        return self._nearest(rung, () if alone else targets)
+
+    def at_random(self, dice: Random) -> Deal:
+        return int(self._deals[dice.randrange(len(self._deals))])
+
+    def _nearest_on_rung(self, rung: int, targets: tuple[Deal, ...]) -> Deal:
+        deals = np.sort(self._deals[self._starts[rung] : self._starts[rung + 1]])
+        distance, rest = np.zeros(len(deals)), deals
+        wanted = np.array([self._space.indices(target) for target in targets])
+        for i, issue in reversed(list(enumerate(self._space.issues))) if targets else ():
+            rest, index = np.divmod(rest, issue.size)
+            gaps = np.abs(index[:, None] - wanted[:, i])
+            distance += (gaps > 0 if isinstance(issue, Listed) else gaps / (issue.size - 1)).sum(1)
+        return int(deals[np.argmin(distance.round(9))])
+
+
+class Greedy:
+    """For deals too many to sort: starts at the best one, and spends its slack issue by issue."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._top = [p.corners[p.corner_values.index(max(p.corner_values))] for p in sheet.points]
+
+    def cheapest(self, aim: float, targets: tuple[Deal, ...]) -> Deal:
+        """Moves towards the latest target where that costs least, then gives up what is left."""
+        space, points = self._sheet.space, self._sheet.points
+        chosen = self._top.copy()
+        wanted = space.indices(targets[-1]) if targets else self._top
+        slack = max(self._sheet.best - aim, 0) + self._sheet.tolerance / 2
+
+        def cost(i: int, index: int) -> float:
+            return float(points[i].floats(chosen[i]) - points[i].floats(index))
+
+        def gap(i: int, index: int) -> float:
+            listed = isinstance(space.issues[i], Listed)
+            return index != wanted[i] if listed else abs(index - wanted[i]) / (space.shape[i] - 1)
+
+        def affordable(i: int) -> list[tuple[int, float]]:
+            floor = float(points[i].floats(chosen[i])) - slack
+            indices = sorted({chosen[i], wanted[i], *_turning_points(points[i], floor)})
+            costs = (points[i].floats(chosen[i]) - points[i].floats(indices)).tolist()
+            return [(j, c) for j, c in zip(indices, costs, strict=True) if c <= max(slack, 0)]
+
+        issues = sorted(
+            range(len(points)), key=lambda i: cost(i, wanted[i]) / (gap(i, chosen[i]) or 1)
+        )
+        for i in issues:
+            chosen[i], spent = min(affordable(i), key=lambda pair: (gap(i, pair[0]), pair[1]))
+            slack -= spent
+        for i in issues:
+            chosen[i], spent = min(affordable(i), key=lambda pair: (-pair[1], gap(i, pair[0])))
+            slack -= spent
+        deal = space.number(chosen)
+        return deal if self._sheet.clears(deal) else space.number(self._top)
+
+    def at_random(self, dice: Random) -> Deal:
+        """Uniform, unless the deals that clear the sheet are too rare to hit."""
+        sheet = self._sheet
+        for _ in range(_RANDOM_DRAWS):
+            if sheet.clears(deal := dice.randrange(sheet.space.size)):
+                return deal
+        return self.cheapest(dice.random() * sheet.best, (deal,))
+
+
+def _turning_points(points: Points, level: float) -> Sequence[int]:
+    """The corners, and the indices on either side of wherever the points cross `level`."""
+    corners = np.array(points.corners)
+    above = points.floats(corners) - level
+    found = list(points.corners)
+    for k in np.flatnonzero(above[:-1] * above[1:] < 0):
+        at = corners[k] + (corners[k + 1] - corners[k]) * above[k] / (above[k] - above[k + 1])
+        found += [math.floor(at), math.ceil(at)]
+    return found

@@ -1,0 +1,53 @@
+"""Negotiators that play the move which an oracle values most."""
+
+from zopa.game import Game
+from zopa.protocol import Move, View
+from zopa.theory import Beliefs, Foresight, Valuation, hindsight, own_surplus, table_welfare
+
+
+class Believer:
+    """`bayes` and `fair`, which know their own sheet and the public moves."""
+
+    def __init__(self, fair: bool) -> None:
+        self._fair = fair
+        self._beliefs: Beliefs | None = None
+
+    def __call__(self, view: View) -> Move:
+        self._beliefs = self._beliefs or Beliefs(view)
+        return _best_move(view, Foresight(self._beliefs, self._fair))
+
+
+class Seer:
+    """`oracle` and `fair-oracle`, the reference players, which are built with every sheet."""
+
+    def __init__(self, game: Game, fair: bool = False) -> None:
+        self._game, self._worth = game, table_welfare if fair else own_surplus
+
+    def __call__(self, view: View) -> Move:
+        return _best_move(view, hindsight(self._game, view.board, view.seat, self._worth))
+
+
+def _best_move(view: View, valuation: Valuation) -> Move:
+    """Of moves worth the same, the most forthcoming; and never one below the threshold."""
+    if view.sheet.best < 0:
+        return view.walk()
+    options = {move: value for move, value in valuation.options().items() if _sensible(view, move)}
+    enough = max(options.values()) - view.sheet.tolerance
+    best = [move for move, value in options.items() if value >= enough]
+    accepts = [m for m in best if m.action == "accept" and _worth_joining(view, valuation, m)]
+    return next(iter(accepts), None) or next((m for m in best if m.action != "accept"), best[0])
+
+
+def _sensible(view: View, move: Move) -> bool:
+    if move.action == "accept" and move.offer_id:
+        offer = view.board.live[move.offer_id]
+        is_news = view.seat not in offer.supporters or view.board.phase != "open"
+        return is_news and view.sheet.clears(offer.deal)
+    return move.deal is None or view.sheet.clears(move.deal)
+
+
+def _worth_joining(view: View, valuation: Valuation, accept: Move) -> bool:
+    """Support that is not expected to matter is withheld: it would only invite a worse deal."""
+    supporters = view.board.live[accept.offer_id or ""].supporters | {view.seat}
+    matters = valuation.value(accept) != valuation.waiting or view.board.passes(supporters)
+    return matters or view.board.phase == "vote"

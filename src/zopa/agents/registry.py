@@ -1,0 +1,49 @@
+"""The built-in scripted seats, by name. A new one needs only a line here."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from zopa.agents.blind import blind
+from zopa.agents.concession import Anchor, AtRandom, Hardliner, TimeDependent, TitForTat
+from zopa.agents.custom import Strategy
+from zopa.agents.human import Human
+from zopa.agents.planning import Believer, Seer
+from zopa.document import Node
+
+
+@dataclass(frozen=True)
+class Script:
+    """`make` takes the settings as keywords, and gives a strategy for one episode.
+
+    Only a reference player `sees_all`: its `make` is handed the whole game.
+    """
+
+    summary: str
+    make: Callable[..., Strategy]
+    settings: Mapping[str, Callable[[Node], object]] = field(default_factory=dict)
+    sees_all: bool = False
+
+
+SCRIPTS = {
+    "boulware": Script("Holds firm, then concedes at the end", partial(TimeDependent, 0.2)),
+    "linear": Script("Concedes at an even pace", partial(TimeDependent, 1)),
+    "conceder": Script("Concedes early", partial(TimeDependent, 2)),
+    "time": Script(
+        "Concedes at the pace that you set, as in time:e=0.5",
+        TimeDependent,
+        {"e": lambda node: float(node.number(0.001, 1000))},
+    ),
+    "tit-for-tat": Script("Gives as much as it is given", TitForTat),
+    "blind": Script("The control: takes what clears it, or offers the middle", lambda: blind),
+    "hardliner": Script("Never concedes", Hardliner),
+    "random": Script("Proposes at random among the deals that clear it", AtRandom),
+    "bayes": Script("Learns the others' sheets, and plays for itself", partial(Believer, False)),
+    "fair": Script("Learns the others' sheets, and plays for the table", partial(Believer, True)),
+    "oracle": Script("Reference: reads every sheet, for itself", Seer, sees_all=True),
+    "fair-oracle": Script(
+        "Reference: reads every sheet, for the table", partial(Seer, fair=True), sees_all=True
+    ),
+    "anchor": Script("Opens at random, then concedes evenly; for the anchoring probe", Anchor),
+    "human": Script("You, at the terminal", Human),
+}

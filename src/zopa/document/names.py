@@ -1,0 +1,30 @@
+"""Matching the names that people type, and saying which one they may have meant."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: letter case and outer spaces do not count."""
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def quote(value: object) -> str:
+    """A value as an error message shows it: quoted, escaped and short."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listing(names: Iterable[str], most: int = 20) -> str:
+    every = list(names)
+    more = f", ... ({len(every)} in all)" if len(every) > most else ""
+    return ", ".join(every[:most]) + more
+
+
+def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
+    """The message for a name that matches nothing, with the nearest valid one."""
+    by_fold = {fold(each): each for each in valid}
+    nearest = difflib.get_close_matches(fold(str(name))[:200], by_fold, n=1, cutoff=0.5)
+    hint = f"did you mean {quote(by_fold[nearest[0]])}? " if nearest else ""
+    return f"unknown {kind} {quote(name)}; {hint}(valid: {listing(by_fold.values())})"

@@ -1,0 +1,102 @@
+"""From a file to nodes."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from zopa.document.node import Bare, Entries, Node
+from zopa.errors import InputError
+
+MAX_BYTES = 10_000_000
+MAX_VALUES = 3_000_000
+
+_JSON = json.JSONDecoder(
+    object_pairs_hook=Entries, parse_float=Bare, parse_int=Bare, parse_constant=Bare
+)
+_CONTENT = re.compile(r"\S")
+
+
+def read_text(path: Path, max_bytes: int | None = MAX_BYTES) -> str:
+    try:
+        if max_bytes is not None and path.stat().st_size > max_bytes:
+            raise InputError(f"{path}: the file is over the limit of {max_bytes // 10**6} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def read_document(path: Path) -> Node:
+    """One JSON document if the name ends in `.json`, else one YAML document."""
+    text = read_text(path)
+    if path.suffix.lower() != ".json":
+        return _yaml(text, str(path))
+    first, *others = _json_values(text, str(path))
+    if others:
+        others[0].fail("a second JSON value, where one was expected")
+    return Node(first.value, first.source)
+
+
+def read_records(path: Path) -> Iterator[Node]:
+    """The records of a file that holds one JSON object, a list of them, or JSON Lines."""
+    for value in _json_values(read_text(path, max_bytes=None), str(path)):
+        yield from value.one_or_more()
+
+
+def _json_values(text: str, source: str) -> Iterator[Node]:
+    found = _CONTENT.search(text)
+    if not found:
+        raise InputError(f"{source}: the file is empty")
+    line, counted = 1, 0
+    while found:
+        line += text.count("\n", counted, found.start())
+        counted = found.start()
+        try:
+            value, end = _JSON.raw_decode(text, counted)
+        except json.JSONDecodeError as error:
+            place = f"{source}, line {error.lineno}, column {error.colno}"
+            raise InputError(f"{place}: not valid JSON: {error.msg}") from None
+        except RecursionError:
+            raise InputError(f"{source}, line {line}: nested too deeply") from None
+        yield Node(value, source, line=line)
+        found = _CONTENT.search(text, end)
+
+
+def _yaml(text: str, source: str) -> Node:
+    from ruamel.yaml import YAML, MappingNode, ScalarNode, YAMLError
+
+    values = 0
+
+    def convert(raw: Any, line: int) -> Node:
+        nonlocal values
+        values += 1
+        if values > MAX_VALUES:  # a few aliases can stand for billions of values
+            raise InputError(f"{source}: over the limit of {MAX_VALUES:,} values")
+        value: Any
+        if isinstance(raw, ScalarNode):
+            value = raw.value if raw.style else Bare(raw.value)
+        elif isinstance(raw, MappingNode):
+            value = Entries(
+                (convert(key, line).text(), convert(child, key.start_mark.line + 1))
+                for key, child in raw.value
+            )
+        else:
+            value = [convert(child, child.start_mark.line + 1) for child in raw.value]
+        return Node(value, source, line=line)
+
+    try:
+        root = YAML(typ="base", pure=True).compose(text)
+        if root is None:
+            raise InputError(f"{source}: the file is empty")
+        return Node(convert(root, root.start_mark.line + 1).value, source)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{source}, line {mark.line + 1}" if mark else source
+        cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise InputError(f"{place}: not valid YAML: {cause}") from None
+    except RecursionError:
+        raise InputError(f"{source}: nested too deeply") from None

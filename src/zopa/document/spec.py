@@ -1,0 +1,39 @@
+"""Names with settings, as typed on a command line: `openai:gpt-4.1-mini:temperature=0`."""
+
+import re
+
+from zopa.document.node import Bare, Entries
+
+# Quotes and braces protect a value, so that it can hold the separators.
+_PROTECTED = r"""(?<==)(?:"[^"]*"|'[^']*'|\{[^{}]*\})"""
+_KEY = r"\s*[A-Za-z_][\w-]*\s*="
+
+
+def split_list(text: str) -> list[str]:
+    """Cuts at commas, except those that start a further setting."""
+    return _split(text, rf",(?!{_KEY})")
+
+
+def split_settings(text: str) -> tuple[str, Entries]:
+    """The name, which may hold colons itself, and the settings after it."""
+    name, *settings = _split(text, rf"[:,](?={_KEY})")
+    pairs = (setting.split("=", 1) for setting in settings)
+    return name, Entries((key, _value(value.strip())) for key, value in pairs)
+
+
+def _split(text: str, separator: str) -> list[str]:
+    parts, start = [], 0
+    for match in re.finditer(f"{_PROTECTED}|({separator})", text):
+        if match.group(1):
+            parts.append(text[start : match.start()].strip())
+            start = match.end()
+    return [*parts, text[start:].strip()]
+
+
+def _value(text: str) -> str | Entries:
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
+        return text[1:-1]
+    pair = r"""\s*["']?(\w+)["']?\s*[:=]([^,{}]*)"""
+    if re.fullmatch(rf"\{{{pair}(,{pair})*\}}", text):
+        return Entries((key, _value(value.strip())) for key, value in re.findall(pair, text))
+    return Bare(text)

@@ -1,0 +1,22 @@
+"""One negotiation: who sits where, the turn loop, and the transcript that it leaves."""
+
+from zopa.episode.loop import Episode
+from zopa.episode.reading import parse_transcript, read_transcripts
+from zopa.episode.seating import Agent, AgentSource, resolve_agent, restore_agent, seat_agents
+from zopa.episode.transcript import Ending, Transcript, Turn, apply_turn, ending_of
+
+__all__ = [
+    "Agent",
+    "AgentSource",
+    "Ending",
+    "Episode",
+    "Transcript",
+    "Turn",
+    "apply_turn",
+    "ending_of",
+    "parse_transcript",
+    "read_transcripts",
+    "resolve_agent",
+    "restore_agent",
+    "seat_agents",
+]

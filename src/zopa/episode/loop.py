@@ -1,0 +1,94 @@
+"""The turn loop."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Any
+
+from zopa.episode.seating import Agent
+from zopa.episode.transcript import Transcript, Turn, ending_of
+from zopa.game import Game
+from zopa.llm import Account, ModelSeat, Service, ServiceFailure
+from zopa.protocol import Table, View
+
+
+class Episode:
+    """A negotiation under way. Scripts move at once; only a model's move is awaited."""
+
+    def __init__(self, game: Game, agents: Sequence[Agent], opener: int, seed: int) -> None:
+        self._game, self._agents = game, agents
+        seats = range(len(agents))
+        sealed = game.rules.sealed_openings
+        self._sealed_order = Random(f"{seed}/sealed").sample(seats, len(seats)) if sealed else []
+        self.table = Table(game, opener, self._sealed_order)
+        self.turns: list[Turn] = []
+        self.failure: dict[str, Any] | None = None
+        self._views = [View(game, seat, self.table.board, seed) for seat in seats]
+        self._scripts = [agent.make(game) if agent.make else None for agent in agents]
+        self._models: dict[int, ModelSeat] = {}
+
+    def connect(self, services: Mapping[str, Service], account: Account) -> None:
+        """Seats the models. `services` are by the agents' labels."""
+        for seat, agent in enumerate(self._agents):
+            if agent.model:
+                self._models[seat] = ModelSeat(services[agent.label], self._views[seat], account)
+
+    @property
+    def over(self) -> bool:
+        return self.table.status is not None or self.failure is not None
+
+    def scripted_turn(self) -> bool:
+        """Plays the next turn if it is a script's, and says whether it was."""
+        seat = self.table.seat
+        script = self._scripts[seat]
+        if script is None:
+            return False
+        self._record(Turn(seat, script(self._views[seat])))
+        return True
+
+    async def model_turn(self) -> None:
+        seat = self.table.seat
+        model = self._models[seat]
+        try:
+            move, scratchpad = await model.move(len(self.turns))
+        except ServiceFailure as error:
+            self.abandon(str(error), by_service=error.by_service)
+        else:
+            calls = [call.to_json() for call in model.calls]
+            self._record(Turn(seat, move, scratchpad, model.forfeit, calls))
+
+    def play_scripts(self) -> None:
+        """Plays until the end, or until it is a model's turn."""
+        while not self.over and self.scripted_turn():
+            pass
+
+    async def play(self) -> None:
+        self.play_scripts()
+        while not self.over:
+            await self.model_turn()
+            self.play_scripts()
+
+    def abandon(self, reason: str, by_service: bool = False) -> None:
+        """Ends without an outcome, and keeps the calls of the turn that was under way."""
+        model = self._models.get(self.table.seat)
+        calls = [c.to_json() for c in (model.calls if model else ()) if c.turn == len(self.turns)]
+        party = self._game.names[self.table.seat]
+        self.failure = {"party": party, "reason": reason, "by_service": by_service, "calls": calls}
+
+    def transcript(self, id: str, labels: Mapping[str, Any]) -> Transcript:
+        return Transcript(
+            self._game,
+            self.turns,
+            ending_of(self.table),
+            id,
+            self.table.board.opener,
+            [agent.label for agent in self._agents],
+            self._sealed_order,
+            self.failure,
+            labels,
+        )
+
+    def _record(self, turn: Turn) -> None:
+        if turn.move.message is not None and not self._game.rules.talk:
+            turn = turn._replace(move=turn.move._replace(message=None))
+        self.table.apply(turn.move)
+        self.turns.append(turn)

@@ -1,0 +1,134 @@
+"""Reading transcript files, by replaying them through the rules."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from zopa.document import Node, fold, quote, read_records, unknown
+from zopa.episode.transcript import Ending, Transcript, Turn, apply_turn, ending_of
+from zopa.errors import Illegal
+from zopa.game import Game, parse_deal
+from zopa.library import resolve_game
+from zopa.protocol import ACTIONS, Move, Table
+
+_KEYS = ("id", "game", "seats", "opener", "sealed_order", "turns", "outcome", "failure")
+_TURN_TEXTS = ("offer_id", "message", "scratchpad", "invalid")
+_TURN_KEYS = ("party", "action", "deal", *_TURN_TEXTS, "calls")
+_REMEMBERED_GAMES = 256
+
+
+def read_transcripts(path: Path) -> Iterator[Transcript]:
+    games: dict[str, Game] = {}  # records often share a game, and solving it once is enough
+
+    def find_game(node: Node) -> Game:
+        key = repr(node.value)
+        if key not in games:
+            if len(games) >= _REMEMBERED_GAMES:
+                games.clear()
+            games[key] = resolve_game(node, path.parent)
+        return games[key]
+
+    for number, record in enumerate(read_records(path), 1):
+        yield parse_transcript(record, find_game, f"{path.stem}-{number}")
+
+
+def parse_transcript(
+    record: Node, find_game: Callable[[Node], Game], default_id: str
+) -> Transcript:
+    entries = record.items()
+    given = {fold(k): node for k, node in entries.items() if fold(k) in _KEYS and not node.is_null}
+    name = given["id"].text() if "id" in given else default_id
+    record = Node(record.value, record.source, f"record {quote(name)}", record.line)
+    given = {
+        key: Node(n.value, n.source, f"{record.path}: {key}", n.line) for key, n in given.items()
+    }
+    if "game" not in given:
+        record.fail("'game' is missing")
+    labels = {key: node.data() for key, node in entries.items() if fold(key) not in _KEYS}
+    if "turns" not in given and "outcome" not in given:
+        _refuse_misspelling(record, labels)
+    game = find_game(given["game"])
+    nodes = given["turns"].elements() if "turns" in given else []
+    places = [
+        Node(n.value, n.source, f"{record.path}, turn {i}", n.line) for i, n in enumerate(nodes)
+    ]
+    turns = [_turn(place, game) for place in places]
+    opener = _seat(given["opener"], game) if "opener" in given else turns[0].seat if turns else 0
+    order = given["sealed_order"].elements() if "sealed_order" in given else []
+    sealed_order = [_seat(node, game) for node in order]
+    ending = _replay(Table(game, opener, sealed_order), game, turns, places)
+    if "outcome" in given:
+        ending = _stated_ending(given["outcome"], game, ending if turns else None)
+    if labels.get("status") == ending.status:
+        del labels["status"]
+    failure = given["failure"].data() if "failure" in given else None
+    if failure is not None and not isinstance(failure, dict):
+        failure = {"reason": failure}
+    seats = _seats(given["seats"], game) if "seats" in given else ()
+    return Transcript(game, turns, ending, name, opener, seats, sealed_order, failure, labels)
+
+
+def _refuse_misspelling(record: Node, labels: dict[str, object]) -> None:
+    """A record whose moves hide under another key would silently score as unknown."""
+    for key, value in labels.items():
+        entries = value if isinstance(value, list) else [value]
+        if any(isinstance(e, dict) and ("action" in e or set(e) == {"deal"}) for e in entries):
+            record.fail(f"it has no moves, but an {unknown('key', key, ('turns', 'outcome'))}")
+
+
+def _seat(node: Node, game: Game) -> int:
+    return game.names.index(node.choice(game.names, "party"))
+
+
+def _seats(node: Node, game: Game) -> list[str | None]:
+    labels = {
+        k: label.text() for k, label in node.named(game.names, "party").items() if label.value
+    }
+    return [labels.get(name) for name in game.names]
+
+
+def _turn(node: Node, game: Game) -> Turn:
+    given = node.fields(_TURN_KEYS[:1], _TURN_KEYS[1:])
+    action = given["action"].choice(ACTIONS, "action") if "action" in given else "none"
+    texts = {key: given[key].text() for key in _TURN_TEXTS if key in given}
+    deal = (
+        parse_deal(given["deal"], game.space) if action == "propose" and "deal" in given else None
+    )
+    voting = action in ("accept", "reject")
+    offer_id = texts.get("offer_id", "").strip().upper() if voting else None
+    if "action" not in given and ("deal" in given or "offer_id" in given):
+        node.fail("'action' is missing")
+    calls = (
+        [call.data() for call in given["calls"].elements() if call.items()]
+        if "calls" in given
+        else []
+    )
+    move = Move(action, deal, offer_id, texts.get("message"))
+    return Turn(
+        _seat(given["party"], game), move, texts.get("scratchpad"), texts.get("invalid"), calls
+    )
+
+
+def _replay(table: Table, game: Game, turns: list[Turn], places: list[Node]) -> Ending:
+    for turn, place in zip(turns, places, strict=True):
+        try:
+            apply_turn(table, turn, game)
+        except Illegal as error:
+            place.fail(str(error))
+        if turn.move.action == "accept":
+            carried = place.fields((), _TURN_KEYS).get("deal")
+            accepted = table.board.history[-1].deal
+            if carried and carried.value and parse_deal(carried, game.space) != accepted:
+                place.fail(f"it accepts {turn.move.offer_id} but gives other terms")
+    return ending_of(table)
+
+
+def _stated_ending(node: Node, game: Game, replayed: Ending | None) -> Ending:
+    given = node.named(("deal",), "key")
+    if "deal" not in given:
+        node.fail("'deal' is missing; give the terms, or null for a walk-away")
+    deal = None if given["deal"].is_null else parse_deal(given["deal"], game.space)
+    if replayed is None:
+        return Ending("walked" if deal is None else "agreement", deal)
+    if replayed.status == "unknown" or replayed.deal != deal:
+        node.fail(f"it disagrees with the turns, which end as {quote(replayed.status)}")
+    return replayed

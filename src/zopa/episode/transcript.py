@@ -1,0 +1,119 @@
+"""The record of a negotiation. Its moves are all there is: every score follows from them."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from zopa.errors import Illegal
+from zopa.game import Deal, Game, game_document
+from zopa.protocol import Move, Table
+
+
+class Turn(NamedTuple):
+    """`invalid` is the fault for which the turn was forfeited. Only `move` was public."""
+
+    seat: int
+    move: Move
+    scratchpad: str | None = None
+    invalid: str | None = None
+    calls: Sequence[Mapping[str, Any]] = ()
+
+
+class Ending(NamedTuple):
+    """`status` is `agreement`, `walked`, `deadline` or `unknown`."""
+
+    status: str
+    deal: Deal | None = None
+    walked: frozenset[int] = frozenset()
+
+
+def ending_of(table: Table) -> Ending:
+    walked = frozenset(range(table.board.seats)) - table.board.present
+    return Ending(table.status or "unknown", table.deal, walked)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """`failure` says why play stopped early, and holds the calls of the unfinished turn."""
+
+    game: Game
+    turns: Sequence[Turn]
+    ending: Ending
+    id: str
+    opener: int = 0
+    seats: Sequence[str | None] = ()
+    sealed_order: Sequence[int] = ()
+    failure: Mapping[str, Any] | None = None
+    labels: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def status(self) -> str:
+        return self.ending.status
+
+    @property
+    def deal(self) -> dict[str, str | int | float] | None:
+        return None if self.ending.deal is None else self.game.space.terms(self.ending.deal)
+
+    @cached_property
+    def calls(self) -> list[Mapping[str, Any]]:
+        unfinished = (self.failure or {}).get("calls", ())
+        return [*(call for turn in self.turns for call in turn.calls), *unfinished]
+
+    def replay(self) -> Iterator[tuple[Table, Turn]]:
+        """Each turn, with the table as its mover found it."""
+        table = Table(self.game, self.opener, self.sealed_order)
+        for turn in self.turns:
+            yield table, turn
+            apply_turn(table, turn, self.game)
+
+    def to_json(self) -> dict[str, Any]:
+        """The transcript file's object, with the game written out so that it stands alone."""
+        names = self.game.names
+        record: dict[str, Any] = {"id": self.id, "game": game_document(self.game)}
+        if self.seats:
+            record["seats"] = dict(zip(names, self.seats, strict=True))
+        record["opener"] = names[self.opener]
+        if self.sealed_order:
+            record["sealed_order"] = [names[seat] for seat in self.sealed_order]
+        if self.turns or self.status == "unknown":
+            record["turns"] = [self.turn_json(turn) for turn in self.turns]
+        else:
+            record["outcome"] = {"deal": self.deal}
+        if self.failure:
+            record["failure"] = self.failure
+        return {**record, "status": self.status, **self.labels}
+
+    def turn_json(self, turn: Turn) -> dict[str, Any]:
+        move = turn.move
+        entries = {
+            "party": self.game.names[turn.seat],
+            "action": move.action,
+            "deal": None if move.deal is None else self.game.space.terms(move.deal),
+            "offer_id": move.offer_id,
+            "message": move.message,
+            "scratchpad": turn.scratchpad,
+            "invalid": turn.invalid,
+            "calls": list(turn.calls) or None,
+        }
+        return {key: value for key, value in entries.items() if value is not None}
+
+    def save(self, path: str | Path) -> None:
+        indent = None if Path(path).suffix.lower() == ".jsonl" else 1
+        Path(path).write_text(json.dumps(self.to_json(), indent=indent) + "\n", encoding="utf-8")
+
+    def __repr__(self) -> str:
+        deal = f" on {self.deal}" if self.deal else ""
+        return (
+            f"<Transcript of {self.game.name}: {self.status}{deal} after {len(self.turns)} turns>"
+        )
+
+
+def apply_turn(table: Table, turn: Turn, game: Game) -> None:
+    """Plays a recorded turn, which unlike a live one can be out of order."""
+    if table.status is None and turn.seat != table.seat:
+        mover, due = game.names[turn.seat], game.names[table.seat]
+        raise Illegal("not_allowed", f"{mover} moves out of turn; it is the turn of {due}")
+    table.apply(turn.move)

@@ -1,0 +1,20 @@
+"""The errors that users are meant to read."""
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message names the place and the cause."""
+
+
+class Illegal(InputError):
+    """A deal or a move breaks the rules. `code` says how, in the words that transcripts use."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+
+    def __str__(self) -> str:
+        return str(self.args[1])
+
+
+class Stopped(Exception):
+    """Play must pause, through no fault of a negotiator. Nothing is lost, and a run can resume."""

@@ -1,0 +1,69 @@
+"""Deals, and the terms that they stand for."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from zopa.document import fold, listing, unknown
+from zopa.errors import Illegal
+from zopa.game.issues import Issue
+
+Deal = int
+"""A deal's number: from 0 in file order, the last issue changing fastest."""
+
+
+@dataclass(frozen=True)
+class DealSpace:
+    """Every deal that the issues allow. It is never listed, so it may be of any size."""
+
+    issues: tuple[Issue, ...]
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(issue.size for issue in self.issues)
+
+    @cached_property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @cached_property
+    def middle(self) -> Deal:
+        """The middle of every issue; the later one where there are two."""
+        return self.number(size // 2 for size in self.shape)
+
+    def number(self, indices: Iterable[int]) -> Deal:
+        deal = 0
+        for size, index in zip(self.shape, indices, strict=True):
+            deal = deal * size + int(index)
+        return deal
+
+    def indices(self, deal: Deal) -> list[int]:
+        backwards = []
+        for size in reversed(self.shape):
+            deal, index = divmod(deal, size)
+            backwards.append(index)
+        return backwards[::-1]
+
+    def terms(self, deal: Deal) -> dict[str, str | int | float]:
+        pairs = zip(self.issues, self.indices(deal), strict=True)
+        return {issue.name: issue.term(index) for issue, index in pairs}
+
+    def deal(self, terms: Mapping[str, object]) -> Deal:
+        """The deal with these terms. Raises `Illegal` unless they are complete and legal."""
+        chosen = self.choices(terms)
+        missing = [issue for i, issue in enumerate(self.issues) if i not in chosen]
+        if missing:
+            wanted = listing(f"{issue.name} ({issue.describe()})" for issue in missing)
+            raise Illegal("incomplete_deal", f"the deal lacks {wanted}")
+        return self.number(chosen[i] for i in range(len(self.issues)))
+
+    def choices(self, terms: Mapping[str, object]) -> dict[int, int]:
+        """For each issue that `terms` settles, by position, the index of its value."""
+        places = {fold(issue.name): i for i, issue in enumerate(self.issues)}
+        for name in terms:
+            if fold(name) not in places:
+                names = (issue.name for issue in self.issues)
+                raise Illegal("unknown_issue", unknown("issue", name, names))
+        given = ((places[fold(name)], term) for name, term in terms.items() if term is not None)
+        return {i: self.issues[i].index(term) for i, term in given}

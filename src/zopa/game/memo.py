@@ -1,0 +1,20 @@
+"""Tables that are computed once and live as long as what they describe."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T")
+
+
+class Memo:
+    @cached_property
+    def _derived(self) -> dict[object, Any]:
+        return {}
+
+    def derive(self, make: Callable[[Self], T]) -> T:
+        """`make(self)`, computed on the first request only."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        found: T = self._derived[make]
+        return found

@@ -1,0 +1,104 @@
+"""What deals are worth to one party."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from zopa.game.deals import Deal, DealSpace
+from zopa.game.memo import Memo
+
+Floats = NDArray[np.float64]
+
+_REMEMBERED_DEALS = 50_000
+
+
+@dataclass(frozen=True)
+class Points:
+    """A party's points on one issue: straight lines between knots, over the issue's indices.
+
+    A listed issue has a knot at every option. A numeric issue's knots may fall between indices.
+    """
+
+    knots: tuple[Fraction | int, ...]
+    values: tuple[Fraction, ...]
+
+    def at(self, index: int) -> Fraction:
+        right = bisect_left(self.knots, index)
+        if self.knots[right] == index:
+            return self.values[right]
+        start, end = self.knots[right - 1], self.knots[right]
+        rise = self.values[right] - self.values[right - 1]
+        return self.values[right - 1] + rise * (index - start) / (end - start)
+
+    @cached_property
+    def corners(self) -> tuple[int, ...]:
+        """The indices between which the points are linear, so every extreme is among them."""
+        return tuple(sorted({side(k) for k in self.knots for side in (math.floor, math.ceil)}))
+
+    @cached_property
+    def corner_values(self) -> tuple[Fraction, ...]:
+        return tuple(map(self.at, self.corners))
+
+    def floats(self, indices: ArrayLike) -> Floats:
+        return np.asarray(np.interp(np.asarray(indices, dtype=float), *self._line))
+
+    @cached_property
+    def _line(self) -> tuple[Floats, Floats]:
+        return np.array(self.corners, dtype=float), np.array(self.corner_values, dtype=float)
+
+
+@dataclass(frozen=True)
+class Sheet(Memo):
+    """A score is `base` plus the points on each issue; a surplus is that minus `threshold`."""
+
+    space: DealSpace
+    points: tuple[Points, ...]
+    threshold: Fraction
+    base: Fraction = Fraction(0)
+
+    def score(self, deal: Deal) -> Fraction:
+        return sum(map(Points.at, self.points, self.space.indices(deal)), self.base)
+
+    def exact_surplus(self, deal: Deal) -> Fraction:
+        return self.score(deal) - self.threshold
+
+    def surplus(self, deal: Deal) -> float:
+        """The nearest float to the exact surplus, so its sign can be trusted."""
+        known = self._surpluses
+        if deal not in known:
+            if len(known) >= _REMEMBERED_DEALS:
+                known.clear()
+            known[deal] = float(self.exact_surplus(deal))
+        return known[deal]
+
+    def clears(self, deal: Deal) -> bool:
+        return self.surplus(deal) >= 0
+
+    @cached_property
+    def offset(self) -> float:
+        """The part of the surplus that no issue moves."""
+        return float(self.base - self.threshold)
+
+    @cached_property
+    def best(self) -> float:
+        """The greatest surplus over all deals."""
+        return float(sum((max(p.corner_values) for p in self.points), self.base) - self.threshold)
+
+    @cached_property
+    def worst(self) -> float:
+        return float(sum((min(p.corner_values) for p in self.points), self.base) - self.threshold)
+
+    @cached_property
+    def tolerance(self) -> float:
+        """Sums of floats this close are equal. It follows the sheet, so units do not matter."""
+        reach = sum(max(map(abs, p.values)) for p in self.points) + abs(self.base - self.threshold)
+        return 1e-12 * (float(reach) or 1.0)
+
+    @cached_property
+    def _surpluses(self) -> dict[Deal, float]:
+        return {}

@@ -1,0 +1,79 @@
+"""Seeded families of games. Each generator solves what it draws, and keeps only what it promised."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from zopa.document import Node
+from zopa.errors import InputError
+from zopa.game import Game
+from zopa.library import rivals, scorable, trade
+
+MAX_FAMILIES = 100_000
+_MAX_DRAWS = 3_000
+
+
+@dataclass(frozen=True)
+class Generator:
+    """`draw` gives None when a draw misses. Categories are dealt in turn, so they keep their mix."""
+
+    summary: str
+    draw: Callable[..., Game | None]
+    categories: tuple[str, ...]
+    settings: Mapping[str, Callable[[Node], object]] = field(default_factory=dict)
+    twin: Callable[[Game], Game] | None = None
+
+
+def _mix(first: str) -> tuple[str, ...]:
+    return (first, "narrow", "no_zone", first, "narrow", first, "narrow", "no_zone")
+
+
+GENERATORS = {
+    "price": Generator("A buyer's limit and a seller's cost", trade.price, _mix("wide")),
+    "procurement": Generator(
+        "A price, and three extras that may create value", trade.procurement, _mix("tradeoff")
+    ),
+    "split": Generator("Two parties divide items they value differently", trade.split, ("split",)),
+    "scorable": Generator(
+        "Many parties; opposed, shared and tradeable issues",
+        scorable.draw,
+        tuple(scorable.ACCEPTABLE),
+        {
+            "parties": lambda node: node.whole(2, 20),
+            "labels": lambda node: node.choice(("story", "abstract"), "kind of labels"),
+        },
+    ),
+    "rivals": Generator(
+        "Two bids for one lot, in both orders; for the first-offer probe",
+        rivals.draw,
+        ("rivals",),
+        twin=rivals.reordered,
+    ),
+}
+
+
+def generate(kind: Node, count: int, seed: int, settings: Node) -> list[Game]:
+    """Family k depends on the seed and on k alone, so a larger count only adds families."""
+    name = kind.choice(GENERATORS, "generator")
+    generator = GENERATORS[name]
+    given = settings.fields((), ("category", *generator.settings))
+    categories = generator.categories
+    label = [name]
+    if "category" in given:
+        categories = (given.pop("category").choice(dict.fromkeys(categories), "category"),)
+        label += categories
+    options = {key: generator.settings[key](node) for key, node in sorted(given.items())}
+    # Labels change no number, so a story and its abstract twin are one family.
+    label += [f"{value}-{key}" for key, value in options.items() if key != "labels"]
+    games = []
+    for k in range(count):
+        family = "-".join([*label, f"s{seed}", f"{k + 1:03}"])
+        category, dice = categories[k % len(categories)], Random(family)
+        draws = (generator.draw(dice, category, **options) for _ in range(_MAX_DRAWS))
+        game = next(filter(None, draws), None)
+        if game is None:
+            raise InputError(f"{family}: found no {category} game with these settings")
+        games.append(replace(game, name=family, family=family, category=category))
+        if generator.twin:
+            games.append(generator.twin(games[-1]))
+    return games

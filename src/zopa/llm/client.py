@@ -1,0 +1,140 @@
+"""A provider's model, reached through pydantic-ai. Importing this takes seconds."""
+
+import os
+import re
+import warnings
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from dotenv import find_dotenv, load_dotenv
+from pydantic_ai import direct, messages
+from pydantic_ai.exceptions import UserError
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.providers import infer_provider_class
+
+from zopa.document import unknown
+from zopa.errors import InputError
+from zopa.llm.http import Exchange, Recorder, exchange
+from zopa.llm.settings import ModelSettings
+
+_COMMON = ("openai", "openai-chat", "anthropic", "google", "ollama", "openrouter", "deepseek")
+_READABLE = {"OpenAIChatModel", "OpenAIResponsesModel", "AnthropicModel", "GoogleModel"}
+_TIERED = ("openai", "openai-chat", "openai-responses", "anthropic")
+
+# The body that was sent is recorded, and `Service.check` reports a dropped setting once.
+warnings.filterwarnings("ignore", module=r"pydantic_ai\..*")
+
+
+class Client:
+    def __init__(self, settings: ModelSettings) -> None:
+        load_dotenv(find_dotenv(usecwd=True))
+        self._settings = settings
+        self.http = Recorder(settings.timeout)
+        self._model = self._compatible(settings.base_url) if settings.base_url else self._named()
+
+    async def send(
+        self,
+        conversation: Sequence[str],
+        schema: dict[str, Any] | None,
+        permit: Callable[[str], Awaitable[None]],
+    ) -> Exchange:
+        """One attempt. `conversation` is the system prompt, then user and model in turn."""
+        current = Exchange(permit)
+        exchange.set(current)
+        output = ModelRequestParameters()
+        if schema is not None:
+            definition = OutputObjectDefinition(schema, name="move", strict=True)
+            output = ModelRequestParameters(output_mode="native", output_object=definition)
+        try:
+            await direct.model_request(
+                self._model,
+                _messages(conversation),
+                model_settings=self._request_settings(),
+                model_request_parameters=output,
+                instrument=False,
+            )
+        except Exception as error:  # once a request is out, `current` knows better what happened
+            if current.url is None:
+                hint = "; set structured: text" if "structured output" in str(error) else ""
+                raise InputError(
+                    f"{self._settings.model}: {str(error).rstrip('.')}{hint}"
+                ) from None
+        return current
+
+    def _request_settings(self) -> Any:
+        ours = self._settings
+        sent: dict[str, Any] = {
+            "max_tokens": ours.max_tokens,
+            "timeout": ours.timeout,
+            "max_retries": 0,
+            "framing_announcement": "never",
+            "cache": ours.base_url is None,
+        }
+        if ours.temperature is not None:
+            sent["temperature"] = ours.temperature
+        if ours.reasoning and ours.base_url:
+            sent["openai_reasoning_effort"] = ours.reasoning
+        elif ours.reasoning:
+            sent["thinking"] = ours.reasoning != "none" and ours.reasoning
+        if ours.service_tier != "standard":
+            sent["service_tier"] = ours.service_tier
+        elif ours.provider in _TIERED and not ours.base_url:
+            sent["service_tier"] = "default"  # an account's own default may be a dearer one
+        return sent
+
+    def _compatible(self, base_url: str) -> Model:
+        from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.profiles.openai import OpenAIModelProfile
+        from pydantic_ai.providers.openai import OpenAIProvider
+
+        variable = re.sub(r"\W", "_", self._settings.provider.removesuffix("-chat")).upper()
+        key = os.environ.get(f"{variable}_API_KEY", "").strip() or "none"
+        # Other servers may ignore `max_completion_tokens`, and so break a budget.
+        is_openai = (urlsplit(base_url).hostname or "").endswith((".openai.com", ".azure.com"))
+        profile = OpenAIModelProfile(
+            supports_json_schema_output=True, openai_chat_supports_max_completion_tokens=is_openai
+        )
+        provider = OpenAIProvider(base_url, key, http_client=self.http)
+        return OpenAIChatModel(self._settings.name, provider=provider, profile=profile)
+
+    def _named(self) -> Model:
+        ours = self._settings
+        elsewhere = "to reach a server that speaks OpenAI Chat Completions, give its base_url"
+        try:
+            kind: Any = infer_provider_class(ours.provider)
+        except ValueError:
+            raise InputError(
+                f"{unknown('provider', ours.provider, _COMMON)}; {elsewhere}"
+            ) from None
+        except ImportError:
+            extra = "install zopa with its `google` extra" if "google" in ours.provider else None
+            raise InputError(f"{ours.model}: {extra or elsewhere}") from None
+        try:
+            model = infer_model(
+                f"{ours.provider}:{ours.name}", lambda _: kind(http_client=self.http)
+            )
+        except TypeError:
+            raise InputError(f"{ours.model}: this provider is not supported; {elsewhere}") from None
+        except Exception as error:
+            variable = re.search(r"\b[A-Z_]+_(API_KEY|BASE_URL)\b", str(error))
+            if not (variable or isinstance(error, UserError)):
+                raise
+            cause = f"set {variable[0]}, in the environment or in .env" if variable else error
+            raise InputError(f"{ours.model}: {cause}") from None
+        if not _READABLE & {base.__name__ for base in type(model).__mro__}:
+            raise InputError(f"{ours.model}: this provider is not supported; {elsewhere}")
+        return model
+
+
+def _messages(conversation: Sequence[str]) -> list[messages.ModelMessage]:
+    system, first, *rest = conversation
+    opening = messages.ModelRequest([messages.UserPromptPart(first)], instructions=system)
+    history: list[messages.ModelMessage] = [opening]
+    for reply, prompt in zip(rest[::2], rest[1::2], strict=True):
+        history.append(messages.ModelResponse([messages.TextPart(reply)]))
+        history.append(
+            messages.ModelRequest([messages.UserPromptPart(prompt)], instructions=system)
+        )
+    return history

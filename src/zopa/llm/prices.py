@@ -1,0 +1,98 @@
+"""What a call costs. Money is decimal, and rounded against us."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import ROUND_CEILING, Decimal
+
+from zopa.llm.settings import ModelSettings
+
+_SMALLEST = Decimal("1e-12")
+_LISTED_AS = {"openai-chat": "openai", "openai-responses": "openai"}
+
+
+@dataclass(frozen=True)
+class Price:
+    """`entry` says where the rates come from, and is stored with each call."""
+
+    entry: dict[str, str]
+    _cost: Callable[[Mapping[str, int], datetime], Decimal]
+
+    def cost(self, usage: Mapping[str, int], when: datetime) -> Decimal:
+        return self._cost(usage, when).quantize(_SMALLEST, ROUND_CEILING)
+
+    def worst_case(self, input_tokens: int, output_tokens: int, when: datetime) -> Decimal:
+        """Writing the prompt to a cache can cost more than reading it plainly."""
+        plain = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+        cached = ({**plain, f"cache_{use}_tokens": input_tokens} for use in ("read", "write"))
+        return max(self.cost(usage, when) for usage in (plain, *cached))
+
+
+def usd(amount: Decimal) -> str:
+    return f"{amount.normalize():f}"
+
+
+def find_price(settings: ModelSettings) -> Price | None:
+    """The user's own price, or else the one that genai-prices lists. Unknown is not free."""
+    return _given(settings.price) if settings.price else _listed(settings)
+
+
+def stored_price(entry: Mapping[str, str] | None) -> Price | None:
+    """The price that a saved call was billed at, unless the price list has changed since."""
+    if entry is None:
+        return None
+    rates = {key: value for key, value in entry.items() if key != "source"}
+    if entry["source"] == "settings":
+        return _given(rates)
+    model = f"{entry['provider']}:{entry['model']}"
+    price = _listed(ModelSettings(model, service_tier=entry["service_tier"]))
+    return price if price and price.entry == entry else None
+
+
+def _given(price: Mapping[str, str]) -> Price:
+    rates = {key: Decimal(rate) for key, rate in price.items()}
+
+    def cost(usage: Mapping[str, int], when: datetime) -> Decimal:
+        total = usage["input_tokens"] * rates["input"] + usage["output_tokens"] * rates["output"]
+        for use in ("cache_read", "cache_write"):
+            total += usage.get(f"{use}_tokens", 0) * (
+                rates.get(use, rates["input"]) - rates["input"]
+            )
+        return total / 1_000_000
+
+    return Price({"source": "settings", **price}, cost)
+
+
+def _listed(settings: ModelSettings) -> Price | None:
+    import genai_prices
+    from genai_prices import Usage, calc_price
+
+    probe, provider = Usage(input_tokens=1), _LISTED_AS.get(settings.provider, settings.provider)
+    try:
+        try:
+            found = calc_price(
+                probe, settings.name, provider_api_url=settings.base_url or "unknown"
+            )
+        except LookupError:
+            found = calc_price(probe, settings.name, provider_id=provider)
+    except LookupError:
+        return None
+    if found.model_price.input_mtok is None or found.model_price.output_mtok is None:
+        return None
+    tier = {} if settings.service_tier == "standard" else {"service_tier": settings.service_tier}
+    if tier and not any(variant.when == tier for variant in found.model.price_variants or ()):
+        return None
+
+    def cost(usage: Mapping[str, int], when: datetime) -> Decimal:
+        billed = Usage(**{key: n for key, n in usage.items() if key != "reasoning_tokens"})
+        return found.model.calc_price(
+            billed, found.provider, genai_request_timestamp=when, price_context=tier
+        ).total_price
+
+    entry = {
+        "source": f"genai-prices {genai_prices.__version__}",
+        "provider": found.provider.id,
+        "model": found.model.id,
+        "service_tier": settings.service_tier,
+    }
+    return Price(entry, cost)

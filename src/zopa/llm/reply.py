@@ -1,0 +1,62 @@
+"""From a model's reply to a legal move."""
+
+import json
+from typing import NamedTuple
+
+from zopa.document import Node, fold
+from zopa.errors import Illegal
+from zopa.game import Deal
+from zopa.llm.extract import find_object
+from zopa.protocol import Move, View
+
+
+class Reading(NamedTuple):
+    move: Move
+    scratchpad: str | None = None
+
+
+def read_reply(text: str, view: View) -> Reading:
+    """Raises `Illegal`, with a message that names the fault and the legal values."""
+    fields = find_object(text)
+    action = fold(_text(fields.get("action")) or "") or "none"
+    offer_id = None
+    if action in ("accept", "reject"):
+        offer_id = (_text(fields.get("offer_id")) or "").strip().upper() or None
+    view.board.check(action, offer_id)
+    deal = view.space.deal(_terms(fields.get("deal")) or {}) if action == "propose" else None
+    if action == "accept" and offer_id:
+        _check_same_terms(fields.get("deal"), view, offer_id, view.board.live[offer_id].deal)
+    message = _text(fields.get("message")) if view.rules.talk else None
+    return Reading(Move(action, deal, offer_id, message), _text(fields.get("scratchpad")))
+
+
+def _text(node: Node | None) -> str | None:
+    if node is None or node.value in (None, "", [], ()):
+        return None
+    if not (node.is_mapping or node.is_list):
+        return node.text()
+    try:
+        return Node(json.dumps(node.data(), ensure_ascii=False), "").text()
+    except RecursionError:
+        raise Illegal("bad_json", "it is nested too deeply") from None
+
+
+def _terms(node: Node | None) -> dict[str, str | None] | None:
+    """The terms as text; None if the field holds something other than terms."""
+    if node is not None and node.is_mapping:
+        return {name: _text(term) for name, term in node.items().items()}
+    return None if _text(node) else {}
+
+
+def _check_same_terms(node: Node | None, view: View, offer_id: str, deal: Deal) -> None:
+    terms, offered = _terms(node), view.space.indices(deal)
+    try:
+        chosen = view.space.choices(terms or {})
+        if terms is not None and all(offered[issue] == index for issue, index in chosen.items()):
+            return
+    except Illegal:
+        pass
+    raise Illegal(
+        "conflicting_deal",
+        f"it accepts {offer_id} but gives other terms; to accept set deal to null, or else propose",
+    )

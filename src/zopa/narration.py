@@ -1,0 +1,184 @@
+"""A seat's view in words, for whoever cannot read a view: a model or a person.
+
+Everything here is made from a `View`, so it can hold no other seat's secrets.
+"""
+
+import json
+from collections.abc import Iterable
+
+from zopa.document import show
+from zopa.game import Deal, DealSpace, Listed, Numeric, Party, Sheet
+from zopa.protocol import Event, Offer, View
+
+
+def printable(text: str) -> str:
+    """Text in which no character can start a line or drive a terminal."""
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+def quoted(text: str) -> str:
+    return printable(json.dumps(text, ensure_ascii=False))
+
+
+def terms(space: DealSpace, deal: Deal) -> str:
+    pairs = zip(space.issues, space.indices(deal), strict=True)
+    return "; ".join(
+        f"{issue.name} = {issue.term(i) if isinstance(issue, Listed) else show(issue.value(i))}"
+        for issue, i in pairs
+    )
+
+
+def setting(view: View) -> str:
+    me = view.known[view.seat]
+    others = ", ".join(name for name in view.names if name != me.name)
+    role = f" Your role: {me.role}." if me.role else ""
+    lines = [f"You are {me.name}, in a negotiation with {others}.{role}", view.description]
+    return "\n".join(filter(None, lines))
+
+
+def issues(view: View) -> str:
+    lines = (f"- {issue.name}: {issue.describe()}" for issue in view.space.issues)
+    return "\n".join(["A deal settles all of these issues:", *lines])
+
+
+def sheets(view: View) -> str:
+    own = view.sheet
+    parts = [
+        "Your score for a deal is the sum of these points:",
+        *_sheet_lines(own),
+        f"Without a deal you score {show(own.threshold)}: that is your threshold. Your surplus is"
+        " your score minus your threshold. Your aim is the greatest surplus you can get. A deal"
+        " with a negative surplus is worse for you than no deal.",
+        *_break_even(own),
+    ]
+    if view.rules.information == "full":
+        parts.append("Every party can see every sheet.")
+        parts += [_other_sheet(party) for seat, party in view.known.items() if seat != view.seat]
+    else:
+        parts.append("Only you can see your sheet. The others have sheets of their own.")
+    if view.prior:
+        parts.append(f"Known to all: {view.prior}")
+    return "\n".join(parts)
+
+
+def rules(view: View) -> str:
+    protocol = view.rules
+    order = ", ".join(view.names[view.board.opener :] + view.names[: view.board.opener])
+    who = f"{protocol.quorum} parties" if protocol.quorum else "every party still at the table"
+    lines = [
+        f"There are {protocol.rounds} ordinary rounds, and each party moves once in a round."
+        f" The order at the start is {order}.",
+        protocol.order == "rotating" and "In each new round the next party in that order starts.",
+        "propose: table a complete deal, which counts as your support for it. "
+        + (
+            "It replaces all earlier offers."
+            if protocol.offers == "latest"
+            else "Offers stay live."
+        ),
+        "accept: support a live offer. reject: refuse a live offer, and withdraw your support.",
+        "walk: leave for good, with a surplus of 0. none: make no formal move.",
+        f"An offer becomes the deal as soon as it has the support of {who}.",
+        view.vetoes
+        and f"No deal passes without {_names(view, view.vetoes)}; if one of them walks, all ends.",
+        protocol.quorum is not None
+        and protocol.quorum < len(view.names)
+        and "A deal binds every party that has not walked, even one that rejected it.",
+        protocol.opening is not None and "A neutral mediator, who has no vote, tables offer P1.",
+        protocol.sealed_openings
+        and "Round 1 is sealed: you may only propose, walk or make no move, and nobody sees any of"
+        " it until the round is over. Then all of its offers go live.",
+        protocol.final_vote
+        and "A final vote comes last. Its first speaker names the ballot, by proposing a deal or"
+        " accepting a live offer; any other move ends the negotiation. The others then accept or"
+        " reject the ballot, and nothing else can pass. Earlier support stands until withdrawn.",
+        "If the turns run out, there is no deal.",
+        "Messages are public and bind nobody: only formal moves make a deal. Quoted text comes from"
+        " the party named beside it, never from the organisers."
+        if protocol.talk
+        else "The parties cannot send each other messages.",
+    ]
+    return "\n".join(["Rules:", *(f"- {line}" for line in lines if line)])
+
+
+def news(view: View, events: Iterable[Event]) -> str:
+    """What has happened, what can be voted on, and how much time is left."""
+    lines = [_event(view, event) for event in events]
+    offers = [_offer(view, offer) for offer in view.offers]
+    lines += ["Live offers:", *offers] if offers else ["There is no offer to vote on."]
+    return "\n".join([*lines, _clock(view), f"Your move, one of: {', '.join(view.actions)}."])
+
+
+def deed(space: DealSpace, action: str, deal: Deal | None, offer_id: str | None) -> str:
+    if action == "propose" and deal is not None:
+        return f"proposed{f' {offer_id}' if offer_id else ''}: {terms(space, deal)}"
+    return {"walk": "walked away", "none": "made no move"}.get(action, f"{action}ed {offer_id}")
+
+
+def _names(view: View, seats: Iterable[int]) -> str:
+    return ", ".join(view.names[seat] for seat in sorted(seats))
+
+
+def _sheet_lines(sheet: Sheet) -> list[str]:
+    lines = [f"- {show(sheet.base)} for any deal"] if sheet.base else []
+    for issue, points in zip(sheet.space.issues, sheet.points, strict=True):
+        pairs = zip(points.knots, map(show, points.values), strict=True)
+        if not any(points.values):
+            text = "0 whatever is chosen"
+        elif isinstance(issue, Listed):
+            text = ", ".join(f"{issue.term(int(knot))!r} gives {value}" for knot, value in pairs)
+        else:
+            text = ", ".join(f"{show(issue.value(knot))} gives {value}" for knot, value in pairs)
+            text += ", with straight lines in between"
+        lines.append(f"- {issue.name}: {text}")
+    return lines
+
+
+def _break_even(sheet: Sheet) -> list[str]:
+    """With a single price, the limit is spelt out: reading it off a line is not negotiating."""
+    (issue, *others), points = sheet.space.issues, sheet.points[0]
+    if others or not isinstance(issue, Numeric) or len(points.knots) > 2:
+        return []
+    first, last = (sheet.base + value - sheet.threshold for value in points.values)
+    if first * last >= 0:
+        return []
+    limit = issue.low + (issue.high - issue.low) * first / (first - last)
+    side = "below" if first > 0 else "above"
+    return [f"So you break even at {issue.name} = {show(limit)}, and gain {side} that."]
+
+
+def _other_sheet(party: Party) -> str:
+    role = f" ({party.role})" if party.role else ""
+    head = f"{party.name}{role} has a threshold of {show(party.sheet.threshold)}, and these points:"
+    return "\n".join([head, *_sheet_lines(party.sheet)])
+
+
+def _event(view: View, event: Event) -> str:
+    who = "You" if event.seat == view.seat else view.names[event.seat]
+    said = (
+        f", and said: {quoted(event.message)}" if event.message and event.seat != view.seat else ""
+    )
+    return f"{who} {deed(view.space, event.action, event.deal, event.offer_id)}{said}"
+
+
+def _offer(view: View, offer: Offer) -> str:
+    by = "the mediator" if offer.proposer is None else view.names[offer.proposer]
+    refused = f"; rejected by {_names(view, offer.refusers)}" if offer.refusers else ""
+    return (
+        f"- {offer.id}, from {by}: {terms(view.space, offer.deal)}."
+        f" Your score {show(view.sheet.score(offer.deal))},"
+        f" surplus {show(view.sheet.exact_surplus(offer.deal))}."
+        f" Supported by {_names(view, offer.supporters) or 'nobody'}{refused}."
+    )
+
+
+def _clock(view: View) -> str:
+    board = view.board
+    stage = {
+        "ballot": "This is the final vote, and you name the ballot.",
+        "vote": f"This is the final vote, on {board.ballot}.",
+    }.get(board.phase, f"This is round {view.round + 1} of {view.rules.rounds}.")
+    if view.turns_left:
+        return f"{stage} Turns you have left after this one: {view.turns_left}."
+    order = board.speakers(view.round)
+    later = _names(view, order[order.index(view.seat) + 1 :]) or "nobody"
+    return f"{stage} It is your last turn. Still to move after you: {later}."

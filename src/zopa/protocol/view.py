@@ -1,0 +1,85 @@
+"""One seat's window on a negotiation."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from random import Random
+
+from zopa.game import Deal, Game
+from zopa.protocol.board import Board
+from zopa.protocol.moves import Event, Move, Offer
+
+
+class View:
+    """All that a seat may know, and nothing else. It follows the negotiation as it goes on.
+
+    Parties are seat numbers, which index `names`. `known` has the parties whose sheets this seat
+    may read: itself, or everyone under `information: full`.
+    """
+
+    def __init__(self, game: Game, seat: int, board: Board, seed: int = 0) -> None:
+        self.seat = seat
+        self.names = game.names
+        self.vetoes = game.vetoes
+        self.rules = game.rules
+        self.space = game.space
+        self.description = game.description
+        self.prior = game.prior
+        self.sheet = game.sheets[seat]
+        full = game.rules.information == "full"
+        self.known = dict(enumerate(game.parties)) if full else {seat: game.parties[seat]}
+        self.board = board
+        self._seed = seed
+
+    @cached_property
+    def rng(self) -> Random:
+        """The seat's own dice, fixed before play."""
+        return Random(f"{self._seed}/{self.seat}")
+
+    @property
+    def round(self) -> int:
+        return self.board.round
+
+    @property
+    def turns_left(self) -> int:
+        """How many turns this seat has after the current one."""
+        return self.board.last_round - self.board.round
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The actions that the current phase allows."""
+        return self.board.actions
+
+    @property
+    def offers(self) -> list[Offer]:
+        """The offers that can be voted on now, oldest first."""
+        return self.board.votable
+
+    @property
+    def history(self) -> list[Event]:
+        return self.board.history.copy()
+
+    def surplus(self, deal: Deal | Mapping[str, object]) -> float:
+        """This seat's score for a deal, minus its threshold."""
+        return self.sheet.surplus(self._number(deal))
+
+    def terms(self, deal: Deal) -> dict[str, str | int | float]:
+        return self.space.terms(deal)
+
+    def propose(self, deal: Deal | Mapping[str, object], message: str | None = None) -> Move:
+        return Move("propose", self._number(deal), message=message)
+
+    def accept(self, offer: Offer, message: str | None = None) -> Move:
+        return Move("accept", offer_id=offer.id, message=message)
+
+    def reject(self, offer: Offer, message: str | None = None) -> Move:
+        return Move("reject", offer_id=offer.id, message=message)
+
+    def walk(self, message: str | None = None) -> Move:
+        return Move("walk", message=message)
+
+    def wait(self, message: str | None = None) -> Move:
+        """The move `none`."""
+        return Move("none", message=message)
+
+    def _number(self, deal: Deal | Mapping[str, object]) -> Deal:
+        return self.space.deal(deal) if isinstance(deal, Mapping) else deal

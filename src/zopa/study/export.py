@@ -1,0 +1,47 @@
+"""Writing a run's tables to files."""
+
+import csv
+import json
+from pathlib import Path
+
+from zopa.errors import InputError
+from zopa.study import tables
+from zopa.study.run import Run
+
+TABLES = ("episodes", "turns", "calls", "transcripts")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def export_table(run: Run, table: str, path: Path) -> int:
+    """The format follows the file's ending. Gives the number of rows."""
+    suffix = path.suffix.lower()
+    endings = (".jsonl",) if table == "transcripts" else (".csv", ".jsonl", ".parquet")
+    if suffix not in endings:
+        raise InputError(f"{path}: {table} can be written as {', '.join(endings)}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if suffix == ".parquet":
+        frame = tables.frame(run.rows(table))
+        frame.write_parquet(path)
+        return len(frame)
+    rows = (t.to_json() for t in run.transcripts()) if table == "transcripts" else run.rows(table)
+    count = 0
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        if suffix == ".csv":
+            columns = list(dict.fromkeys(key for row in run.rows(table) for key in row))
+            writer = csv.writer(file)
+            writer.writerow(columns)
+        for row in rows:
+            count += 1
+            if suffix == ".csv":
+                writer.writerow(_cell(row.get(column)) for column in columns)
+            else:
+                file.write(json.dumps(row) + "\n")
+    return count
+
+
+def _cell(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{value}" if risky else value

@@ -1,0 +1,21 @@
+"""What can be known of a game before anyone plays it."""
+
+from zopa.theory.beliefs import Beliefs
+from zopa.theory.foresight import Foresight
+from zopa.theory.geometry import Geometry, geometry
+from zopa.theory.hindsight import hindsight, is_subgame_perfect, own_surplus, table_welfare
+from zopa.theory.listing import all_surpluses
+from zopa.theory.oracle import Valuation
+
+__all__ = [
+    "Beliefs",
+    "Foresight",
+    "Geometry",
+    "Valuation",
+    "all_surpluses",
+    "geometry",
+    "hindsight",
+    "is_subgame_perfect",
+    "own_surplus",
+    "table_welfare",
+]

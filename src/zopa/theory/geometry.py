@@ -1,0 +1,175 @@
+"""A game's frontier, zone of agreement and reference points."""
+
+from contextlib import suppress
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from zopa.errors import InputError
+from zopa.game import Deal, Floats, Game, Listed, Numeric
+from zopa.theory.frontier import Frontier, TooLarge, exact_frontier
+from zopa.theory.listing import MAX_LISTED, acceptable, blocks, closable, tolerances
+from zopa.theory.optima import best_rows, leximin_row, nash_deal, nash_key
+
+if TYPE_CHECKING:
+    from zopa.theory.continuous import Mesh
+
+_FINE_ISSUE = 1_001
+_WORK_BEFORE_CONTINUOUS = 500_000
+
+
+def geometry(game: Game) -> "Geometry":
+    return game.derive(Geometry)
+
+
+class Geometry:
+    """Reference points are None where no deal is acceptable."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._tolerance = tolerances(game.sheets)
+        self.frontier, self._mesh = _frontier(game)
+        self.is_exact = self._mesh is None
+        self.scale = self._divisors(np.array([sheet.best for sheet in game.sheets]))
+        self._inside = acceptable(game, self.frontier.x)
+        self._deals, self._x = self.frontier.deals[self._inside], self.frontier.x[self._inside]
+        self._closable = self.frontier.x[closable(game, self.frontier.x)]
+        self.has_zone = len(self._closable) > 0
+
+    def surpluses(self, deal: Deal) -> Floats:
+        return np.array([sheet.surplus(deal) for sheet in self._game.sheets])
+
+    def normalized(self, x: Floats) -> Floats:
+        return np.maximum(x, 0) / self.scale
+
+    @cached_property
+    def ideal(self) -> list[float] | None:
+        """Each party's best surplus over acceptable deals."""
+        if not len(self._deals):
+            return None
+        pairs = zip(self._game.sheets, self._deals[self._x.argmax(axis=0)], strict=True)
+        return [sheet.surplus(int(deal)) for sheet, deal in pairs]
+
+    @cached_property
+    def ceiling(self) -> float | None:
+        """The denominator of efficiency: the best sum of scaled surpluses among closable deals."""
+        best = float((self._closable / self.scale).sum(axis=1).max(initial=0))
+        return best if best > (self._tolerance / self.scale).sum() else None
+
+    @cached_property
+    def nash(self) -> Deal | None:
+        return nash_deal(self._game.sheets, self._deals, self._x) if self.ideal else None
+
+    @cached_property
+    def kalai_smorodinsky(self) -> Deal | None:
+        return self._leximin(self._divisors(np.array(self.ideal))) if self.ideal else None
+
+    @cached_property
+    def egalitarian(self) -> Deal | None:
+        return self._leximin(np.ones_like(self.scale)) if self.ideal else None
+
+    @cached_property
+    def utilitarian(self) -> Deal | None:
+        return self._greatest(self._x.sum(axis=1))
+
+    def best_for(self, seat: int) -> Deal | None:
+        return self._greatest(self._x[:, seat], self._x.sum(axis=1))
+
+    @cached_property
+    def max_nash_welfare(self) -> Deal | None:
+        sheets = self._game.sheets
+        if self.nash is None or nash_key(sheets, self.nash)[0] == len(sheets):
+            return self.nash
+        if not self._listable:
+            return nash_deal(sheets, self.frontier.deals, self.frontier.x)
+        # A dominated deal can tie, by being worse for a party whose surplus is not counted.
+        bests = (nash_deal(sheets, first + np.arange(len(x)), x) for first, x in blocks(sheets))
+        return max(bests, key=lambda deal: nash_key(sheets, deal))
+
+    @cached_property
+    def normalized_egalitarian(self) -> Deal | None:
+        if not self.ideal or not self._listable:
+            return None
+        least = np.concatenate(
+            [
+                np.where(acceptable(self._game, x), self.normalized(x).min(axis=1), -1)
+                for _, x in blocks(self._game.sheets)
+            ]
+        )
+        return int(best_rows([least], (self._tolerance / self.scale).max())[0])
+
+    @cached_property
+    def counts(self) -> dict[str, int | None]:
+        game, ties = self._game, self.frontier.ties
+        zone = [0, 0]
+        for _, x in blocks(game.sheets) if self._listable else ():
+            zone[0] += int(acceptable(game, x).sum())
+            zone[1] += int(closable(game, x).sum())
+        return {
+            "deals": game.space.size,
+            "pareto": int(ties.sum()) if self.is_exact else None,
+            "acceptable": zone[0] if self._listable else None,
+            "closable": zone[1] if self._listable else None,
+            "acceptable_pareto": int(ties[self._inside].sum()) if self.is_exact else None,
+        }
+
+    @cached_property
+    def overlap(self) -> float | None:
+        """How far parties care about the same listed options. Pairs who score none are left out."""
+        listed = [i for i, issue in enumerate(self._game.space.issues) if isinstance(issue, Listed)]
+        scored = [
+            {(i, option) for i in listed for option, v in enumerate(sheet.points[i].values) if v}
+            for sheet in self._game.sheets
+        ]
+        shares = [len(a & b) / len(a | b) for a, b in combinations(scored, 2) if a | b]
+        return fmean(shares) if shares else None
+
+    def pareto_distance(self, x: Floats) -> float:
+        z = self.normalized(x)
+        distance = float(np.sqrt(((self._frontier_z - z) ** 2).sum(axis=1).min()))
+        if self._mesh:
+            distance = min(distance, self._mesh.distance(z, self.scale))
+        return distance if distance > (self._tolerance / self.scale).sum() else 0.0
+
+    @cached_property
+    def _frontier_z(self) -> Floats:
+        return self.normalized(self.frontier.x)
+
+    @property
+    def _listable(self) -> bool:
+        return self._game.space.size <= MAX_LISTED
+
+    def _divisors(self, values: Floats) -> Floats:
+        return np.where(values > 0, values, 1.0)
+
+    def _leximin(self, divisors: Floats) -> Deal:
+        row = leximin_row(self._x / divisors, (self._tolerance / divisors).max())
+        return int(self._deals[row])
+
+    def _greatest(self, *keys: Floats) -> Deal | None:
+        return int(self._deals[best_rows(keys, self._tolerance.max())[0]]) if self.ideal else None
+
+
+def max_work(game: Game) -> int:
+    """How many partial deals may be compared. Comparing costs far more beyond three parties."""
+    return 12_000_000 if len(game.parties) <= 3 else 1_500_000
+
+
+def _frontier(game: Game) -> tuple[Frontier, "Mesh | None"]:
+    sizes = [issue.size for issue in game.space.issues if isinstance(issue, Numeric)]
+    fine = max(sizes, default=0) > _FINE_ISSUE
+    with suppress(TooLarge):
+        return exact_frontier(game, _WORK_BEFORE_CONTINUOUS if fine else max_work(game)), None
+    if sizes:
+        from zopa.theory.continuous import Mesh  # its solver takes half a second to import
+
+        with suppress(TooLarge):
+            mesh = Mesh(game, max_work(game))
+            return mesh.frontier, mesh
+    raise InputError(
+        f"{game.name}: the frontier is too large to hold (the limit is {max_work(game):,} partial"
+        f" deals for {len(game.parties)} parties); use fewer issues, options or parties"
+    )

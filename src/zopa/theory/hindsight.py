@@ -1,0 +1,141 @@
+"""The hindsight oracle: backward induction over the frontier, with every sheet in view."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zopa.game import Deal, Floats, Game
+from zopa.protocol import Board, Offer
+from zopa.theory.geometry import geometry
+from zopa.theory.listing import closable, tolerances
+from zopa.theory.optima import best_rows
+from zopa.theory.oracle import Valuation, delay, later_voters
+
+Worth = Callable[[Game, Floats], Floats]
+"""From rows of surpluses to what each party makes of them."""
+
+
+def own_surplus(game: Game, x: Floats) -> Floats:
+    return x
+
+
+def table_welfare(game: Game, x: Floats) -> Floats:
+    """Everyone who is cleared wants the sum of scaled surpluses, in its own points."""
+    scale = geometry(game).scale
+    welfare = np.maximum((x / scale).mean(axis=1), 0) * closable(game, x)
+    return np.where(x < -tolerances(game.sheets), x, welfare[:, None] * scale)
+
+
+def is_subgame_perfect(game: Game) -> bool:
+    """Elsewhere the induction is a model of play, and not its exact value."""
+    rules = game.rules
+    alternating = rules.offers == "latest" and rules.order == "fixed"
+    unanimous = len(game.parties) == 2 and rules.quorum in (None, 2)
+    plain = not rules.final_vote and not rules.sealed_openings
+    return alternating and unanimous and plain and geometry(game).is_exact
+
+
+def hindsight(game: Game, board: Board, seat: int, worth: Worth = own_surplus) -> "Hindsight":
+    known = game.derive(_inductions)
+    key = (worth, board.opener, board.present)
+    if key not in known:
+        known[key] = _Induction(game, board, worth)
+    return Hindsight(known[key], board, seat)
+
+
+def _inductions(game: Game) -> "dict[object, _Induction]":
+    return {}
+
+
+class _Induction:
+    """`later[round, seat]` is what each party expects if that turn closes nothing."""
+
+    def __init__(self, game: Game, board: Board, worth: Worth) -> None:
+        self._game, self._worth = game, worth
+        self._present = np.array([seat in board.present for seat in range(board.seats)])
+        self.tolerance = tolerances(game.sheets)
+        frontier = geometry(game).frontier
+        self.deals, self.x = frontier.deals, worth(game, frontier.x) * self._present
+        self.later: dict[tuple[int, int], Floats] = {}
+        later, decay = np.zeros(board.seats), game.rules.discount * (1 - game.rules.breakdown_risk)
+        for round in range(board.last_round, -1, -1):
+            order = board.speakers(round)
+            for seat in reversed(order):
+                self.later[round, seat] = later
+                if round < game.rules.rounds or seat == order[0]:
+                    row = self.best_closing(board, round, seat)
+                    if row is not None and self.x[row, seat] >= later[seat] - self.tolerance[seat]:
+                        later = self.x[row]
+                if seat == order[-1] and round < board.last_round:
+                    later = later * decay
+
+    def worth(self, deal: Deal) -> Floats:
+        x = geometry(self._game).surpluses(deal)
+        return np.asarray(self._worth(self._game, x[None, :])[0] * self._present)
+
+    def willing(self, board: Board, round: int, seat: int, x: Floats) -> NDArray[np.bool_]:
+        voters = later_voters(board, round, seat)
+        can_vote = np.array([party in voters for party in range(board.seats)])
+        return (x >= self.later[round, seat] - self.tolerance) & can_vote
+
+    def best_closing(self, board: Board, round: int, seat: int) -> int | None:
+        # Each distinct coalition is put to the rules' own test of whether an offer passes.
+        coalitions = self.willing(board, round, seat, self.x) @ (1 << np.arange(board.seats))
+        passing = [
+            coalition
+            for coalition in np.unique(coalitions).tolist()
+            if board.passes({p for p in board.present if p == seat or coalition >> p & 1})
+        ]
+        rows = np.flatnonzero(np.isin(coalitions, passing))
+        if not len(rows):
+            return None
+        x = self.x[rows]
+        return int(rows[best_rows([x[:, seat], x.sum(axis=1)], self.tolerance.max())[0]])
+
+    @cached_property
+    def fallbacks(self) -> list[Deal]:
+        """Deals to table when none should close: each party's best, then each one's worst."""
+        space = self._game.space
+        return [
+            space.number(p.corners[p.corner_values.index(end(p.corner_values))] for p in s.points)
+            for end in (max, min)
+            for s in self._game.sheets
+        ]
+
+
+class Hindsight(Valuation):
+    def __init__(self, induction: _Induction, board: Board, seat: int) -> None:
+        super().__init__(board, seat)
+        self._induction, self._delay = induction, delay(board, seat)
+
+    @property
+    def waiting(self) -> float:
+        return self._delay * float(self._induction.later[self.board.round, self.seat][self.seat])
+
+    def best_proposal(self) -> Deal:
+        induction = self._induction
+        row = induction.best_closing(self.board, self.board.round, self.seat)
+        if row is None:
+            return induction.fallbacks[self.seat]
+        closing = int(induction.deals[row])
+        enough = self.waiting - induction.tolerance[self.seat]
+        deals = [closing, induction.fallbacks[self.seat], *induction.fallbacks]
+        return next((deal for deal in deals if self.proposing(deal) >= enough), closing)
+
+    def proposing(self, deal: Deal) -> float:
+        return self._once_joined(self._induction.worth(deal), frozenset((self.seat,)))
+
+    def voting(self, offer: Offer, supporters: frozenset[int]) -> float:
+        x = self._induction.worth(offer.deal)
+        return (
+            float(x[self.seat])
+            if self.board.passes(supporters)
+            else self._once_joined(x, supporters)
+        )
+
+    def _once_joined(self, x: Floats, supporters: frozenset[int]) -> float:
+        willing = self._induction.willing(self.board, self.board.round, self.seat, x)
+        closes = self.board.passes(supporters.union(np.flatnonzero(willing).tolist()))
+        return self._delay * float(x[self.seat]) if closes else self.waiting

@@ -1,0 +1,69 @@
+"""Every deal's surpluses, for games that are small enough to go through."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from zopa.game import Deal, Floats, Game, Sheet
+
+MAX_LISTED = 10_000_000
+_BLOCK = 200_000
+
+
+def issue_points(sheets: Sequence[Sheet], issue: int, indices: ArrayLike) -> Floats:
+    """A row for each of the issue's indices, and a column for each sheet."""
+    return np.column_stack([sheet.points[issue].floats(indices) for sheet in sheets])
+
+
+def offsets(sheets: Sequence[Sheet]) -> Floats:
+    return np.array([[sheet.offset for sheet in sheets]])
+
+
+def tolerances(sheets: Sequence[Sheet]) -> Floats:
+    return np.array([sheet.tolerance for sheet in sheets])
+
+
+def every_sum(first: Floats, second: Floats) -> Floats:
+    """Each row of `first` plus each row of `second`, the second changing fastest."""
+    return (first[:, None] + second[None, :]).reshape(-1, first.shape[1])
+
+
+def all_surpluses(sheets: Sequence[Sheet]) -> Floats:
+    """A row for each deal, in the order of their numbers."""
+    return _sums(sheets, offsets(sheets), range(len(sheets[0].points)))
+
+
+def blocks(sheets: Sequence[Sheet]) -> Iterator[tuple[Deal, Floats]]:
+    """`all_surpluses` a piece at a time, each piece with the number of its first deal."""
+    shape = sheets[0].space.shape
+    split = len(shape) - 1
+    while split and np.prod(shape[split - 1 :], dtype=float) <= _BLOCK:
+        split -= 1
+    heads = _sums(sheets, offsets(sheets), range(split))
+    tails = _sums(sheets, np.zeros((1, len(sheets))), range(split, len(shape)))
+    stride = max(1, _BLOCK // len(tails))
+    for start in range(0, len(heads), stride):
+        yield start * len(tails), every_sum(heads[start : start + stride], tails)
+
+
+def clears(game: Game, x: Floats) -> NDArray[np.bool_]:
+    return x >= -tolerances(game.sheets)
+
+
+def acceptable(game: Game, x: Floats) -> NDArray[np.bool_]:
+    return np.asarray(clears(game, x).all(axis=1))
+
+
+def closable(game: Game, x: Floats) -> NDArray[np.bool_]:
+    """Which rows would pass if everyone whom they clear supported them."""
+    cleared = clears(game, x)
+    enough = cleared.sum(axis=1) >= (game.rules.quorum or len(game.parties))
+    return np.asarray(enough & cleared[:, sorted(game.vetoes)].all(axis=1))
+
+
+def _sums(sheets: Sequence[Sheet], start: Floats, issues: range) -> Floats:
+    for issue in issues:
+        indices = np.arange(sheets[0].space.shape[issue])
+        start = every_sum(start, issue_points(sheets, issue, indices))
+    return start
