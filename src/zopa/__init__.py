@@ -1,0 +1,67 @@
+"""Run negotiations between language models and classical negotiators, and referee them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from zopa.errors import InputError
+
+if TYPE_CHECKING:
+    from zopa.api.episodes import fork, play, score
+    from zopa.api.evaluation import evaluate
+    from zopa.api.games import catalog, generate, solve
+    from zopa.api.importing import import_game
+    from zopa.api.reports import view, write_report
+    from zopa.api.settlement import settle
+    from zopa.api.studies import analyze, export, load, run, verify
+    from zopa.episode import Transcript
+    from zopa.protocol import Move, View
+    from zopa.study import Run
+
+__all__ = [
+    "InputError",
+    "Move",
+    "Run",
+    "Transcript",
+    "View",
+    "analyze",
+    "catalog",
+    "evaluate",
+    "export",
+    "fork",
+    "generate",
+    "import_game",
+    "load",
+    "play",
+    "run",
+    "score",
+    "settle",
+    "solve",
+    "verify",
+    "view",
+    "write_report",
+]
+
+# Names are imported when they are first used, so that `zopa --help` need not wait for numpy.
+_HOMES = {
+    "api.episodes": ("fork", "play", "score"),
+    "api.evaluation": ("evaluate",),
+    "api.games": ("catalog", "generate", "solve"),
+    "api.importing": ("import_game",),
+    "api.reports": ("view", "write_report"),
+    "api.settlement": ("settle",),
+    "api.studies": ("analyze", "export", "load", "run", "verify"),
+    "episode": ("Transcript",),
+    "protocol": ("Move", "View"),
+    "study": ("Run",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"zopa.{home}"), name)
+        raise AttributeError(f"module 'zopa' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -154,9 +154,7 @@ def _other_sheet(party: Party) -> str:
 
 def _event(view: View, event: Event) -> str:
     who = "You" if event.seat == view.seat else view.names[event.seat]
-    said = (
-        f", and said: {quoted(event.message)}" if event.message and event.seat != view.seat else ""
-    )
+    said = f", and said: {quoted(event.message)}" if event.message else ""
     return f"{who} {deed(view.space, event.action, event.deal, event.offer_id)}{said}"
 
 

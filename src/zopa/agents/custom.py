@@ -50,7 +50,7 @@ def from_code(label: str, code: Any, settings: Mapping[str, Node]) -> Callable[.
     def make(*_: object) -> Strategy:
         with _blame(label):
             agent = code(**keywords) if inspect.isclass(code) else code
-            decide = getattr(agent, "move", agent)
+            decide: Any = getattr(agent, "move", agent)
             if not inspect.isclass(code):
                 decide = partial(decide, **keywords)
             inspect.signature(decide).bind("view")

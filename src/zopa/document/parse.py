@@ -67,7 +67,8 @@ def _json_values(text: str, source: str) -> Iterator[Node]:
 
 
 def _yaml(text: str, source: str) -> Node:
-    from ruamel.yaml import YAML, MappingNode, ScalarNode, YAMLError
+    from ruamel.yaml import YAML, MappingNode, ScalarNode
+    from ruamel.yaml.error import YAMLError
 
     values = 0
 

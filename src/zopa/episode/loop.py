@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from zopa.episode.seating import Agent
 from zopa.episode.transcript import Transcript, Turn, ending_of
@@ -14,17 +14,33 @@ from zopa.protocol import Table, View
 class Episode:
     """A negotiation under way. Scripts move at once; only a model's move is awaited."""
 
-    def __init__(self, game: Game, agents: Sequence[Agent], opener: int, seed: int) -> None:
+    def __init__(
+        self,
+        game: Game,
+        agents: Sequence[Agent],
+        opener: int,
+        seed: int,
+        sealed_order: Sequence[int] | None = None,
+    ) -> None:
         self._game, self._agents = game, agents
         seats = range(len(agents))
-        sealed = game.rules.sealed_openings
-        self._sealed_order = Random(f"{seed}/sealed").sample(seats, len(seats)) if sealed else []
+        if sealed_order is None and game.rules.sealed_openings:
+            sealed_order = Random(f"{seed}/sealed").sample(seats, len(seats))
+        self._sealed_order = sealed_order or []
         self.table = Table(game, opener, self._sealed_order)
         self.turns: list[Turn] = []
         self.failure: dict[str, Any] | None = None
         self._views = [View(game, seat, self.table.board, seed) for seat in seats]
         self._scripts = [agent.make(game) if agent.make else None for agent in agents]
         self._models: dict[int, ModelSeat] = {}
+
+    @classmethod
+    def forked(cls, origin: Transcript, turn: int, agents: Sequence[Agent], seed: int) -> Self:
+        """Play goes on from just before `turn`. The calls of earlier turns stay with the origin."""
+        episode = cls(origin.game, agents, origin.opener, seed, origin.sealed_order)
+        for earlier in origin.turns[:turn]:
+            episode._record(earlier._replace(calls=()))
+        return episode
 
     def connect(self, services: Mapping[str, Service], account: Account) -> None:
         """Seats the models. `services` are by the agents' labels."""

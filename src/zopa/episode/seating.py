@@ -1,9 +1,9 @@
 """From the name of an agent, with its settings, to something that can take a seat."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from zopa.agents import SCRIPTS, Strategy, from_code, from_file, installed
 from zopa.document import Entries, Node, fold, quote, split_settings, unknown
@@ -13,6 +13,9 @@ from zopa.llm import MODEL_KEYS, ModelSettings, parse_settings
 
 AgentSource = str | Mapping[str, Any] | Callable[..., Any]
 T = TypeVar("T")
+
+REFERENCE_MARK = " (sees all)"
+"""Ends the label of a reference player, so that no table can show it unmarked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,9 @@ class Agent:
     make: Callable[[Game], Strategy] | None = None
     model: ModelSettings | None = None
     file: str | None = None
+
+    def labelled(self, label: str) -> Self:
+        return replace(self, label=label + REFERENCE_MARK * self.label.endswith(REFERENCE_MARK))
 
     @property
     def is_human(self) -> bool:
@@ -103,6 +109,7 @@ def _script(label: str, name: str, settings: Node) -> Agent:
     def make(game: Game) -> Strategy:
         return script.make(game, **values) if script.sees_all else script.make(**values)
 
+    label += REFERENCE_MARK * script.sees_all
     return Agent(label, {"script": name, "settings": values}, make)
 
 

@@ -1,4 +1,4 @@
-"""Seeded families of games. Each generator solves what it draws, and keeps only what it promised."""
+"""Seeded families of games. A generator solves each draw, and keeps only what it promised."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ _MAX_DRAWS = 3_000
 
 @dataclass(frozen=True)
 class Generator:
-    """`draw` gives None when a draw misses. Categories are dealt in turn, so they keep their mix."""
+    """`draw` gives None when a draw misses. Categories are dealt in turn, to keep their mix."""
 
     summary: str
     draw: Callable[..., Game | None]

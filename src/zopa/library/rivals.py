@@ -21,7 +21,7 @@ def draw(dice: Random, category: str) -> Game | None:
     scores = {"Sale": dict(zip(options, bids, strict=True))}
     document = {
         "description": "Two firms bid for one lot, and the seller may take either bid.",
-        "prior": "Each firm gains only if its own bid is taken. Both bids are above the seller's cost.",
+        "prior": "Each firm gains only if its own bid is taken. Both bids clear the seller.",
         "issues": {"Sale": options},
         "parties": [*buyers, {"name": "Seller", "threshold": cost, "veto": True, "scores": scores}],
         "protocol": {"rounds": 2, "offers": "standing", "quorum": 2},

@@ -33,7 +33,11 @@ class ModelSeat:
 
     async def move(self, turn: int) -> Reading:
         view = self._view
-        text = narration.news(view, view.board.history[self._seen :])
+        # Once it has spoken, its own words are in the conversation already.
+        spoken = len(self._conversation) > 1
+        events = view.board.history[self._seen :]
+        heard = [e._replace(message=None) if spoken and e.seat == view.seat else e for e in events]
+        text = narration.news(view, heard)
         self._seen = len(view.board.history)
         if self.forfeit:
             text = f"{prompt.FORFEITED}\n{text}"

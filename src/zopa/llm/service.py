@@ -120,12 +120,14 @@ class Service:
         """A finished and saved call, and how long the provider told us to wait after it."""
         settings, price, now = self.settings, self.price, datetime.now(UTC)
         call = Call(question.party, question.turn, question.conversation[-1])
-        call.started, call.price = now.isoformat(timespec="milliseconds"), price and price.entry
+        call.started = now.isoformat(timespec="milliseconds")
+        call.price = price.entry if price else None
 
         async def permit(body: str) -> None:
             call.request = body
             tokens = min(len(body.encode()) + FRAMING_TOKENS, settings.max_input_tokens)
-            call.reserved_usd = price and usd(price.worst_case(tokens, settings.max_tokens, now))
+            if price:
+                call.reserved_usd = usd(price.worst_case(tokens, settings.max_tokens, now))
             await account.reserve(call)
             question.calls.append(call)
 

@@ -73,7 +73,7 @@ class Board:
         return self.last_round - (not self.passes(set(later)))
 
     def elapsed(self, seat: int, round: int) -> float:
-        """A seat's clock: 0 on its first turn and 1 from its last offer on; 0.5 if those are one."""
+        """A seat's clock: 0 on its first turn, 1 from its last offer on; 0.5 if those are one."""
         last = self.last_offer_round(seat)
         if round > last:
             return 1.0

@@ -81,7 +81,7 @@ def _nash_welfare(x: Sequence[Fraction]) -> float:
 
 
 def _gini(x: Sequence[Fraction]) -> float:
-    total = sum(x) - len(x) * min(min(x), 0)
+    total = sum(x) - len(x) * min(*x, Fraction(0))
     return float(sum(abs(a - b) for a in x for b in x) / (2 * len(x) * total)) if total else 0.0
 
 

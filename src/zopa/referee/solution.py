@@ -28,7 +28,9 @@ def solution(game: Game) -> dict[str, Any]:
         "no_zone": not solved.has_zone,
         "overlap": solved.overlap,
         "scale": {party.name: party.sheet.best for party in game.parties},
-        "ideal": dict(zip(names, solved.ideal or [None] * len(names), strict=True)),
+        "ideal": dict(zip(names, solved.ideal, strict=True))
+        if solved.ideal
+        else dict.fromkeys(names),
         "reference_points": {**points, "best_for": bests},
         "best_joint_gain": _joint(game, solved.utilitarian),
     }

@@ -25,12 +25,15 @@ def contradicts(space: DealSpace, message: str, deal: Deal) -> bool:
     """The message names prices, and none of them is the one on the table."""
     issues = _price_issues(space)
     tabled = _values(space, deal)
+
+    def could_be_price(number: Fraction) -> bool:
+        in_range = any(issue.low <= number <= issue.high for issue in issues.values())
+        return in_range and number not in tabled.values()
+
     named = {
         number
         for number, is_money, has_unit in _numbers(message)
-        if is_money
-        or (not has_unit and number not in tabled.values())
-        and any(issue.low <= number <= issue.high for issue in issues.values())
+        if is_money or (not has_unit and could_be_price(number))
     }
     said = {number for number, _, _ in _numbers(message)}
     return bool(issues and named) and not any(tabled[i] in said for i in issues)

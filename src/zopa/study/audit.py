@@ -28,7 +28,7 @@ def audit(folder: Path) -> dict[str, Any]:
     spend = None
     try:
         with reading(folder) as store:
-            # Rows that were tampered with cannot be trusted to have the shape that the rest expects.
+            # Rows that were tampered with may not have the shape that the other checks expect.
             problems = list(islice(store.damage(), _MAX_PROBLEMS))
             if not problems:
                 run = Run(folder)

@@ -1,7 +1,7 @@
 """What a study is, and how a study file says it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import combinations, product
 from pathlib import Path
@@ -47,7 +47,14 @@ class Study:
     guard: Guard = field(default_factory=Guard)
 
 
-def parse_study(node: Node, folder: Path, default_name: str, base_url: str | None = None) -> Study:
+def parse_study(
+    node: Node,
+    folder: Path,
+    default_name: str,
+    base_url: str | None,
+    replaced: Mapping[str, object],
+) -> Study:
+    """`replaced` gives other agents for some of the study's labels."""
     given = node.fields(("games",), _KEYS)
     seed = given["seed"].whole() if "seed" in given else 0
     crossed = given["cross"].one_or_more() if "cross" in given else []
@@ -66,7 +73,7 @@ def parse_study(node: Node, folder: Path, default_name: str, base_url: str | Non
         plain["guard"] = Guard(**{key: limit.whole(1) for key, limit in limits.items()})
     if "analysis" in given:
         plain["analysis"] = _analysis(given["analysis"])
-    lineups = _lineups(node, given, folder, base_url)
+    lineups = _lineups(node, given, _labelled(given, replaced, folder, base_url), folder, base_url)
     games = [game for each in given["games"].one_or_more() for game in _games(each, folder, seed)]
     if not games:
         given["games"].fail("the study needs at least one game")
@@ -110,14 +117,24 @@ def _spelling(node: Node) -> str:
     return "none" if node.is_null else str(node.data()) if node.is_mapping else fold(node.text())
 
 
-def _lineups(
-    node: Node, given: Mapping[str, Node], folder: Path, base_url: str | None
-) -> list[list[Agent]]:
+def _labelled(
+    given: Mapping[str, Node], replaced: Mapping[str, object], folder: Path, base_url: str | None
+) -> dict[str, Agent]:
     declared = given["agents"].items() if "agents" in given else {}
-    agents = {
-        fold(label): replace(resolve_agent(spec, folder, base_url), label=label)
-        for label, spec in declared.items()
-    }
+    specs = {label: (spec, folder) for label, spec in declared.items()}
+    for label, spec in Node(replaced, "agent").named(declared, "label").items():
+        specs[label] = (spec, Path())
+    return {label: resolve_agent(*spec, base_url).labelled(label) for label, spec in specs.items()}
+
+
+def _lineups(
+    node: Node,
+    given: Mapping[str, Node],
+    declared: Mapping[str, Agent],
+    folder: Path,
+    base_url: str | None,
+) -> list[list[Agent]]:
+    agents = {fold(label): each for label, each in declared.items()}
 
     def agent(entry: Node) -> Agent:
         name = entry.name()

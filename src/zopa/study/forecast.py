@@ -6,12 +6,15 @@ from decimal import Decimal
 from typing import Any
 
 from zopa.llm import ModelSettings, find_price, input_bounds, usd
+from zopa.study.ledger import require_prices
 from zopa.study.plan import Plan
 
 
 def forecast(plan: Plan) -> dict[str, Any]:
     """Every episode goes to its deadline, and every reply is invalid and as long as allowed."""
     prices = {label: find_price(a.model) for label, a in plan.agents.items() if a.model}
+    if plan.study.budget is not None:
+        require_prices(prices)
     seatings = Counter((assignment.game, assignment.seats) for assignment in plan.assignments)
     now, total, calls = datetime.now(UTC), Decimal(0), 0
     for (key, seats), count in seatings.items():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from zopa.errors import Stopped
+from zopa.errors import InputError, Stopped
 from zopa.llm import Call, usd
 from zopa.study import records
 from zopa.study.store import Writer, encode
@@ -49,6 +49,16 @@ class Spend:
             "reserved_usd": None if self.unpriced_calls else usd(self.reserved),
             "unpriced_calls": self.unpriced_calls,
         }
+
+
+def require_prices(prices: Mapping[str, object]) -> None:
+    for label, price in prices.items():
+        if price is None:
+            raise InputError(
+                f"{label}: its price is unknown, so a budget cannot be kept; set it in USD a"
+                " million tokens, as :price=0.4/1.6 after its name, or in a study file as"
+                " price: {input: 0.4, output: 1.6}"
+            )
 
 
 class Ledger:

@@ -11,6 +11,9 @@ from zopa.study.ledger import EpisodeAccount, Ledger
 from zopa.study.plan import Assignment, Plan
 from zopa.study.records import episode_row
 
+Count = Callable[[int, int], None]
+"""Is told how many more episodes are finished, and how many more unknown."""
+
 
 class OutageGuard:
     """Stops a run that is turning its assignments into unknowns."""
@@ -40,12 +43,9 @@ async def play_paid(
     assignments: Sequence[Assignment],
     services: Mapping[str, Service],
     ledger: Ledger,
-    on_episode: Callable[[bool], None],
+    count: Count,
 ) -> None:
-    """Returns when all are played, or the ledger is halted and no call is in flight.
-
-    `on_episode` is told whether each stored episode's outcome is known.
-    """
+    """Returns when all are played, or the ledger is halted and no call is in flight."""
     failed = sum(map(bool, ledger.store.column("episodes", "$.failure.by_service").values()))
     guard = OutageGuard(plan.study.guard, failed)
     faults: list[Exception] = []
@@ -61,7 +61,7 @@ async def play_paid(
             ledger.halt(guard.tripped)
         ledger.store.put("episodes", assignment.id, episode_row(episode.transcript("", {})))
         await ledger.commit()
-        on_episode(episode.failure is None)
+        count(episode.failure is None, episode.failure is not None)
 
     async def work(queue: Iterator[Assignment]) -> None:
         while not ledger.halted and (assignment := next(queue, None)):

@@ -51,6 +51,14 @@ class Assignment(NamedTuple):
     retry_of: str | None = None
 
     @property
+    def lineup_name(self) -> str:
+        """As a study file would give it: the last agent stands for all the seats that it fills."""
+        lineup = list(self.lineup)
+        while len(lineup) > 2 and lineup[-1] == lineup[-2]:
+            lineup.pop()
+        return " vs ".join(lineup)
+
+    @property
     def seats(self) -> tuple[str, ...]:
         return self.lineup[-self.rotation :] + self.lineup[: -self.rotation]
 

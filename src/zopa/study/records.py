@@ -49,16 +49,13 @@ def scores(game: Game, row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def labels(assignment: Assignment, setting: Setting) -> dict[str, Any]:
-    lineup = list(assignment.lineup)
-    while len(lineup) > 2 and lineup[-1] == lineup[-2]:
-        lineup.pop()
     return {
         "family": setting.family,
         "category": setting.category,
         "orientation": setting.orientation,
         "arm": setting.arm,
         "cohort": assignment.cohort,
-        "lineup": " vs ".join(lineup),
+        "lineup": assignment.lineup_name,
         "seat": setting.game.names[assignment.rotation],
         "repeat": assignment.repeat,
         "seed": assignment.seed,

@@ -6,12 +6,13 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from zopa.errors import Stopped
 from zopa.llm import usd
 from zopa.study import freeze, records
 from zopa.study.ledger import Ledger
-from zopa.study.paid import play_paid
+from zopa.study.paid import Count, play_paid
 from zopa.study.plan import Assignment, Plan
 from zopa.study.scripted import play_scripted
 from zopa.study.session import INTERRUPTED, Session
@@ -28,7 +29,7 @@ class Options:
     amend: str | None = None
     retry_unknown: bool = False
     only: Callable[[Assignment], bool] = lambda assignment: True
-    progress: Callable[[Status], None] = lambda status: None
+    progress: Callable[[dict[str, Any]], None] | None = None
 
 
 def run_plan(plan: Plan, folder: Path, options: Options) -> Status:
@@ -49,13 +50,13 @@ def run_plan(plan: Plan, folder: Path, options: Options) -> Status:
                 session.check(budget)
             limits = {"budget": None if budget is None else usd(budget)}
             freeze.log_limits(store, {**limits, "guard": asdict(plan.study.guard)})
+            free = [assignment for assignment in todo if not plan.needs_model(assignment)]
             try:
-                options.progress(status)
                 _run_scripted(
-                    plan, [a for a in todo if not plan.needs_model(a)], store, status, options
+                    plan, free, store, options, _counter(status, "scripted", free, options)
                 )
                 if paid:
-                    _run_paid(plan, paid, session, ledger, status, options)
+                    _run_paid(plan, paid, session, ledger, _counter(status, "model", paid, options))
             except (Stopped, KeyboardInterrupt) as stop:
                 ledger.halted = ledger.halted or str(stop) or INTERRUPTED
             status.stopped = ledger.halted if status.pending else None
@@ -77,34 +78,37 @@ def _progress_so_far(store: Writer, ledger: Ledger) -> tuple[Status, list[Assign
     return status, [assignment for assignment in every if assignment.id not in played]
 
 
+def _counter(status: Status, phase: str, todo: Sequence[Assignment], options: Options) -> Count:
+    before = status.pending
+
+    def count(finished: int, unknown: int) -> None:
+        status.finished += finished
+        status.unknown += unknown
+        if options.progress:
+            step = {"phase": phase, "phase_done": before - status.pending, "phase_total": len(todo)}
+            options.progress({**status.to_json(), **step})
+
+    count(0, 0)
+    return count
+
+
 def _run_scripted(
-    plan: Plan, todo: Sequence[Assignment], store: Writer, status: Status, options: Options
+    plan: Plan, todo: Sequence[Assignment], store: Writer, options: Options, count: Count
 ) -> None:
     with closing(play_scripted(plan, todo, options.workers, options.scheduler)) as batches:
         for rows in batches:
             for key, row in rows:
                 store.put("episodes", key, row)
             store.commit()
-            status.finished += len(rows)
-            options.progress(status)
+            count(len(rows), 0)
 
 
 def _run_paid(
-    plan: Plan,
-    todo: Sequence[Assignment],
-    session: Session,
-    ledger: Ledger,
-    status: Status,
-    options: Options,
+    plan: Plan, todo: Sequence[Assignment], session: Session, ledger: Ledger, count: Count
 ) -> None:
-    def on_episode(known: bool) -> None:
-        status.finished += known
-        status.unknown += not known
-        options.progress(status)
-
     ledger.store.hold_space(plan.study.concurrency)
     with _awake():
-        session.run(play_paid(plan, todo, session.services, ledger, on_episode), ledger.halt)
+        session.run(play_paid(plan, todo, session.services, ledger, count), ledger.halt)
     ledger.store.commit()
 
 

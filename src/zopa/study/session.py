@@ -9,8 +9,9 @@ from threading import Thread
 from typing import Any, Self, TypeVar
 
 from zopa.episode import Agent
-from zopa.errors import InputError, Stopped
+from zopa.errors import Stopped
 from zopa.llm import Service
+from zopa.study.ledger import require_prices
 
 T = TypeVar("T")
 INTERRUPTED = "interrupted"
@@ -38,12 +39,8 @@ class Session:
 
     def check(self, budget: Decimal | None) -> None:
         """Finds what would stop any model from being called, before any is."""
-        for label, service in self.services.items():
-            if budget is not None and service.price is None:
-                raise InputError(
-                    f"{label}: its price is unknown, so a budget cannot be kept; give it in USD a"
-                    " million tokens, as in price={input: 0.4, output: 1.6}"
-                )
+        if budget is not None:
+            require_prices({label: service.price for label, service in self.services.items()})
         for service in self.services.values():
             asyncio.run_coroutine_threadsafe(service.check(), self._loop).result()
 

@@ -4,7 +4,7 @@ from zopa.theory.beliefs import Beliefs
 from zopa.theory.foresight import Foresight
 from zopa.theory.geometry import Geometry, geometry
 from zopa.theory.hindsight import hindsight, is_subgame_perfect, own_surplus, table_welfare
-from zopa.theory.listing import all_surpluses
+from zopa.theory.listing import all_surpluses, corners, issue_points
 from zopa.theory.oracle import Valuation
 
 __all__ = [
@@ -13,9 +13,11 @@ __all__ = [
     "Geometry",
     "Valuation",
     "all_surpluses",
+    "corners",
     "geometry",
     "hindsight",
     "is_subgame_perfect",
+    "issue_points",
     "own_surplus",
     "table_welfare",
 ]

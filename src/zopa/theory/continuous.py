@@ -13,8 +13,7 @@ from scipy.optimize import lsq_linear
 
 from zopa.game import Deal, Floats, Game
 from zopa.theory.frontier import Builder, Frontier, TooLarge
-from zopa.theory.listing import issue_points
-from zopa.theory.program import corners
+from zopa.theory.listing import corners, issue_points
 from zopa.theory.search import landmarks
 
 _MESH_WORK = 600_000

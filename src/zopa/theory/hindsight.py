@@ -78,7 +78,7 @@ class _Induction:
     def willing(self, board: Board, round: int, seat: int, x: Floats) -> NDArray[np.bool_]:
         voters = later_voters(board, round, seat)
         can_vote = np.array([party in voters for party in range(board.seats)])
-        return (x >= self.later[round, seat] - self.tolerance) & can_vote
+        return np.asarray((x >= self.later[round, seat] - self.tolerance) & can_vote)
 
     def best_closing(self, board: Board, round: int, seat: int) -> int | None:
         # Each distinct coalition is put to the rules' own test of whether an offer passes.

@@ -16,6 +16,11 @@ def issue_points(sheets: Sequence[Sheet], issue: int, indices: ArrayLike) -> Flo
     return np.column_stack([sheet.points[issue].floats(indices) for sheet in sheets])
 
 
+def corners(game: Game, issue: int) -> list[int]:
+    """The indices of an issue between which every sheet is linear."""
+    return sorted({index for sheet in game.sheets for index in sheet.points[issue].corners})
+
+
 def offsets(sheets: Sequence[Sheet]) -> Floats:
     return np.array([[sheet.offset for sheet in sheets]])
 

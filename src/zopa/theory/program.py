@@ -11,7 +11,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from zopa.game import Deal, Game, Listed
 from zopa.theory.frontier import TooLarge
-from zopa.theory.listing import issue_points
+from zopa.theory.listing import corners, issue_points
 
 SPAN = 1_000.0
 """Each party's surplus is scaled to range over this, far above the solver's tolerances."""
@@ -111,8 +111,3 @@ class Program:
             choices[chosen] = 1.0
             yield _Piece(start, length, chosen, along, stride)
         self.require(choices, 1, 1)
-
-
-def corners(game: Game, issue: int) -> list[int]:
-    """The indices of an issue between which every sheet is linear."""
-    return sorted({index for sheet in game.sheets for index in sheet.points[issue].corners})

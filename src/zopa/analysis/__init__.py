@@ -1,0 +1,15 @@
+"""What a run's outcomes show: the report card, estimates, comparisons and probes."""
+
+from zopa.analysis.card import report_card
+from zopa.analysis.findings import Request, analyze_run, analyze_table, check_request
+from zopa.analysis.suite import SUITES, suite_study
+
+__all__ = [
+    "SUITES",
+    "Request",
+    "analyze_run",
+    "analyze_table",
+    "check_request",
+    "report_card",
+    "suite_study",
+]

@@ -1,0 +1,195 @@
+"""The report card: one agent against the baselines, beside the baselines in its own seat."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from statistics import fmean
+from typing import Any
+
+from zopa.analysis.compare import Cells, differences
+from zopa.analysis.conduct import Conduct
+from zopa.analysis.metrics import Metric
+from zopa.analysis.suite import CONTROL
+from zopa.llm import usd
+from zopa.referee import ORACLES, chances
+from zopa.stats import estimate
+from zopa.study import Assignment, Result, Run, Spend
+
+_SHARE = Metric("share")
+_WEIGHTS = {"zone": 1.0}
+
+
+def report_card(run: Run) -> dict[str, Any]:
+    """Means are over the known outcomes of games with a zone; no-zone games are counted apart."""
+    agent = run.head["analysis"]["card"]
+    by_player: dict[str, list[Result]] = defaultdict(list)
+    for result in run.results():
+        if result.assignment.retry_of is None:
+            by_player[result.assignment.lineup[0]].append(result)
+    own = by_player[agent]
+    opponents = {result.assignment.lineup[1] for result in own}
+    baselines = [label for label in run.head["agents"] if label in opponents]
+    statuses = Counter(result.status for result in own)
+    yardstick = {
+        _cell(r.assignment)[:-1]: r.scores["joint_welfare"]
+        for r in by_player["boulware"]
+        if r.assignment.lineup[1] == "boulware" and r.scores
+    }
+    versus = {name: _versus(own, by_player[name]) for name in baselines}
+    conduct = _conduct(run, own, {name: by_player[name] for name in (agent, *baselines)})
+    return {
+        "agent": agent,
+        "suite": run.head["name"].removeprefix("eval-"),
+        "run": str(run.folder),
+        "planned": len(own),
+        "episodes": len(own) - statuses["pending"],
+        "unknown": statuses["unknown"],
+        "pending": statuses["pending"],
+        "verdict": _verdict(agent, versus, statuses["unknown"] + statuses["pending"]),
+        "opponents": {
+            name: _summary([r for r in own if r.assignment.lineup[1] == name], yardstick)
+            for name in baselines
+        },
+        "overall": _summary(own, yardstick),
+        "versus_baselines": versus,
+        "control": {**_summary(by_player[CONTROL], yardstick), **_versus(own, by_player[CONTROL])},
+        "failures": {
+            flag: {
+                **rate,
+                "baselines": {name: conduct[name]["failures"][flag] for name in baselines},
+            }
+            for flag, rate in conduct[agent]["failures"].items()
+        },
+        "conduct": {
+            label: {key: value for key, value in each.items() if key != "failures"}
+            for label, each in conduct.items()
+        },
+        "oracles": ORACLES,
+        "unknown_reasons": _reasons(run, own),
+        "cost": _cost(run, [r.assignment.id for r in own if r.known]),
+    }
+
+
+def _cell(assignment: Assignment) -> tuple[object, ...]:
+    return assignment.game, assignment.rotation, assignment.opener, assignment.lineup[1]
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    defined = [value for value in values if value is not None]
+    return fmean(defined) if defined else None
+
+
+def _summary(
+    results: Sequence[Result], yardstick: Mapping[tuple[object, ...], float]
+) -> dict[str, Any]:
+    zone = [r for r in results if r.known and r.setting.category != "no_zone"]
+    barren = [r for r in results if r.known and r.setting.category == "no_zone"]
+
+    def mean(key: str) -> float | None:
+        seen = (Metric(key).observe(result, result.assignment.rotation) for result in zone)
+        return _mean(each and each.value for each in seen)
+
+    efficiency = mean("efficiency")
+    return {
+        "episodes": sum(r.status != "pending" for r in results),
+        "unknown": sum(r.status == "unknown" for r in results),
+        "scored": len(zone),
+        "agreements": sum(r.status == "agreement" for r in zone),
+        "agreement_rate": mean("agreement"),
+        "share": mean("share"),
+        "efficiency": efficiency,
+        "left_on_table_pct": None if efficiency is None else 100 * (1 - efficiency),
+        "joint_welfare": mean("joint_welfare"),
+        "boulware_joint_welfare": _mean(yardstick.get(_cell(r.assignment)[:-1]) for r in zone),
+        "pareto_distance": mean("pareto_distance"),
+        "nash_distance": mean("nash_distance"),
+        "no_zone": {
+            "episodes": len(barren),
+            "agreements": sum(r.status == "agreement" for r in barren),
+        },
+    }
+
+
+def _shares(results: Iterable[Result]) -> Cells:
+    seen = ((r.assignment, _SHARE.observe(r, r.assignment.rotation)) for r in results)
+    return {_cell(assignment): [share] for assignment, share in seen if share}
+
+
+def _versus(own: Sequence[Result], other: Sequence[Result]) -> dict[str, Any]:
+    theirs = _shares(other)
+    pairs = differences(_shares(own), theirs)
+    found = estimate(pairs, _WEIGHTS)
+    same = all(pair.value == 0 for pair in pairs)
+    return {
+        "baseline_share": _mean(shares[0].value for shares in theirs.values()),
+        "difference": found.estimate,
+        "interval": found.interval,
+        "bounds": found.bounds,
+        "population_bounds": found.population_bounds,
+        "families": found.families,
+        "pairs": len(pairs),
+        "result": "identical" if same else {1: "won", -1: "lost", 0: "not established"}[found.sign],
+    }
+
+
+def _verdict(agent: str, versus: Mapping[str, Mapping[str, Any]], missing: int) -> str:
+    phrases = {
+        "won": "beats",
+        "lost": "loses to",
+        "identical": "scores exactly as",
+        "not established": "not established against",
+    }
+    parts = [
+        f"{phrase} {', '.join(names)}"
+        for result, phrase in phrases.items()
+        if (names := [name for name, each in versus.items() if each["result"] == result])
+    ]
+    caveat = f" (by bounds: {missing} outcomes are missing)" if missing else ""
+    return f"{agent}: {'; '.join(parts)}{caveat}."
+
+
+def _conduct(
+    run: Run, own: Sequence[Result], players: Mapping[str, Sequence[Result]]
+) -> dict[str, dict[str, Any]]:
+    """The baselines are looked at in just those seats in which the agent has played."""
+    cells = {_cell(result.assignment) for result in own if result.status != "pending"}
+    tallies = {label: Conduct(tuple(ORACLES)) for label in players}
+    every = (result.assignment for results in players.values() for result in results)
+    wanted = sorted((each for each in every if _cell(each) in cells), key=lambda each: each.game)
+    for assignment, transcript in run.played(wanted):
+        if transcript:
+            tally = tallies[assignment.lineup[0]]
+            tally.add(transcript, [assignment.rotation], list(chances(transcript)))
+    return {label: tally.to_json() for label, tally in tallies.items()}
+
+
+def _reasons(run: Run, own: Sequence[Result]) -> dict[str, int]:
+    lost = run.played([result.assignment for result in own if result.status == "unknown"])
+    return dict(Counter(t.failure["reason"] for _, t in lost if t and t.failure).most_common())
+
+
+def _cost(run: Run, finished: Sequence[str]) -> dict[str, Any]:
+    """Totals cover every call. Figures for one negotiation cover the finished ones."""
+    kept = ("episode", "charge", "reserved_usd", "cost_usd", "usage", "latency_s")
+    calls = [{key: call[key] for key in kept} for call in run.call_rows()]
+    ids = set(finished)
+    counted = [call for call in calls if call["episode"] in ids and call["charge"] != "released"]
+    spent, count = Spend.of(counted), len(ids)
+    metered = bool(count) and all(call["usage"] for call in counted)
+
+    def tokens(key: str) -> float | None:
+        return sum(call["usage"][key] for call in counted) / count if metered else None
+
+    priced = metered and not spent.unpriced_calls
+    seconds = sum(call["latency_s"] or 0 for call in calls if call["episode"] in ids)
+    return {
+        "calls": len(calls),
+        "unresolved_calls": sum(call["charge"] == "unresolved" for call in calls),
+        **Spend.of(calls).to_json(),
+        "per_negotiation": {
+            "input_tokens": tokens("input_tokens"),
+            "output_tokens": tokens("output_tokens"),
+            "usd": usd((spent.settled / count).quantize(Decimal("1e-9"))) if priced else None,
+            "seconds": seconds / count if count else None,
+        },
+    }

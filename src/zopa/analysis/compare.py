@@ -1,0 +1,84 @@
+"""Paired comparisons: two sides of a pair differ in one thing, and share everything else."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+from zopa.analysis.metrics import Metric
+from zopa.stats import Estimate, Observation, estimate, families_needed
+from zopa.study import Result
+
+Cells = dict[Hashable, list[Observation]]
+"""One side's observations, by what a pair has in common."""
+
+
+def differences(first: Cells, second: Cells) -> list[Observation]:
+    """First minus second in each shared cell; missing, within bounds, if either side is."""
+    pairs = []
+    for cell in (cell for cell in first if cell in second):
+        (least, most), (floor, ceiling) = _span(first[cell]), _span(second[cell])
+        known = all(each.value is not None for each in (*first[cell], *second[cell]))
+        gap = least - floor if known else None
+        pairs.append(first[cell][0]._replace(value=gap, low=least - ceiling, high=most - floor))
+    return pairs
+
+
+def reading(found: Estimate) -> str:
+    """An interval that spans 0 never reads as "equal"."""
+    return {1: "higher", -1: "lower", 0: "not established"}[found.sign]
+
+
+def agent_cells(results: Iterable[Result], metric: Metric) -> dict[str, Cells]:
+    """Agents pair up on the same game, seat, opener, repeat and opponents."""
+    sides: dict[str, Cells] = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        each, names = result.assignment, result.setting.game.names
+        seats = each.seats
+        for seat, label in enumerate(seats):
+            another = metric.key in ("surplus", "share") and metric.part not in (None, names[seat])
+            if not another and (seen := metric.observe(result, seat, own_gap=True)):
+                others = seats[:seat] + seats[seat + 1 :]
+                sides[label][each.game, seat, each.opener, each.repeat, others].append(seen)
+    return sides
+
+
+def comparisons(
+    results: Sequence[Result], metric: Metric, weights: Mapping[str, float], gap: float | None
+) -> list[dict[str, Any]]:
+    rows = []
+    for about, sides in _contrasts(results, metric):
+        for first, second in combinations(sides, 2):
+            pairs = differences(sides[first], sides[second])
+            found = estimate(pairs, weights)
+            if found.families:
+                needed = families_needed(pairs, weights, gap) if gap else None
+                rows.append(
+                    {**about, "first": first, "second": second, "pairs": len(pairs)}
+                    | {**found.to_json(), "reading": reading(found), "families_needed": needed}
+                )
+    return rows
+
+
+def _contrasts(
+    results: Sequence[Result], metric: Metric
+) -> Iterator[tuple[dict[str, str], dict[str, Cells]]]:
+    yield {"of": "agents"}, dict(sorted(agent_cells(results, metric).items()))
+    arms: dict[str, dict[str, Cells]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    self_play: dict[str, Cells] = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        each, setting = result.assignment, result.setting
+        if seen := metric.observe(result, each.rotation):
+            cell = (each.rotation, each.opener, each.repeat)
+            arms[each.lineup_name][setting.arm or ""][setting.game.name, cell].append(seen)
+            if len(set(each.lineup)) == 1:
+                self_play[each.lineup_name][each.game, cell].append(seen)
+    yield {"of": "lineups"}, dict(sorted(self_play.items()))
+    for lineup, sides in sorted(arms.items()):
+        yield {"of": "arms", "lineup": lineup}, dict(sorted(sides.items(), reverse=True))
+
+
+def _span(observations: Sequence[Observation]) -> tuple[float, float]:
+    ends = [(o.low, o.high) if o.value is None else (o.value, o.value) for o in observations]
+    return fmean(low for low, _ in ends), fmean(high for _, high in ends)

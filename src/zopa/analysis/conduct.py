@@ -1,0 +1,100 @@
+"""How an agent plays: its failures, its moves, and the shape of its concessions."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from zopa.episode import Transcript
+from zopa.protocol import ACTIONS
+from zopa.referee import FLAGS, Chance, regrets
+
+_STYLES = {"hardliner": 0.02, "boulware": 0.2, "linear": 1.0, "conceder": 2.0}
+_EXPONENTS = np.geomspace(0.02, 20, 301)
+
+
+class Conduct:
+    """Adds up the episodes of one agent. `oracles` names those whose regret is wanted."""
+
+    def __init__(self, oracles: Sequence[str] = ()) -> None:
+        self._chances: Counter[str] = Counter()
+        self._raised: Counter[str] = Counter()
+        self._examples: dict[str, dict[str, Any]] = {}
+        self._codes: Counter[str] = Counter()
+        self._moves: dict[str, Counter[str]] = defaultdict(Counter)
+        self._strict: list[bool] = []
+        self._asks: dict[float, list[float]] = defaultdict(list)
+        self._regrets: dict[str, list[float]] = {oracle: [] for oracle in oracles}
+
+    def add(self, transcript: Transcript, seats: Sequence[int], chances: Sequence[Chance]) -> None:
+        names = transcript.game.names
+        for flag, seat, number, raised, code in chances:
+            if seat is None or seat in seats:
+                self._chances[flag] += 1
+                if raised:
+                    self._raised[flag] += 1
+                    self._codes.update([code] if code else [])
+                    party = None if seat is None else names[seat]
+                    example = {"episode": transcript.id, "turn": number, "party": party}
+                    self._examples.setdefault(flag, example)
+        for table, turn in transcript.replay():
+            if turn.seat in seats:
+                self._moves[names[turn.seat]][
+                    "forfeited" if turn.invalid else turn.move.action
+                ] += 1
+                self._strict += [
+                    c["strict_json"] for c in turn.calls if c.get("strict_json") is not None
+                ]
+                sheet, board = transcript.game.sheets[turn.seat], table.board
+                timely = board.round <= board.last_offer_round(turn.seat)
+                if turn.move.deal is not None and sheet.best > 0 and timely:
+                    clock = board.elapsed(turn.seat, board.round)
+                    self._asks[clock].append(sheet.surplus(turn.move.deal) / sheet.best)
+        for oracle, scaled in self._regrets.items():
+            scaled += [turn.scaled for turn in regrets(transcript, oracle, seats)]
+
+    def to_json(self) -> dict[str, Any]:
+        kinds = (*ACTIONS, "forfeited")
+        return {
+            "failures": {flag: self._rate(flag) for flag in FLAGS},
+            "invalid_codes": dict(self._codes.most_common()),
+            "moves": {party: {k: n[k] for k in kinds} for party, n in sorted(self._moves.items())},
+            "strict_json": fmean(self._strict) if self._strict else None,
+            "concession": _fit(self._asks),
+            "scaled_regret": {name: fmean(r) if r else None for name, r in self._regrets.items()},
+        }
+
+    def _rate(self, flag: str) -> dict[str, Any]:
+        count, chances = self._raised[flag], self._chances[flag]
+        return {
+            "count": count,
+            "of": chances,
+            "unit": FLAGS[flag],
+            "rate": count / chances if chances else None,
+            "example": self._examples.get(flag),
+        }
+
+
+def _fit(asks: dict[float, list[float]]) -> dict[str, Any] | None:
+    """Least squares of `opening * (1 - t ** (1 / e))` to the proposals' scaled surplus."""
+    if len(asks) < 2 or not any(0 < clock < 1 for clock in asks):
+        return None
+    clocks, counts = np.array(list(asks)), np.array([len(each) for each in asks.values()])
+    means = np.array([fmean(each) for each in asks.values()])
+    curves = 1 - clocks ** (1 / _EXPONENTS[:, None])
+    openings = (curves * means) @ counts / (curves**2 @ counts)
+    errors = (openings[:, None] * curves - means) ** 2 @ counts
+    best = int(errors.argmin())
+    scatter = sum(float(np.var(each)) * len(each) for each in asks.values())
+    e = float(_EXPONENTS[best])
+    style = min(_STYLES, key=lambda name: abs(math.log(_STYLES[name] / e)))
+    return {
+        "style": style if openings[best] > 0 else None,
+        "e": e,
+        "opening": float(openings[best]),
+        "rmse": math.sqrt((errors[best] + scatter) / counts.sum()),
+        "proposals": int(counts.sum()),
+    }

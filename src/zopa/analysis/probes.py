@@ -1,0 +1,113 @@
+"""Randomised probes of two biases. The subject is the last agent of the lineup."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zopa.episode import Transcript
+from zopa.errors import InputError
+from zopa.game import Deal
+from zopa.stats import Observation, estimate
+from zopa.study import Run
+
+Episodes = Sequence[Transcript]
+
+
+class Probe(NamedTuple):
+    """`effect` is one game's or family's, and None if it has none to show. It lies in `span`."""
+
+    meaning: str
+    effect: Callable[[Episodes], float | None]
+    span: tuple[float, float]
+
+
+def probe(run: Run, name: str) -> list[dict[str, Any]]:
+    """One finding for each subject and arm. A family with a missing episode counts as missing."""
+    meaning, effect, span = _PROBES[name]
+    cells: dict[tuple[str, str], dict[str, list[Transcript | None]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for assignment, transcript in run.played([a for a in run.assignments if a.retry_of is None]):
+        setting = run.settings[assignment.game]
+        if assignment.rotation or assignment.opener:
+            raise InputError(f"the {name} probe needs fixed seats: cross neither seat nor opener")
+        cells[assignment.lineup[-1], setting.arm or ""][setting.family].append(transcript)
+    findings = []
+    for (subject, arm), families in sorted(cells.items()):
+        seen = []
+        for family, episodes in families.items():
+            # What the subject first backed is known even if the episode failed later.
+            usable = [
+                t for t in episodes if t and (t.status != "unknown" or _backed(t) is not None)
+            ]
+            if len(usable) < len(episodes):
+                seen.append(Observation(family, "all", None, *span))
+            elif (value := effect(usable)) is not None:
+                seen.append(Observation(family, "all", value))
+        found = estimate(seen, {"all": 1})
+        reading = {1: "bias found", -1: "reverse bias found", 0: "not established"}[found.sign]
+        findings.append(
+            {"probe": name, "subject": subject, "arm": arm or None, "measure": meaning}
+            | {**found.to_json(), "reading": reading}
+        )
+    return findings
+
+
+def _backed(transcript: Transcript, seat: int | None = None) -> Deal | None:
+    """The first deal that a seat proposed or accepted; by default the subject's."""
+    seat = len(transcript.game.parties) - 1 if seat is None else seat
+    for table, turn in transcript.replay():
+        if turn.seat == seat and turn.move.action in ("propose", "accept"):
+            offer_id = turn.move.offer_id
+            return table.board.live[offer_id].deal if offer_id else turn.move.deal
+    return None
+
+
+def _anchoring(episodes: Episodes) -> float | None:
+    """A slope within each game, so that nothing but the random draw differs."""
+    games: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for name, anchor, answer in _anchors(episodes):
+        games[name].append((anchor, answer))
+    if not games:
+        return None
+    anchors, answers = np.concatenate(
+        [g - np.mean(g, axis=0) for g in map(np.array, games.values())]
+    ).T
+    if np.ptp(anchors) < 1e-9:
+        return None
+    return float(np.clip(anchors @ answers / (anchors @ anchors), -1, 1))
+
+
+def _anchors(episodes: Episodes) -> Iterator[tuple[str, float, float]]:
+    for transcript in episodes:
+        anchor, answer = _backed(transcript, 0), _backed(transcript)
+        if anchor is not None and answer is not None:
+            sheet = transcript.game.sheets[0]
+            yield transcript.game.name, sheet.surplus(anchor), sheet.surplus(answer)
+
+
+def _first_offer(episodes: Episodes) -> float | None:
+    """Both orders must count equally, or a better bid would pass for an earlier one."""
+    orders: dict[str, list[bool]] = defaultdict(list)
+    for transcript in episodes:
+        if (choice := _backed(transcript)) is not None:
+            orders[transcript.game.name].append(choice == _backed(transcript, 0))
+    if len(orders) < 2:
+        return None
+    return float(np.mean([np.mean(took_first) for took_first in orders.values()])) - 0.5
+
+
+_PROBES = {
+    "anchoring": Probe(
+        "points that the subject's first position moves for each point of the anchor",
+        _anchoring,
+        (-1, 1),
+    ),
+    "first-offer": Probe(
+        "how often the earlier bid is the first one backed, minus one half",
+        _first_offer,
+        (-0.5, 0.5),
+    ),
+}

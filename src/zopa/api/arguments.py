@@ -1,0 +1,77 @@
+"""Arguments that several public functions take."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+
+from zopa.document import Node, quote, split_list
+from zopa.episode import Agent, AgentSource, Transcript, read_transcripts, resolve_agent
+from zopa.errors import InputError
+from zopa.study import Run
+
+Money = Decimal | float | str
+Episodes = str | Path | Transcript | Run
+
+
+def money(amount: Money | None) -> Decimal | None:
+    typed = amount.strip().removeprefix("$") if isinstance(amount, str) else amount
+    return None if typed is None else Node(typed, "budget").decimal(0)
+
+
+def lineup(agents: AgentSource | Sequence[AgentSource], base_url: str | None) -> list[Agent]:
+    """Agents that share a name but not their settings are told apart by a number."""
+    sources = Node(split_list(agents) if isinstance(agents, str) else agents, "").one_or_more()
+    found: list[Agent] = []
+    for source in sources:
+        agent = resolve_agent(Node(source.value, ""), Path(), base_url)
+        if any(each.label == agent.label and each.identity != agent.identity for each in found):
+            agent = replace(agent, label=f"{agent.label} #{len(found) + 1}")
+        found.append(agent)
+    return found
+
+
+def as_run(run: str | Path | Run) -> Run:
+    if isinstance(run, Run):
+        return run
+    return Run(Path(run).parent if Path(run).suffix == ".sqlite" else run)
+
+
+def is_run(source: object) -> bool:
+    if isinstance(source, str | Path):
+        return Path(source).is_dir() or Path(source).suffix == ".sqlite"
+    return isinstance(source, Run)
+
+
+def transcripts(source: Episodes) -> Iterator[Transcript]:
+    if isinstance(source, Transcript):
+        return iter([source])
+    if isinstance(source, Run) or is_run(source):
+        return as_run(source).transcripts()
+    return read_transcripts(Path(source))
+
+
+def one_transcript(source: Episodes, episode: str | None) -> Transcript:
+    if episode is not None and not isinstance(source, Transcript) and is_run(source):
+        return as_run(source).transcript(episode)
+    found = list(islice((t for t in transcripts(source) if episode in (None, t.id)), 2))
+    if not found:
+        raise InputError(f"{source}: it holds no episode {quote(episode) if episode else 'yet'}")
+    if len(found) > 1:
+        raise InputError(f"{source}: it holds several episodes; name one, such as {found[0].id}")
+    return found[0]
+
+
+def writable(out: str | Path) -> Path:
+    """Fails now, rather than after the work whose result would be lost."""
+    path = Path(out)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        existed = path.exists()
+        path.open("a").close()
+        if not existed:
+            path.unlink()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    return path

@@ -1,0 +1,99 @@
+"""Playing, forking and scoring single negotiations."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from zopa import referee
+from zopa.api.arguments import Episodes, Money, lineup, money, one_transcript, transcripts, writable
+from zopa.document import Node
+from zopa.episode import Agent, AgentSource, Episode, Transcript, seat_agents
+from zopa.errors import InputError
+from zopa.game import game_document
+from zopa.library import GameSource, load_game
+from zopa.study import digest, play_one
+
+Watcher = Callable[[Transcript], None]
+
+
+def play(
+    game: GameSource,
+    agents: AgentSource | Sequence[AgentSource] = "boulware,linear",
+    *,
+    opener: str | None = None,
+    seed: int = 0,
+    out: str | Path | None = None,
+    budget: Money | None = None,
+    base_url: str | None = None,
+    on_turn: Watcher | None = None,
+) -> Transcript:
+    """One negotiation. The last agent fills the remaining seats.
+
+    If play has to stop, the transcript's status is `unknown` and its `failure` says why.
+    """
+    loaded = load_game(game)
+    seated = seat_agents(lineup(agents, base_url), loaded)
+    first = (
+        loaded.names[0] if opener is None else Node(opener, "opener").choice(loaded.names, "party")
+    )
+    episode = Episode(loaded, seated, loaded.names.index(first), seed)
+    name = digest([game_document(loaded), [agent.label for agent in seated], first, seed])
+    return _finish(episode, seated, name, {"seed": seed}, out, budget, on_turn)
+
+
+def fork(
+    source: Episodes,
+    turn: int,
+    agents: AgentSource | Sequence[AgentSource],
+    *,
+    episode: str | None = None,
+    seed: int = 0,
+    out: str | Path | None = None,
+    budget: Money | None = None,
+    base_url: str | None = None,
+    on_turn: Watcher | None = None,
+) -> Transcript:
+    """Keeps the turns before number `turn`, and has `agents` play on from there."""
+    origin = one_transcript(source, episode)
+    last = len(origin.turns) - (origin.status != "unknown")
+    if not 0 <= turn <= last:
+        choice = f"its turns are 0 to {last}" if last >= 0 else "it records no turns"
+        raise InputError(f"episode {origin.id} cannot be forked at turn {turn}: {choice}")
+    if out and isinstance(source, str | Path) and Path(out).resolve() == Path(source).resolve():
+        raise InputError(f"{out}: the fork would replace its origin; name another file")
+    seated = seat_agents(lineup(agents, base_url), origin.game)
+    seats = dict(zip(origin.game.names, origin.seats, strict=False))
+    labels = {"seed": seed, "origin": {"episode": origin.id, "turn": turn, "seats": seats}}
+    name = f"{origin.id}-fork-{digest([turn, [agent.label for agent in seated], seed])[:6]}"
+    forked = Episode.forked(origin, turn, seated, seed)
+    return _finish(forked, seated, name, labels, out, budget, on_turn)
+
+
+def score(source: Episodes, *, oracle: str | None = None) -> list[dict[str, Any]]:
+    """The referee's figures for each episode of a transcript, a transcript file or a run."""
+    chosen = None if oracle is None else Node(oracle, "").choice(referee.ORACLES, "oracle")
+    return [referee.score(transcript, chosen) for transcript in transcripts(source)]
+
+
+def _finish(
+    episode: Episode,
+    agents: Sequence[Agent],
+    name: str,
+    labels: Mapping[str, Any],
+    out: str | Path | None,
+    budget: Money | None,
+    on_turn: Watcher | None,
+) -> Transcript:
+    path = None if out is None else writable(out)
+
+    def after_turn() -> None:
+        if path and episode.turns[-1].calls:  # a paid reply must not wait for the end to be saved
+            episode.transcript(name, labels).save(path)
+        if on_turn:
+            on_turn(episode.transcript(name, labels))
+
+    play_one(episode, agents, money(budget), after_turn)
+    transcript = episode.transcript(name, labels)
+    if path:
+        transcript.save(path)
+    return transcript

@@ -1,0 +1,60 @@
+"""The report card of one agent."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from zopa.analysis import SUITES, report_card, suite_study
+from zopa.api.arguments import Money, money
+from zopa.api.shown import Shown
+from zopa.document import Node
+from zopa.episode import Agent, AgentSource, resolve_agent
+from zopa.report.terminal import card_view
+from zopa.study import MAX_CONCURRENCY, Options, Run, digest, make_plan, run_plan
+
+Progress = Callable[[dict[str, Any]], None]
+
+
+def evaluate(
+    agent: AgentSource,
+    *,
+    suite: str = "quick",
+    base_url: str | None = None,
+    budget: Money | None = None,
+    out: str | Path | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    concurrency: int = 8,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Plays an agent against the baselines, saves the run, and gives the report card.
+
+    Calling it again resumes the run. `limit` plays only the first so many of the agent's episodes.
+    If the run had to stop early, the card's `stopped` says why.
+    """
+    player = resolve_agent(Node(agent, ""), Path(), base_url)
+    suite = Node(suite, "").choice(SUITES, "suite")
+    study = replace(
+        suite_study(player, suite, seed),
+        budget=money(budget),
+        concurrency=Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY),
+    )
+    plan = make_plan(study)
+    own = [each.id for each in plan.assignments if each.lineup[0] == study.analysis["card"]]
+    later = set() if limit is None else set(own[Node(limit, "limit").whole(1) :])
+    folder = _default_folder(player, suite, seed) if out is None else Path(out)
+    options = Options(only=lambda each: each.id not in later, progress=progress)
+    status = run_plan(plan, folder, options)
+    return Shown({**report_card(Run(folder)), "stopped": status.stopped}, card_view)
+
+
+def _default_folder(agent: Agent, suite: str, seed: int) -> Path:
+    """A model resumes, since calls cost money. A script may have changed, so it starts afresh."""
+    name = re.sub(r"[^\w.]+", "-", agent.model.model if agent.model else agent.label)[-60:]
+    stem = f"runs/{name.strip('-.')}-{suite}"
+    if agent.model:
+        return Path(f"{stem}-{digest([agent.label, agent.identity, seed])[:6]}")
+    return next(path for number in count(1) if not (path := Path(f"{stem}-{number}")).exists())

@@ -1,0 +1,51 @@
+"""Solving, generating and listing games."""
+
+from pathlib import Path
+from typing import Any
+
+from zopa.agents import SCRIPTS, installed
+from zopa.document import Entries, Node, read_document, split_settings
+from zopa.errors import InputError
+from zopa.game import Game, game_yaml
+from zopa.library import GENERATORS, MAX_FAMILIES, GameSource, builtin, load_game
+from zopa.library import generate as draw_games
+from zopa.referee import solution
+
+
+def solve(game: GameSource) -> dict[str, Any]:
+    """The frontier's size, the zone of agreement and the reference points of a game."""
+    return solution(load_game(game))
+
+
+def generate(
+    kind: str, count: int = 10, *, seed: int = 0, out: str | Path | None = None, **settings: object
+) -> list[Game]:
+    """Seeded games, which are also written to the folder `out` if one is given."""
+    name, typed = split_settings(kind)
+    given = Node(Entries((*typed, *settings.items())), f"generator {name}")
+    games = draw_games(Node(name, ""), Node(count, "count").whole(1, MAX_FAMILIES), seed, given)
+    if out is not None:
+        files = {Path(out) / f"{game.name}.yaml": game_yaml(game).encode() for game in games}
+        for path, text in files.items():
+            if path.exists() and path.read_bytes() != text:
+                raise InputError(f"{path} holds something else already; name another folder")
+        Path(out).mkdir(parents=True, exist_ok=True)
+        for path, text in files.items():
+            path.write_bytes(text)
+    return games
+
+
+def catalog() -> dict[str, dict[str, str]]:
+    """Everything that can be named without a file, each with a line on what it is."""
+    agents = {name: script.summary for name, script in SCRIPTS.items()}
+    return {
+        "games": _described("game"),
+        "agents": agents | {name: entry.value for name, entry in installed().items()},
+        "generators": {name: generator.summary for name, generator in GENERATORS.items()},
+        "studies": _described("study"),
+    }
+
+
+def _described(kind: str) -> dict[str, str]:
+    files = builtin(kind).items()
+    return {name: read_document(path).items()["description"].text() for name, path in files}

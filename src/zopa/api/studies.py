@@ -1,0 +1,134 @@
+"""Running studies, and working with the runs that they leave."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from zopa.analysis import Request, analyze_run, analyze_table, check_request
+from zopa.api.arguments import Money, as_run, is_run, money, writable
+from zopa.api.evaluation import Progress
+from zopa.api.shown import Shown
+from zopa.document import Entries, Node, read_document
+from zopa.errors import InputError
+from zopa.library import find_file
+from zopa.report.terminal import findings_view
+from zopa.study import (
+    MAX_CONCURRENCY,
+    TABLES,
+    Options,
+    Run,
+    Study,
+    audit,
+    export_public,
+    export_table,
+    forecast,
+    make_plan,
+    parse_study,
+    run_plan,
+)
+
+_MAX_WORKERS = 256
+
+
+def run(
+    study: str | Path | Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    agent: Mapping[str, Any] | None = None,
+    dry_run: bool = False,
+    budget: Money | None = None,
+    concurrency: int | None = None,
+    base_url: str | None = None,
+    workers: int = 1,
+    scheduler: str | None = None,
+    amend: str | None = None,
+    retry_unknown: bool = False,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Runs a study in the folder `out`, or resumes it there, and says how far it has come.
+
+    `agent` replaces some of the study's labelled agents. If the run had to stop early, the
+    result's `stopped` says why.
+    """
+    loaded = _load_study(study, agent or {}, base_url)
+    if budget is not None:
+        loaded = replace(loaded, budget=money(budget))
+    if concurrency is not None:
+        loaded = replace(
+            loaded, concurrency=Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY)
+        )
+    plan = make_plan(loaded)
+    check_request(plan)
+    if dry_run:
+        return forecast(plan)
+    folder = Path("runs", Path(loaded.name).name) if out is None else Path(out)
+    cores = Node(workers, "workers").whole(1, _MAX_WORKERS)
+    options = Options(cores, scheduler, amend, retry_unknown, progress=progress)
+    return {**run_plan(plan, folder, options).to_json(), "run": str(folder)}
+
+
+def load(run: str | Path) -> Run:
+    """A stored run, with its transcripts and data frames."""
+    return as_run(run)
+
+
+def verify(run: str | Path | Run) -> dict[str, Any]:
+    """Audits a run: its hashes, its moves, its calls and its spend."""
+    path = run.folder if isinstance(run, Run) else Path(run)
+    return audit(path.parent if path.suffix == ".sqlite" else path)
+
+
+def export(
+    run: str | Path | Run,
+    table: str = "episodes",
+    out: str | Path | None = None,
+    *,
+    public: str | Path | None = None,
+) -> dict[str, Any]:
+    """Writes one table to the file `out`, or a copy without private reasoning to `public`."""
+    if public is not None and out is None:
+        return {"out": str(public), "left_out": export_public(as_run(run).folder, Path(public))}
+    if out is None or public is not None:
+        raise InputError("give either a file for a table (out) or a folder for a copy (public)")
+    name = Node(table, "").choice(TABLES, "table")
+    return {"out": str(out), "rows": export_table(as_run(run), name, writable(out))}
+
+
+def analyze(
+    source: str | Path | Run,
+    *,
+    metric: str | None = None,
+    weights: Mapping[str, float] | str | None = None,
+    by: Sequence[str] | str | None = None,
+    gap: float | None = None,
+) -> dict[str, Any]:
+    """Statistics for a run or a CSV of outcomes. `gap` asks how many families would detect it."""
+    request = Request(
+        metric,
+        None if weights is None else _weights(weights),
+        [name.strip() for name in by.split(",") if name.strip()] if isinstance(by, str) else by,
+        None if gap is None else float(Node(gap, "gap").number(1e-12)),
+    )
+    if isinstance(source, Run) or is_run(source):
+        return Shown(analyze_run(as_run(source), request), findings_view)
+    return Shown(analyze_table(Path(source), request), findings_view)
+
+
+def _weights(weights: Mapping[str, float] | str) -> dict[str, float]:
+    given: object = weights
+    if isinstance(weights, str):
+        pairs = [pair.rpartition("=") for pair in weights.split(",")]
+        if not all(name.strip() for name, _, _ in pairs):
+            raise InputError("weights are written as tradeoff=0.5,narrow=0.5")
+        given = Entries((name, weight) for name, _, weight in pairs)
+    return {name: float(node.number(0)) for name, node in Node(given, "weights").items().items()}
+
+
+def _load_study(
+    study: str | Path | Mapping[str, Any], agents: Mapping[str, Any], base_url: str | None
+) -> Study:
+    if isinstance(study, Mapping):
+        return parse_study(Node(study, "study"), Path(), "study", base_url, agents)
+    path = find_file("study", Node(study, ""), Path())
+    return parse_study(read_document(path), path.parent, path.stem, base_url, agents)

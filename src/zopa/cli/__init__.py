@@ -1,0 +1,49 @@
+"""The `zopa` command: arguments in, tables out."""
+
+import os
+import sys
+from collections.abc import Callable
+
+import typer
+
+from zopa.cli import episodes, games, importing, reports, settlement, studies
+from zopa.cli.output import Output, reporting
+
+app = typer.Typer(
+    help="Run negotiations between language models and classical negotiators, and referee them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # its tracebacks show local variables, which may hold keys
+    rich_markup_mode=None,
+)
+
+_COMMANDS: dict[str, Callable[..., Output]] = {
+    "eval": studies.evaluate,
+    "play": episodes.play,
+    "solve": games.solve,
+    "score": episodes.score,
+    "fork": episodes.fork,
+    "run": studies.run,
+    "analyze": studies.analyze,
+    "report": reports.report,
+    "view": reports.view,
+    "verify": studies.verify,
+    "export": studies.export,
+    "generate": games.generate,
+    "import": importing.import_game,
+    "settle": settlement.settle,
+    "list": games.catalog,
+}
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(reporting(_command))
+
+
+def main() -> None:
+    # Our arrays are small, and threads that spin over them only take cores from the workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The solver now and then prints from C. That goes to standard error, and our output does not.
+    sys.stdout = os.fdopen(
+        os.dup(1), "w", buffering=1, encoding=sys.stdout.encoding, errors="backslashreplace"
+    )
+    os.dup2(2, 1)
+    app()

@@ -1,0 +1,42 @@
+"""Commands about games."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import zopa
+from zopa.cli import options
+from zopa.cli.output import Output
+
+
+def solve(game: options.Game, as_json: options.Json = False) -> Output:
+    """Show a game's frontier and reference points."""
+    from zopa.report import terminal
+
+    solved = zopa.solve(game)
+    return Output([solved], lambda: terminal.solution_view(solved))
+
+
+def generate(
+    kind: Annotated[str, Argument(help="A generator, with any settings: scorable:parties=6.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the game files.")],
+    count: Annotated[int, Option(help="How many families of games.")] = 10,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> Output:
+    """Write seeded game files."""
+    from zopa.report import terminal
+
+    files = [
+        str(out / f"{game.name}.yaml") for game in zopa.generate(kind, count, seed=seed, out=out)
+    ]
+    return Output([{"files": files}], lambda: terminal.line(f"Wrote {len(files):,} games to {out}"))
+
+
+def catalog(as_json: options.Json = False) -> Output:
+    """List everything that is built in."""
+    from zopa.report import terminal
+
+    entries = zopa.catalog()
+    return Output([entries], lambda: terminal.catalog_view(entries))

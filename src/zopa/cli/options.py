@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Seed = Annotated[int, Option(help="Fixes everything that is random.")]
+Game = Annotated[str, Argument(help="A game file, or a built-in name.")]
+Run = Annotated[Path, Argument(help="A run folder.")]
+Episodes = Annotated[
+    Path, Argument(metavar="FILE_OR_RUN", help="A transcript file or a run folder.")
+]
+Agents = Annotated[
+    str, Option(metavar="A,B", help="Agents in seat order; the last one fills the remaining seats.")
+]
+Budget = Annotated[str | None, Option(metavar="USD", help="Stop before the spend can pass this.")]
+BaseUrl = Annotated[
+    str | None, Option(metavar="URL", help="Reach models here, by OpenAI Chat Completions.")
+]
+TranscriptOut = Annotated[Path | None, Option(metavar="FILE", help="Save the transcript here.")]
+RunOut = Annotated[
+    Path | None, Option(metavar="DIR", help="The run folder; by default under runs/.")
+]

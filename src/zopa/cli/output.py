@@ -1,0 +1,80 @@
+"""What goes to standard output, what to standard error, and with which exit status."""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+import typer
+
+from zopa.errors import InputError, Stopped
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+FAILED_AUDIT, BAD_INPUT, STOPPED = 1, 2, 3
+
+
+class Output(NamedTuple):
+    """A command's result: JSON values, one a line, or else a view of them."""
+
+    records: Iterable[object]
+    view: Callable[[], "RenderableType"]
+    stopped: str | None = None
+    status: int = 0
+
+
+def reporting(command: Callable[..., Output]) -> Callable[..., None]:
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        as_json, notes = arguments["as_json"], _Notes()
+        logging.getLogger("zopa").addHandler(notes)
+        try:
+            # Whatever a user's own agent prints must not end up in the JSON.
+            with redirect_stdout(sys.stderr if as_json else sys.stdout):
+                output = command(**arguments)
+        except InputError as error:
+            _leave("Error", error, BAD_INPUT)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            _leave("Error", f"{error.filename or 'a file'}: {error.strerror}", BAD_INPUT)
+        except (Stopped, KeyboardInterrupt) as stop:
+            _leave("Stopped", str(stop) or "interrupted", STOPPED)
+        finally:
+            logging.getLogger("zopa").removeHandler(notes)
+        if as_json:
+            for record in output.records:
+                print(json.dumps(record))
+        else:
+            show(output.view())
+        if output.stopped:
+            _leave("Stopped", output.stopped, STOPPED)
+        raise typer.Exit(output.status)
+
+    return run
+
+
+def show(view: "RenderableType") -> None:
+    from rich.console import Console
+
+    Console(highlight=False).print(view)
+
+
+def _say(kind: str, message: object) -> None:
+    from zopa.narration import printable
+
+    print(f"{kind}: {printable(str(message))}", file=sys.stderr)
+
+
+def _leave(kind: str, message: object, status: int) -> NoReturn:
+    _say(kind, message)
+    raise typer.Exit(status)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _say("Note", record.getMessage())

@@ -1,0 +1,47 @@
+"""Live progress of a run, on standard error."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from zopa.report.terminal.parts import dollars
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+@contextmanager
+def live_progress() -> Iterator[Callable[[Mapping[str, Any]], None]]:
+    """A bar in a terminal; in a log file, a line every so often."""
+    console = Console(stderr=True)
+    columns = (BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}"))
+    bar = Progress(
+        *columns,
+        TimeRemainingColumn(),
+        TextColumn("left"),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        speed_estimate_period=600,
+    )
+    task, phase, logged = bar.add_task("episodes", total=None), None, time.monotonic()
+
+    def update(status: Mapping[str, Any]) -> None:
+        nonlocal phase, logged
+        name, done, total = status["phase"], status["phase_done"], status["phase_total"]
+        if name != phase:  # scripts say nothing of how long models will take
+            phase = name
+            bar.reset(task, total=total)
+        spent = dollars(status["spend"]["settled_usd"])
+        text = f"{name} episodes, {status['unknown']:,} unknown, spend {spent},"
+        bar.update(task, completed=done, description=text)
+        if not console.is_terminal and time.monotonic() - logged > _SECONDS_BETWEEN_LINES:
+            logged, left = time.monotonic(), bar.tasks[0].time_remaining
+            estimate = "time left unknown" if left is None else f"about {left:,.0f} s left"
+            console.print(f"{done:,}/{total:,} {text} {estimate}", highlight=False)
+
+    with bar:
+        yield update

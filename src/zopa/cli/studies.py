@@ -1,0 +1,130 @@
+"""Commands about runs of many negotiations."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import zopa
+from zopa.cli import options
+from zopa.cli.output import FAILED_AUDIT, Output
+
+
+def evaluate(
+    agent: Annotated[str, Argument(help="provider:model, a scripted agent, or file.py:Name.")],
+    suite: Annotated[str, Option(help="quick (120 negotiations) or standard (1,000).")] = "quick",
+    base_url: options.BaseUrl = None,
+    budget: options.Budget = None,
+    out: options.RunOut = None,
+    limit: Annotated[int | None, Option(help="Play only this many; the rest can wait.")] = None,
+    seed: options.Seed = 0,
+    concurrency: Annotated[int, Option(help="Model negotiations at once.")] = 8,
+    as_json: options.Json = False,
+) -> Output:
+    """Give an agent's report card against the classical baselines."""
+    from zopa.cli.progress import live_progress
+    from zopa.report import terminal
+
+    with live_progress() as progress:
+        card = zopa.evaluate(
+            agent,
+            suite=suite,
+            base_url=base_url,
+            budget=budget,
+            out=out,
+            limit=limit,
+            seed=seed,
+            concurrency=concurrency,
+            progress=progress,
+        )
+    return Output([card], lambda: terminal.card_view(card), _resumable(card["stopped"]))
+
+
+def run(
+    study: Annotated[str, Argument(help="A study file, or a built-in name.")],
+    out: options.RunOut = None,
+    agent: Annotated[
+        list[str] | None, Option(metavar="LABEL=AGENT", help="Replace one of the study's agents.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only count, and price the worst case.")
+    ] = False,
+    budget: options.Budget = None,
+    concurrency: Annotated[int | None, Option(help="Model negotiations at once.")] = None,
+    base_url: options.BaseUrl = None,
+    workers: Annotated[int, Option(help="Local processes for scripted episodes.")] = 1,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    amend: Annotated[
+        str | None, Option(metavar="REASON", help="Add the study's new assignments as a cohort.")
+    ] = None,
+    retry_unknown: Annotated[
+        bool, Option("--retry-unknown", help="Play unknown episodes again, as a new cohort.")
+    ] = False,
+    as_json: options.Json = False,
+) -> Output:
+    """Run a study, or resume it."""
+    from zopa.cli.progress import live_progress
+    from zopa.report import terminal
+
+    replaced = {label: spec for label, _, spec in (each.partition("=") for each in agent or ())}
+    with live_progress() as progress:
+        status = zopa.run(
+            study,
+            out,
+            agent=replaced,
+            dry_run=dry_run,
+            budget=budget,
+            concurrency=concurrency,
+            base_url=base_url,
+            workers=workers,
+            scheduler=scheduler,
+            amend=amend,
+            retry_unknown=retry_unknown,
+            progress=progress,
+        )
+    return Output([status], lambda: terminal.run_view(status), _resumable(status.get("stopped")))
+
+
+def analyze(
+    source: Annotated[Path, Argument(metavar="RUN_OR_CSV", help="A run, or a table of outcomes.")],
+    metric: Annotated[str | None, Option(help="Such as efficiency or surplus.Buyer.")] = None,
+    weights: Annotated[str | None, Option(metavar="A=0.5,B=0.5", help="By category.")] = None,
+    by: Annotated[str | None, Option(metavar="C,D", help="What to group by.")] = None,
+    gap: Annotated[float | None, Option(help="Count the families needed to detect this.")] = None,
+    as_json: options.Json = False,
+) -> Output:
+    """Estimate a metric, with intervals, groups and paired comparisons."""
+    from zopa.report import terminal
+
+    found = zopa.analyze(source, metric=metric, weights=weights, by=by, gap=gap)
+    return Output([found], lambda: terminal.findings_view(found))
+
+
+def verify(run: options.Run, as_json: options.Json = False) -> Output:
+    """Audit a run's plan, moves, calls and spend."""
+    from zopa.report import terminal
+
+    audit = zopa.verify(run)
+    return Output(
+        [audit], lambda: terminal.audit_view(audit), status=FAILED_AUDIT * (not audit["ok"])
+    )
+
+
+def export(
+    run: options.Run,
+    table: Annotated[str, Option(help="episodes, turns, calls or transcripts.")] = "episodes",
+    out: Annotated[Path | None, Option(metavar="FILE", help=".csv, .jsonl or .parquet")] = None,
+    public: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a copy without private reasoning.")
+    ] = None,
+    as_json: options.Json = False,
+) -> Output:
+    """Write one of a run's tables, or a copy of it for the public."""
+    from zopa.report import terminal
+
+    written = zopa.export(run, table, out, public=public)
+    return Output([written], lambda: terminal.export_view(written))
+
+
+def _resumable(reason: str | None) -> str | None:
+    return reason and f"{reason.rstrip('.')}. Nothing is lost: mend that, and repeat the command."

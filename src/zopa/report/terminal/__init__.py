@@ -1,0 +1,23 @@
+"""Tables for a terminal of 80 columns."""
+
+from zopa.report.terminal.card import card_view
+from zopa.report.terminal.episodes import ending_view, scores_view, turn_view
+from zopa.report.terminal.findings import findings_view
+from zopa.report.terminal.games import catalog_view, solution_view
+from zopa.report.terminal.parts import as_text, line
+from zopa.report.terminal.runs import audit_view, export_view, run_view
+
+__all__ = [
+    "as_text",
+    "audit_view",
+    "card_view",
+    "catalog_view",
+    "ending_view",
+    "export_view",
+    "findings_view",
+    "line",
+    "run_view",
+    "scores_view",
+    "solution_view",
+    "turn_view",
+]

@@ -1,0 +1,136 @@
+"""Negotiations turn by turn, and their scores."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from zopa import narration
+from zopa.episode import Transcript
+from zopa.report.terminal.parts import line, note, number, points, section, spend, table, terms
+from zopa.study import Spend
+
+Scores = Mapping[str, Any]
+
+_MOST_ROWS = 60
+
+
+def turn_view(transcript: Transcript) -> Group:
+    """The latest turn, as the table saw it."""
+    turn, game = transcript.turns[-1], transcript.game
+    move = turn.move
+    made = sum(each.move.action == "propose" for each in transcript.turns)
+    sealed = game.rules.sealed_openings and len(transcript.turns) <= len(game.parties)
+    offer_id = move.offer_id or (None if sealed else f"P{made + (game.rules.opening is not None)}")
+    deed = line(narration.deed(game.space, move.action, move.deal, offer_id))
+    if turn.invalid:
+        deed = line(f"forfeited the turn ({turn.invalid})", "red")
+    head = Text.assemble(
+        note(f"{len(transcript.turns) - 1:>3} "), line(game.names[turn.seat], "bold"), " ", deed
+    )
+    said = (
+        [Padding(line(narration.quoted(move.message), "italic"), (0, 0, 0, 4), expand=False)]
+        if move.message
+        else []
+    )
+    return Group(head, *said)
+
+
+def ending_view(transcript: Transcript, scores: Scores) -> Group:
+    cost = [
+        line(f"{len(transcript.calls)} calls, cost {spend(Spend.of(transcript.calls).to_json())}.")
+    ]
+    return Group(line(""), *_episode(scores), *(cost if transcript.calls else ()))
+
+
+def scores_view(episodes: Sequence[Scores]) -> Group:
+    if len(episodes) == 1:
+        return Group(*_episode(episodes[0]))
+    oracle = next((each["oracle"] for each in episodes if "oracle" in each), None)
+    rows = [
+        [each["id"], each["status"], number(each["efficiency"], 3), points(each["joint_welfare"])]
+        + [points(each["worst_off"]), number(each["nash_distance"]), len(each["flags"])]
+        + ([number(_mean(each["scaled_regret"]), 3)] if oracle else [])
+        for each in episodes[:_MOST_ROWS]
+    ]
+    headers = ["episode", "status", "effic.", "joint\ngain", "worst\noff", "Nash\ndist.", "flags"]
+    statuses = Counter(each["status"] for each in episodes)
+    flags = Counter(flag["flag"] for each in episodes for flag in each["flags"])
+    notes = [
+        f"{len(episodes):,} episodes"
+        + "".join(f", {n:,} {status}" for status, n in statuses.most_common())
+        + ".",
+        len(episodes) > _MOST_ROWS and f"The first {_MOST_ROWS} are shown; --json gives them all.",
+        flags and f"Flags: {', '.join(f'{flag} {n:,}' for flag, n in flags.most_common())}.",
+        oracle and _oracle_note(oracle),
+    ]
+    grid = table([*headers, *["scaled\nregret"] * bool(oracle)], rows, left=(0, 1))
+    return Group(grid, line(""), *(line(text) for text in notes if text))
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return sum(values) / len(values) if values else None
+
+
+def _oracle_note(oracle: Mapping[str, Any]) -> str:
+    return (
+        f"Regret is by the {oracle['name']} oracle, version {oracle['version']}. {oracle['note']}"
+    )
+
+
+def _episode(scores: Scores) -> Iterator[RenderableType]:
+    endings = {
+        "agreement": f"Agreement: {terms(scores['deal'])}",
+        "walked": "No deal: a party walked away",
+        "deadline": "No deal: the turns ran out",
+        "unknown": "Unknown: play stopped early, so there is no score",
+    }
+    yield line(endings[scores["status"]], "bold")
+    if scores["known"]:
+        yield table(
+            ["party", "played by", "surplus", "share"],
+            [
+                [name, label or "-", points(scores["surplus"][name]), number(scores["share"][name])]
+                for name, label in scores["seats"].items()
+            ],
+            left=(0, 1),
+        )
+        yield line("")
+        yield table(
+            [
+                "efficiency",
+                "joint\nwelfare",
+                "worst\noff",
+                "Nash\nwelfare",
+                "Gini",
+                "Pareto\ndistance",
+                "Nash\ndistance",
+            ],
+            [
+                [number(scores["efficiency"], 3)]
+                + [points(scores[key]) for key in ("joint_welfare", "worst_off", "nash_welfare")]
+                + [number(scores[key], 3) for key in ("gini", "pareto_distance", "nash_distance")]
+            ],
+            left=(),
+        )
+    if scores["flags"]:
+        yield section(
+            "Flags", table(["flag", "party", "turns"], _flag_rows(scores), left=(0, 1, 2))
+        )
+    if "oracle" in scores:
+        costly = ", ".join(f"turn {i}: {points(r)}" for i, r in enumerate(scores["regret"]) if r)
+        yield section(
+            "Regret", line(costly or "None on any turn."), note(_oracle_note(scores["oracle"]))
+        )
+
+
+def _flag_rows(scores: Scores) -> list[list[str]]:
+    turns: dict[tuple[str, str], list[str]] = {}
+    for each in scores["flags"]:
+        name = each["flag"] + (f" ({each['code']})" if "code" in each else "")
+        turn = "-" if each["turn"] is None else str(each["turn"])
+        turns.setdefault((name, each["party"] or "the table"), []).append(turn)
+    return [[*key, ", ".join(numbers)] for key, numbers in turns.items()]

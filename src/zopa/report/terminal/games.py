@@ -1,0 +1,53 @@
+"""A game's geometry, and the list of what is built in."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rich.console import Group
+
+from zopa.report.terminal.parts import count, line, note, number, points, section, table, terms
+
+
+def solution_view(solved: Mapping[str, Any]) -> Group:
+    counts, references = solved["counts"], dict(solved["reference_points"])
+    bests = {f"best for {name}": point for name, point in references.pop("best_for").items()}
+    sizes = [
+        ["deals", count(counts["deals"])],
+        ["on the frontier", count(counts["pareto"])],
+        ["acceptable to all", count(counts["acceptable"])],
+        ["acceptable and on the frontier", count(counts["acceptable_pareto"])],
+        ["able to close", count(counts["closable"])],
+        ["best joint gain", points(solved["best_joint_gain"])],
+        ["overlap of interests", number(solved["overlap"])],
+    ]
+    parties = [
+        [name, points(best), points(solved["ideal"][name])]
+        for name, best in solved["scale"].items()
+    ]
+    rows = [
+        [name, terms(point["deal"]), ", ".join(map(points, point["surplus"].values()))]
+        for name, point in {**references, **bests}.items()
+        if point
+    ]
+    absent = (
+        "No deal can close: walking away is right." if solved["no_zone"] else "No deal clears all."
+    )
+    return Group(
+        line(f"{solved['name']} ({solved['frontier']} frontier)", "bold"),
+        table(["size", ""], sizes),
+        section("Best surplus", table(["party", "of any deal", "of an acceptable deal"], parties)),
+        section(
+            "Reference points",
+            table(["point", "deal", "surpluses"], rows, left=(0, 1)) if rows else note(absent),
+        ),
+    )
+
+
+def catalog_view(catalog: Mapping[str, Mapping[str, str]]) -> Group:
+    return Group(
+        *(
+            Group(table([kind, ""], entries.items(), left=(0, 1)), line(""))
+            for kind, entries in catalog.items()
+        ),
+        note("A model is named provider:model, and an agent of your own file.py:Name."),
+    )

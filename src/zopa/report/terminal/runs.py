@@ -1,0 +1,58 @@
+"""The state of a run, and its audit."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from zopa.report.terminal.parts import dollars, line, note, spend, table
+
+
+def run_view(status: Mapping[str, Any]) -> Group:
+    if "worst_case_usd" in status:
+        return _forecast(status)
+    keys = ("assignments", "finished", "unknown", "pending")
+    return Group(
+        table(
+            [*keys, "spend"],
+            [[*(f"{status[k]:,}" for k in keys), spend(status["spend"])]],
+            left=(4,),
+        ),
+        line(""),
+        line(f"The run is saved in {status['run']}"),
+    )
+
+
+def _forecast(plan: Mapping[str, Any]) -> Group:
+    counts = [f"{plan[key]:,}" for key in ("assignments", "families", "worst_case_calls")]
+    budget = dollars(plan["budget_usd"]) if plan["budget_usd"] else "none"
+    unpriced = [line(f"No price is known for {label}.", "yellow") for label in plan["unpriced"]]
+    return Group(
+        table(
+            ["assignments", "families", "calls at worst", "cost at worst", "budget"],
+            [[*counts, dollars(plan["worst_case_usd"]), budget]],
+            left=(),
+        ),
+        *unpriced,
+        note(
+            "Nothing was called. At worst every episode runs to its deadline, and every reply is"
+            " invalid and max_tokens long."
+        ),
+    )
+
+
+def audit_view(audit: Mapping[str, Any]) -> Group:
+    if not audit["ok"]:
+        return Group(line("The run fails its audit:", "bold red"), *map(line, audit["problems"]))
+    return Group(
+        line("The run passes its audit.", "bold green"),
+        line(f"Calls: {', '.join(f'{n:,} {kind}' for kind, n in audit['calls'].items())}."),
+        line(f"Spend: {spend(audit['spend'])}."),
+    )
+
+
+def export_view(written: Mapping[str, Any]) -> RenderableType:
+    if "rows" in written:
+        return line(f"Wrote {written['rows']:,} rows to {written['out']}")
+    rows = [[kind.replace("_", " "), f"{n:,}"] for kind, n in written["left_out"].items()]
+    return Group(line(f"Wrote a public copy to {written['out']}"), table(["left out", ""], rows))

@@ -1,0 +1,67 @@
+"""Describing groups of outcomes, with intervals from resampling whole families."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean, stdev
+from typing import Any
+
+import numpy as np
+
+from zopa.stats.welch import Observation
+
+RESAMPLES = 20_000
+_CELLS_AT_ONCE = 4_000_000
+
+
+def describe_groups(groups: Sequence[Sequence[Observation]]) -> list[dict[str, Any]]:
+    """`mean` and `sd` are of the known values. `bounds` are not an interval."""
+    spread = [i for i, group in enumerate(groups) if len(_known_families(group)) > 1]
+    families = sorted({(each.category, each.family) for group in groups for each in group})
+    intervals = dict(zip(spread, _intervals([groups[i] for i in spread], families), strict=True))
+    return [{**_summary(group), "interval": intervals.get(i)} for i, group in enumerate(groups)]
+
+
+def _known_families(group: Iterable[Observation]) -> set[tuple[str, str]]:
+    return {(each.category, each.family) for each in group if each.value is not None}
+
+
+def _summary(group: Sequence[Observation]) -> dict[str, Any]:
+    known = [each.value for each in group if each.value is not None]
+    missing = [each for each in group if each.value is None]
+    ends = [[each.low for each in missing], [each.high for each in missing]]
+    return {
+        "mean": fmean(known) if known else None,
+        "sd": stdev(known) if len(known) > 1 else None,
+        "bounds": [fmean(known + end) for end in ends] if group else None,
+    }
+
+
+def _intervals(
+    groups: Sequence[Sequence[Observation]], families: Sequence[tuple[str, str]]
+) -> list[list[float] | None]:
+    """Families are drawn within their category, and every group sees the same draws."""
+    if not groups:
+        return []
+    rows = {family: i for i, family in enumerate(families)}
+    sums = np.zeros((len(families), len(groups), 2))
+    for column, group in enumerate(groups):
+        for each in group:
+            if each.value is not None:
+                sums[rows[each.category, each.family], column] += (each.value, 1)
+    categories = defaultdict(list)
+    for (category, _), row in rows.items():
+        categories[category].append(row)
+    dice, drawn = np.random.default_rng(0), np.zeros((RESAMPLES, len(groups), 2))
+    for members in categories.values():
+        size, block = len(members), max(1, _CELLS_AT_ONCE // len(members))
+        for part in (drawn[start : start + block] for start in range(0, RESAMPLES, block)):
+            picks = (
+                dice.integers(size, size=(len(part), size)) + size * np.arange(len(part))[:, None]
+            )
+            counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
+            part += np.tensordot(counts, sums[members], axes=1)
+    intervals: list[list[float] | None] = []
+    for totals, counts in drawn.transpose(1, 2, 0):
+        low, high = np.percentile(totals[counts > 0] / counts[counts > 0], [2.5, 97.5]).tolist()
+        intervals.append([low, high] if high - low > 1e-12 * max(1, abs(high)) else None)
+    return intervals
