@@ -1,148 +1,128 @@
-"""Sheets that another party might hold, drawn with nothing but one's own sheet to go on."""
+"""Sheets that another party might hold. The dice are fixed, so guesses never vary between runs.
 
-from functools import lru_cache
+A guess scores deals from 0 to 1. Its *gain* from a deal is its surplus over its best surplus.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zopa.game import Deal, Numeric, Sheet
+from zopa.game import Points
 
 Singles = NDArray[np.float32]
+Indices = NDArray[np.intp]
 
-GUESSES = 2_048
-BINS = 21
-
-_MAX_LISTED = 1_024
-_POOL = 64
-_PATHS, _STOPS = 48, 16
-
-# The chances that another party's points on an issue are the reverse of one's own, the same as
-# one's own, rising, falling, or unrelated.
-_SHAPES_NUMERIC = (0.9, 0.04, 0.03, 0.03, 0.0)
-_SHAPES_LISTED_PAIR = (0.6, 0.1, 0.05, 0.05, 0.2)
-_SHAPES_LISTED_CROWD = (0.15, 0.35, 0.03, 0.03, 0.44)
+_DISTINCT_OPTIONS = 64  # an issue with more options uses the same random points over again
 
 
-@lru_cache(maxsize=40)
-def guesses(sheet: Sheet, crowd: bool) -> "Guesses":
-    return Guesses(sheet, crowd)
+class Shape(IntEnum):
+    """How a guess's points run over an issue. The first two are relative to one's own."""
+
+    OPPOSED = 0
+    ALIGNED = 1
+    RISING = 2
+    FALLING = 3
+    PEAKED = 4
+    SHUFFLED = 5
 
 
 class Guesses:
-    """A row for each guessed sheet, and a column for each of `deals`, the deals worth proposing.
+    """`shapes` and `stakes` have a row for each issue and a column for each guess."""
 
-    A gain is a surplus over the guess's best surplus. The dice are fixed, so that the same own
-    sheet always gives the same guesses.
-    """
+    def __init__(
+        self,
+        dice: np.random.Generator,
+        sizes: Sequence[int],
+        shapes: Indices,
+        stakes: NDArray[np.float64],
+        own: Sequence[Points] = (),
+    ) -> None:
+        self.count: int = shapes.shape[1]
+        self._sizes, self._shapes, self._own = sizes, shapes, own
+        self._stakes = (stakes / stakes.sum(axis=0)).astype(np.float32)
+        self._peaks = dice.random(shapes.shape, dtype=np.float32)
+        lengths = sorted({min(size, _DISTINCT_OPTIONS) for size in sizes})
+        self._rankings = {length: _rankings(dice, length, self.count) for length in lengths}
 
-    def __init__(self, sheet: Sheet, crowd: bool) -> None:
-        self._sheet, space = sheet, sheet.space
-        dice = np.random.default_rng(0)
-        count = len(space.issues)
-        weights = dice.gamma(3.0 if crowd else 1.5, size=(count, GUESSES))
-        weights *= dice.random((count, GUESSES)) > (0.25 if crowd else 0.05)
-        weights[dice.integers(count, size=GUESSES), np.arange(GUESSES)] += 0.1
-        self._threshold = dice.uniform(*((0.25, 0.75) if crowd else (0.05, 0.9)), GUESSES)
-        self._weights = (weights / weights.sum(axis=0) / (1 - self._threshold)).astype(np.float32)
-        self._shapes = [self._draw_shapes(dice, i, crowd) for i in range(count)]
-        self._pools = [_pool(dice, size) for size in space.shape]
-        listed = space.size <= _MAX_LISTED
-        spread = list(range(space.size)) if listed else self._at_random(dice, _MAX_LISTED // 2)
-        gains = self.gains(spread)
-        self.histogram = _histogram(gains)
-        deals = spread if listed else sorted({*spread, *self._trade_offs(dice)})
-        own = np.array([sheet.surplus(deal) for deal in deals])
-        kept = np.flatnonzero(own >= min(own.max(), 0))
-        self.deals: list[Deal] = [deals[i] for i in kept]
-        self.own = own[kept]
-        gains = gains[:, kept] if listed else self.gains(self.deals)
-        self.cleared = (gains >= 0).astype(np.float32)
-        self.gain = np.maximum(gains, 0)
-        self.own_best = (self.cleared * self.own.astype(np.float32)).max(axis=1, initial=0)
-        self.gains_of = lru_cache(maxsize=512)(lambda deal: self.gains([deal])[:, 0])
-
-    def gains(self, deals: list[Deal]) -> Singles:
-        indices = np.array([self._sheet.space.indices(deal) for deal in deals])
-        total = np.empty((len(deals), GUESSES), dtype=np.float32)
-        total[:] = -self._threshold / (1 - self._threshold)
-        for issue, column in enumerate(indices.T):
+    def scores(self, deals: Indices) -> Singles:
+        """A row for each deal, which is given as a row of indices, and a column for each guess."""
+        total = np.zeros((len(deals), self.count), dtype=np.float32)
+        for issue, column in enumerate(deals.T):
             values, where = np.unique(column, return_inverse=True)
-            total += self._points(issue, values)[where]
-        return total.T
+            total += self.points(issue, values)[where]
+        return total
 
-    def _points(self, issue: int, indices: NDArray[np.int64]) -> Singles:
+    def points(self, issue: int, indices: Indices) -> Singles:
         """A row for each index, and a column for each guess."""
-        own, position = (
-            self._own(issue, indices),
-            indices / max(self._sheet.space.shape[issue] - 1, 1),
-        )
-        regular = np.column_stack([1 - own, own, position, 1 - position, position]).astype(
-            np.float32
-        )
-        shapes, pool = self._shapes[issue], self._pools[issue]
-        values = np.where(shapes == 4, pool[indices % len(pool)], regular[:, shapes])
-        return values * self._weights[issue]
-
-    def _own(self, issue: int, indices: NDArray[np.int64]) -> NDArray[np.float64]:
-        points = self._sheet.points[issue]
-        low, high = float(min(points.corner_values)), float(max(points.corner_values))
-        return (points.floats(indices) - low) / (high - low or 1)
-
-    def _draw_shapes(self, dice: np.random.Generator, issue: int, crowd: bool) -> NDArray[np.int64]:
-        chances = np.array(_SHAPES_LISTED_CROWD if crowd else _SHAPES_LISTED_PAIR)
-        if isinstance(self._sheet.space.issues[issue], Numeric):
-            chances = np.array((0.5, 0.3, 0.1, 0.1, 0.0) if crowd else _SHAPES_NUMERIC)
-        if len(set(self._sheet.points[issue].corner_values)) == 1:
-            chances[:2] = 0
-        return np.searchsorted(np.cumsum(chances / chances.sum()), dice.random(GUESSES))
-
-    def _at_random(self, dice: np.random.Generator, count: int) -> list[Deal]:
-        space = self._sheet.space
-        return [
-            space.number(row) for row in dice.integers(space.shape, size=(count, len(space.shape)))
-        ]
-
-    def _trade_offs(self, dice: np.random.Generator) -> list[Deal]:
-        """Deals on the way from one's own best to a guess's best, cheapest concessions first."""
-        sheet, issues = self._sheet, range(len(self._sheet.points))
-        corners = [np.array(points.corners) for points in sheet.points]
-        own = [sheet.points[i].floats(corners[i]) for i in issues]
-        theirs = [self._points(i, corners[i]) for i in issues]
-        top = np.array([corners[i][own[i].argmax()] for i in issues])
-        deals = [sheet.space.number(top)]
-        for guess in range(_PATHS):
-            goals = [int(theirs[i][:, guess].argmax()) for i in issues]
-            costs = np.array([own[i].max() - own[i][goals[i]] for i in issues])
-            gifts = np.array(
-                [theirs[i][goals[i], guess] - theirs[i][own[i].argmax(), guess] for i in issues]
-            )
-            order = np.argsort(costs / (gifts + 1e-9), kind="stable")
-            before = np.empty_like(costs)
-            before[order] = np.cumsum(costs[order]) - costs[order]
-            goal = np.array([corners[i][goals[i]] for i in issues])
-            numeric = np.array([isinstance(issue, Numeric) for issue in sheet.space.issues])
-            for spent in dice.random(_STOPS) * min(costs.sum(), max(sheet.best, 0)):
-                part = np.clip((spent - before) / np.maximum(costs, sheet.tolerance), 0, 1)
-                part = np.where(numeric, part, np.floor(part))
-                deals.append(
-                    sheet.space.number(top + np.trunc((goal - top) * part).astype(np.int64))
-                )
-        return deals
+        shapes, size = self._shapes[issue], self._sizes[issue]
+        position = (indices / max(size - 1, 1)).astype(np.float32)
+        own = _from_0_to_1(self._own[issue], indices) if self._own else position
+        plain = np.column_stack([1 - own, own, position, 1 - position])
+        values = plain[:, np.minimum(shapes, Shape.FALLING)]
+        if (peaked := shapes == Shape.PEAKED).any():
+            peaks = self._peaks[issue, peaked]
+            values[:, peaked] = 1 - abs(position[:, None] - peaks) / np.maximum(peaks, 1 - peaks)
+        if (shuffled := shapes == Shape.SHUFFLED).any():
+            rankings = self._rankings[min(size, _DISTINCT_OPTIONS)]
+            # Issues of one size share a store of rankings, each starting at its own place.
+            columns = np.flatnonzero(shuffled) - issue
+            values[:, shuffled] = rankings[indices % len(rankings)][:, columns]
+        return np.asarray(values * self._stakes[issue])
 
 
-def level(gains: Singles) -> NDArray[np.intp]:
-    """The bin of each gain. Bin 0 is for the deals that do not clear."""
-    bins = np.ceil(gains * np.float32(BINS - 1)).astype(np.intp)
-    return np.clip(bins, 0, BINS - 1, out=bins)
+def draw_shapes(dice: np.random.Generator, chances: dict[Shape, float], count: int) -> Indices:
+    odds = np.array(list(chances.values()))
+    return dice.choice(np.array(list(chances), dtype=np.intp), count, p=odds / odds.sum())
 
 
-def _pool(dice: np.random.Generator, size: int) -> Singles:
-    """Unrelated points from 0 to 1; an issue with very many options uses them over again."""
-    ranks = dice.random((min(size, _POOL), GUESSES)).argsort(axis=0)
-    return (ranks / max(len(ranks) - 1, 1)).astype(np.float32)
+def gains_from(scores: Singles, thresholds: Singles) -> Singles:
+    return (scores - thresholds) / (1 - thresholds)
 
 
-def _histogram(gains: Singles) -> Singles:
-    cells = level(gains) + BINS * np.arange(GUESSES)[:, None]
-    counts = np.bincount(cells.ravel(order="K"), minlength=BINS * GUESSES).reshape(GUESSES, BINS)
-    return (counts / gains.shape[1]).astype(np.float32)
+def level(gains: Singles, levels: int) -> Indices:
+    """Gains in whole steps up to `levels`. Level 0 is for the deals that do not clear."""
+    steps = (gains * np.float32(levels) + 1).astype(np.intp)
+    return np.clip(steps, 0, levels, out=steps)
+
+
+def histogram(gains: Singles, levels: int) -> Singles:
+    """How many deals are on each level (a row) for each guess (a column)."""
+    count = gains.shape[1]
+    cells = level(gains, levels) * count + np.arange(count)
+    deals = np.bincount(cells.ravel(), minlength=(levels + 1) * count)
+    return deals.reshape(levels + 1, count).astype(np.float32)
+
+
+def resample(weights: Singles, draws: int) -> tuple[Indices, Singles]:
+    """A few weighted places that stand for all of `weights`, by systematic resampling."""
+    running = np.cumsum(weights, dtype=float)
+    places, hits = np.unique(running.searchsorted(_marks(draws) * running[-1]), return_counts=True)
+    return places, (hits / draws).astype(np.float32)
+
+
+def weighted(weights: Singles, rows: NDArray[np.float32] | NDArray[np.bool_]) -> Singles:
+    """`weights @ rows` without BLAS, whose threads burn CPU time and change the rounding."""
+    return np.asarray(np.einsum("i,ij->j", weights, rows.astype(np.float32, copy=False)))
+
+
+@cache
+def _marks(draws: int) -> NDArray[np.float64]:
+    return (np.arange(draws) + 0.5) / draws
+
+
+def _rankings(dice: np.random.Generator, length: int, count: int) -> Singles:
+    ranks = dice.random((length, count)).argsort(axis=0)
+    return (ranks / max(length - 1, 1)).astype(np.float32)
+
+
+def _from_0_to_1(points: Points, indices: Indices) -> Singles:
+    low, high = extremes(points)
+    return ((points.floats(indices) - low) / (high - low or 1)).astype(np.float32)
+
+
+def extremes(points: Points) -> tuple[float, float]:
+    values = points.floats(points.corners)
+    return float(values.min()), float(values.max())

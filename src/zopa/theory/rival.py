@@ -1,5 +1,6 @@
 """Beliefs about a lone opponent: a weight on each pairing of a guessed sheet and a style."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,35 +23,39 @@ from zopa.theory.guesses import (
 
 
 class Style(NamedTuple):
-    """A way to bargain: it holds an aim, a gain that falls from 1 to 0 as `1 - t ** (1 / e)`."""
+    """A way to bargain. Its aim is a gain that falls from 1 to `floor` as `1 - t ** (1 / e)`."""
 
     prior: float
-    e: float
-    on_aim: float  # the chance that an offer is made at its aim, and not just anywhere
-    yielding: float  # 1 takes an offer that meets its aim; 0 holds out; 2 takes nearly any
-    generous: float  # the part of one's best closable deal that its last offer is worth
+    e: float = 1.0
+    floor: float = 0.0
+    on_aim: float = 0.97  # the chance that an offer is made at its aim, and not just anywhere
+    bar: float = math.nan  # the gain that it accepts before its last turn, if not its aim
+    generous: float = 0.1  # the part of the most that one could get which its last offer gives
 
 
 STYLES = (
-    Style(0.12, 1.0, 0.97, 1, 0.1),  # reciprocal: its aim follows the offers made to it
-    Style(0.12, 0.2, 0.97, 1, 0.6),
-    Style(0.06, 0.5, 0.90, 1, 0.6),
-    Style(0.12, 1.0, 0.97, 1, 0.6),
-    Style(0.12, 2.0, 0.97, 1, 0.6),
-    Style(0.15, 1.0, 0.60, 0, 0.1),  # shrewd, like bayes: it concedes while that costs nothing
-    Style(0.05, 0.01, 0.70, 0, 0.1),  # stubborn
-    Style(0.20, 1.0, 0.00, 1, 0.3),  # unscripted
-    Style(0.03, 1.0, 0.00, 2, 0.3),  # easily pleased
+    Style(0.10),  # reciprocal: its aim follows the offers made to it
+    Style(0.10, e=0.2, generous=0.6),
+    Style(0.04, e=0.5, on_aim=0.9, generous=0.6),
+    Style(0.10, e=1.0, generous=0.6),
+    Style(0.10, e=2.0, generous=0.6),
+    Style(0.03, e=0.2, floor=0.3, on_aim=0.9),  # hard-headed: it keeps something to the end
+    Style(0.04, e=0.5, floor=0.45, on_aim=0.9),
+    Style(0.03, e=1.0, floor=0.25, on_aim=0.9),
+    Style(0.15, on_aim=0.6, bar=0.9),  # shrewd, like bayes: it concedes while that costs nothing
+    Style(0.05, floor=1.0, on_aim=0.7, bar=0.9),  # stubborn
+    Style(0.20, on_aim=0.0, generous=0.3),  # unscripted
+    Style(0.03, on_aim=0.0, bar=0.0, generous=0.3),  # easily pleased
 )
-_PRIOR, _E, _ON_AIM, _YIELDING, GENEROUS = np.array(STYLES, dtype=np.float32).T
+_PRIOR, _E, _FLOOR, _ON_AIM, _BAR, GENEROUS = np.array(STYLES, dtype=np.float32).T
 _RECIPROCAL = 0
 _GOODWILL = 0.1  # what a reciprocal opponent concedes unprompted
-_HOLDOUT = 0.9  # the gain that tempts one who is holding out
 
-_GUESSES = 2_048
+_GUESSES = 4_096
 _LEVELS = 100
-_BLUR = 0.02  # how far from its aim an offer may seem, since no guess is exactly right
-_BLUR_LEVELS = 2
+# How far from its aim an offer may seem, since no guess is exactly right. It grows with the root
+# of the number of issues.
+_BLUR = 0.02
 _SLIP = 0.01  # the odds of a move below the mover's own threshold
 _OVERLOOKED = 0.1  # the chance of passing over an offer that its style would take
 _LEAST_WEIGHT = 1e-20  # nothing is ruled out for good
@@ -59,10 +64,10 @@ _OUTRIGHT_RIVALS = 0.6  # the guesses that oppose one on every issue
 _NUMERIC_SHAPES = {Shape.OPPOSED: 0.75, Shape.ALIGNED: 0.1, Shape.PEAKED: 0.15}
 _LISTED_SHAPES = {Shape.OPPOSED: 0.35, Shape.ALIGNED: 0.15, Shape.SHUFFLED: 0.5}
 _INDIFFERENT_SHAPES = {Shape.RISING: 0.3, Shape.FALLING: 0.3, Shape.SHUFFLED: 0.4}
-_LIKE_STAKES = 0.5  # the guesses to which an issue matters about as much as to oneself
-_STAKE_SPREAD = 2.0  # the shape of a gamma distribution
+_LIKE_STAKES = 0.65  # the guesses to which an issue matters about as much as to oneself
+_STAKE_SPREAD = 3.0  # the shape of a gamma distribution
 _LEAST_STAKE = 0.04
-_ZONE_SKEW = 1.5  # above 1, narrow zones of agreement are likelier than wide ones
+_ZONE_SKEW = 2.0  # above 1, narrow zones of agreement are likelier than wide ones
 _ANY_THRESHOLD = 0.25  # the guesses whose threshold is unrelated to one's own
 _MAX_THRESHOLD = 0.97
 
@@ -78,6 +83,7 @@ class Rivals:
     def __init__(self, sheet: Sheet) -> None:
         dice, self._space = np.random.default_rng(0), sheet.space
         self._guesses = _guess(dice, sheet)
+        self._blur = _BLUR * math.sqrt(len(sheet.points))
         self.listed = sheet.space.size <= shortlist.MAX_LISTED
         rows = shortlist.spread(dice, sheet.space.shape)
         sampled = len(rows)
@@ -106,7 +112,7 @@ class Rivals:
     def chance_at_aim(self, gains: Singles, aims: Singles) -> Singles:
         """That a guess offers a deal with this gain, if it picks the least that meets its aim."""
         cells = level(np.maximum(aims, 0), _LEVELS) * _GUESSES + np.arange(_GUESSES)
-        miss = (gains - np.maximum(self._rung.take(cells), aims)) / _BLUR
+        miss = (gains - np.maximum(self._rung.take(cells), aims)) / self._blur
         return np.asarray(1 / (np.square(1 + miss * miss) * self._alike.take(cells)))
 
     def _survey(self, deals: Singles) -> None:
@@ -115,9 +121,9 @@ class Rivals:
         rung = np.broadcast_to(np.arange(_LEVELS + 1)[:, None], deals.shape)
         if self.listed:
             rung = np.minimum.accumulate(np.where(deals > 0, rung, _LEVELS)[::-1])[::-1]
-        below = np.cumsum(deals, axis=0)
-        top = np.take_along_axis(below, np.minimum(rung + _BLUR_LEVELS, _LEVELS), axis=0)
-        bottom = np.take_along_axis(below, np.maximum(rung - _BLUR_LEVELS, 0), axis=0)
+        below, near = np.cumsum(deals, axis=0), round(self._blur * _LEVELS)
+        top = np.take_along_axis(below, np.minimum(rung + near, _LEVELS), axis=0)
+        bottom = np.take_along_axis(below, np.maximum(rung - near, 0), axis=0)
         self._rung = ((rung - 0.5) / _LEVELS).astype(np.float32)
         self._alike = np.maximum(top - bottom, 1)
 
@@ -139,10 +145,11 @@ class Rival:
         self._last_gains: Singles | None = None
         self._given = self._returned = np.zeros(_GUESSES, dtype=np.float32)
 
-    def notice(self, event: Event) -> None:
-        if event.seat != self.seat:
-            self._notice_own(event)
-            return
+    def after(self, event: Event) -> "Rival":
+        (self._notice_theirs if event.seat == self.seat else self._notice_own)(event)
+        return self
+
+    def _notice_theirs(self, event: Event) -> None:
         weights = self.weights * self._likelihood(event)
         self.weights = np.maximum(weights / weights.sum(), np.float32(_LEAST_WEIGHT))
         if event.round > 1:
@@ -159,14 +166,13 @@ class Rival:
         """The least gain that each style and guess accepts in a round."""
         if round >= self._board.last_round:
             return np.zeros_like(self.weights)
-        bars = self._aims(round)
-        bars[_YIELDING == 0] = _HOLDOUT
-        bars[_YIELDING == 2] = 0
+        bars, fixed = self._aims(round), ~np.isnan(_BAR)
+        bars[fixed] = _BAR[fixed, None]
         return bars
 
     def _aims(self, round: int) -> Singles:
         clock = np.float32(self._board.elapsed(self.seat, round))
-        aims = np.repeat(1 - clock ** (1 / _E[:, None]), _GUESSES, axis=1)
+        aims = np.repeat((1 - (1 - _FLOOR) * clock ** (1 / _E))[:, None], _GUESSES, axis=1)
         owed = _GOODWILL + self._returned + (self._given if round > 1 else 0)
         aims[_RECIPROCAL] = np.maximum(1 - owed, 0) if round else 1
         return aims
