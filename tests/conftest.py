@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from mock_provider import Provider
 from typer.testing import CliRunner
 
 from zopa.cli import app
@@ -49,6 +50,13 @@ def sandbox(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL", "_AUTH_TOKEN")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def provider():
+    server = Provider()
+    yield server
+    server.stop()
 
 
 @pytest.fixture

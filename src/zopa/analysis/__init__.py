@@ -1,7 +1,13 @@
 """What a run's outcomes show: the report card, estimates, comparisons and probes."""
 
 from zopa.analysis.card import report_card
-from zopa.analysis.findings import Request, analyze_run, analyze_table, check_request
+from zopa.analysis.findings import (
+    Request,
+    analyze_run,
+    analyze_table,
+    analyze_transcripts,
+    check_request,
+)
 from zopa.analysis.suite import SUITES, suite_study
 
 __all__ = [
@@ -9,6 +15,7 @@ __all__ = [
     "Request",
     "analyze_run",
     "analyze_table",
+    "analyze_transcripts",
     "check_request",
     "report_card",
     "suite_study",

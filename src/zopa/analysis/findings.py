@@ -14,10 +14,12 @@ from zopa.analysis.outcome_table import read_outcomes
 from zopa.analysis.probes import probe
 from zopa.analysis.sentences import sentences
 from zopa.document import Node, fold, unknown
+from zopa.episode import Transcript
 from zopa.errors import InputError
-from zopa.referee import chances
+from zopa.referee import chances, outcome
 from zopa.stats import Observation, describe_groups, estimate, families_needed
-from zopa.study import GROUPINGS, Plan, Result, Run, labels
+from zopa.study import GROUPINGS, Plan, Result, Run, Setting, labels
+from zopa.theory import geometry
 
 _DEFAULT_METRIC = "efficiency"
 _CONDUCT_SAMPLE = 5_000
@@ -47,10 +49,45 @@ def analyze_table(path: Path, request: Request) -> dict[str, Any]:
     metric = request.metric or "value"
     table = read_outcomes(path, metric, request.by or ())
     rows = [_Row(seen, seen.category, key, seen.value is None) for seen, key in table]
+    return _unplanned(metric, rows, request)
+
+
+def _unplanned(metric: str, rows: Sequence[_Row], request: Request) -> dict[str, Any]:
     weights = _weights(request.weights, (row.category for row in rows))
     found = {"metric": metric, **_findings(rows, weights, request.gap), "exploratory": None}
     found["groups"] = _groups(rows, None) if request.by else []
     return {**found, "summary": sentences(found)}
+
+
+def analyze_transcripts(transcripts: Sequence[Transcript], request: Request) -> dict[str, Any]:
+    """Records from anywhere. Their labels, or else their games, give family and category."""
+    metric = find_metric(request.metric or _DEFAULT_METRIC, (each.game for each in transcripts))
+    described = [_described(transcript) for transcript in transcripts]
+    names = dict.fromkeys(name for each in described for name in each)
+    by = [Node(name, "by").choice(names, "grouping") for name in request.by or ()]
+    rows = []
+    for transcript, known in zip(transcripts, described, strict=True):
+        game, missing = transcript.game, transcript.status == "unknown"
+        setting = Setting(game, str(known["family"]), str(known["category"]), "original", None)
+        seen = metric.of(setting, None if missing else outcome(game, transcript.ending), 0)
+        agreed = None if missing else transcript.status == "agreement"
+        key = {name: known.get(name) for name in by}
+        rows.append(_Row(seen, setting.category, key, missing, agreed))
+    return _unplanned(metric.name, rows, request)
+
+
+def _described(transcript: Transcript) -> dict[str, Any]:
+    game = transcript.game
+    given = {fold(k): v for k, v in transcript.labels.items() if isinstance(v, str | int | float)}
+    known = {
+        "family": game.family or game.name,
+        "category": game.category or "all",
+        "game": game.name,
+        "opener": game.names[transcript.opener],
+        "lineup": " vs ".join(map(str, transcript.seats)),
+        **given,
+    }
+    return known if geometry(game).has_zone else {**known, "category": "no_zone"}
 
 
 def check_request(plan: Plan) -> None:

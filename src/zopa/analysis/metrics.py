@@ -14,7 +14,7 @@ from zopa.errors import InputError
 from zopa.game import Floats, Game, Numeric
 from zopa.referee import OUTCOME_KEYS, outcome
 from zopa.stats import Observation
-from zopa.study import Result
+from zopa.study import Result, Setting
 from zopa.theory import corners, geometry, issue_points
 
 _BY_PARTY = ("surplus", "share")
@@ -35,12 +35,17 @@ class Metric:
         return f"{self.key}.{self.part}" if self.part else self.key
 
     def observe(self, result: Result, seat: int, own_gap: bool = False) -> Observation | None:
-        """None if the metric is undefined here, which is not the same as missing."""
-        setting, game = result.setting, result.setting.game
+        return self.of(result.setting, result.scores if result.known else None, seat, own_gap)
+
+    def of(
+        self, setting: Setting, scores: Mapping[str, Any] | None, seat: int, own_gap: bool = False
+    ) -> Observation | None:
+        """None if the metric is undefined here, which is not the same as missing `scores`."""
+        game = setting.game
         party = (self.part or game.names[seat]) if self.key in _BY_PARTY else self.part
         sign = -1 if own_gap and self.key == "surplus_gap" and seat == 1 else 1
-        if result.known and result.scores:
-            value = _value(result.scores, self.key, party)
+        if scores:
+            value = _value(scores, self.key, party)
             return (
                 None
                 if value is None

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from zopa.analysis import Request, analyze_run, analyze_table, check_request
-from zopa.api.arguments import Money, as_run, is_run, money, writable
+from zopa.analysis import Request, analyze_run, analyze_table, analyze_transcripts, check_request
+from zopa.api.arguments import Money, as_run, is_run, money, transcripts, writable
 from zopa.api.evaluation import Progress
 from zopa.api.shown import Shown
 from zopa.document import Entries, Node, read_document
@@ -103,7 +103,10 @@ def analyze(
     by: Sequence[str] | str | None = None,
     gap: float | None = None,
 ) -> dict[str, Any]:
-    """Statistics for a run or a CSV of outcomes. `gap` asks how many families would detect it."""
+    """Statistics for a run, a transcript file or a CSV of outcomes.
+
+    `gap` asks how many families it would take to detect a mean of that size.
+    """
     request = Request(
         metric,
         None if weights is None else _weights(weights),
@@ -112,6 +115,8 @@ def analyze(
     )
     if isinstance(source, Run) or is_run(source):
         return Shown(analyze_run(as_run(source), request), findings_view)
+    if Path(source).suffix.lower() in (".json", ".jsonl"):
+        return Shown(analyze_transcripts(list(transcripts(source)), request), findings_view)
     return Shown(analyze_table(Path(source), request), findings_view)
 
 

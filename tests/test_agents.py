@@ -1,0 +1,197 @@
+import copy
+import gc
+import sys
+from pathlib import Path
+
+import pytest
+from builders import documents, games, haggle, lease, record
+from hypothesis import given
+from hypothesis import strategies as st
+
+import zopa
+from zopa.agents import SCRIPTS, installed
+from zopa.agents.ladder import Greedy
+from zopa.game import Game, Sheet
+from zopa.library import builtin, load_game
+from zopa.llm import ModelSettings, briefing
+
+SCRIPTED = sorted(set(SCRIPTS) - {"human"})
+GAMES = {name: load_game(name) for name in builtin("game")}
+
+
+def never_below_threshold(transcript):
+    flags = {flag["flag"] for flag in zopa.score(transcript)[0]["flags"]}
+    return transcript.status != "unknown" and not any("below_threshold" in f for f in flags)
+
+
+@pytest.mark.parametrize("agent", SCRIPTED)
+def test_every_script_plays_every_built_in_game(agent):
+    for game in GAMES.values():
+        assert never_below_threshold(zopa.play(game, [agent, "linear"]))
+        assert never_below_threshold(zopa.play(game, ["conceder", agent]))
+
+
+@given(games(), st.lists(st.sampled_from(SCRIPTED), min_size=2, max_size=2), st.integers(0, 9))
+def test_every_script_plays_any_protocol_the_same_way_twice(game, agents, seed):
+    played = zopa.play(game, agents, seed=seed)
+    assert never_below_threshold(played)
+    assert played.turns == zopa.play(game, agents, seed=seed).turns
+
+
+def asks(transcript, party):
+    turns = transcript.to_json()["turns"]
+    return [t["deal"]["Price"] for t in turns if t["party"] == party and "deal" in t]
+
+
+@pytest.mark.parametrize(
+    ("agent", "opener", "prices"),
+    [
+        ("linear", "Buyer", [0, 17, 35, 52, 70]),
+        ("linear", "Seller", [0, 23, 46, 70, 70]),
+        ("boulware", "Buyer", [0, 0, 2, 16, 70]),
+        ("conceder", "Buyer", [0, 35, 49, 60, 70]),
+        ("time:e=0.5", "Buyer", [0, 4, 17, 39, 70]),
+        ("hardliner", "Buyer", [0] * 5),
+        ("blind", "Buyer", [50] * 5),
+    ],
+)
+def test_concession_schedules(agent, opener, prices):
+    assert asks(zopa.play(haggle(rounds=5), [agent, "hardliner"], opener=opener), "Buyer") == prices
+
+
+def test_with_one_offer_the_clock_stands_at_a_half():
+    assert zopa.play("ultimatum", "linear").deal == {"Responder's part": 50}
+
+
+def test_tit_for_tat_returns_what_it_is_given_and_takes_nothing_back():
+    def seller(view):
+        return view.propose({"Price": [100, 95, 98, 88, 88, 88][view.round]})
+
+    assert asks(zopa.play(haggle(), ["tit-for-tat", seller]), "Buyer") == [0, 7, 12, 12, 22, 22]
+
+
+def test_of_equal_deals_the_one_nearest_the_other_offer_is_proposed():
+    game = lease()
+    del game["parties"][1]["scores"]["Term"]
+    origin = record(game, ("Tenant", "propose", {"Term": "3 years", "Rent": 60}))
+    reply = zopa.fork(origin, 1, "linear").to_json()["turns"][1]
+    assert reply["deal"] == {"Term": "3 years", "Rent": 100}
+
+
+@given(st.floats(0, 80), st.integers(0, GAMES["tickets"].space.size - 1))
+def test_where_deals_cannot_be_listed_the_aim_is_met_closely(aim, target):
+    sheet = GAMES["tickets"].sheets[0]
+    assert -1e-9 <= sheet.surplus(Greedy(sheet).cheapest(aim, (target,))) - aim < 0.0125
+
+
+def reachable(root):
+    seen, queue = {}, [root]
+    while queue:
+        each = queue.pop()
+        ours = type(each).__module__.startswith("zopa.")
+        if id(each) not in seen and (ours or isinstance(each, dict | list | tuple | frozenset)):
+            seen[id(each)] = each
+            queue += gc.get_referents(each)
+    return seen.values()
+
+
+@given(games())
+def test_no_view_leads_to_the_game_or_to_another_sheet(game):
+    def spy(view):
+        found = [each for each in reachable(view) if isinstance(each, Sheet | Game)]
+        assert [id(each) for each in found] == [id(game.sheets[view.seat])]
+        return view.wait()
+
+    assert zopa.play(game, spy).status == "deadline"
+
+
+@given(documents())
+def test_no_prompt_depends_on_another_seats_secrets(document):
+    other = copy.deepcopy(document) | {"name": "x", "family": "y", "category": "z"}
+    for party in other["parties"][1:]:
+        party.update(threshold=77, base=5, scores={}, role="a secret role")
+    settings = ModelSettings("local:m")
+    assert briefing(load_game(document), settings)[0] == briefing(load_game(other), settings)[0]
+    assert briefing(load_game(document), settings)[1] != briefing(load_game(other), settings)[1]
+
+
+def test_full_information_shows_every_sheet():
+    prompt = briefing(load_game(lease(information="full")), ModelSettings("local:m"))[0][0]
+    assert "Landlord has a threshold of 35" in prompt
+
+
+MINE = """
+class Firm:
+    def __init__(self, price=900):
+        self.price = price
+
+    def move(self, view):
+        print("thinking aloud")
+        return view.propose({"Price": self.price})
+
+def broken(view):
+    return 1 / 0
+
+def wordy(view):
+    return "accept"
+"""
+
+
+def test_a_class_from_a_file_takes_settings_and_cannot_spoil_the_json(cli):
+    Path("mine.py").write_text(MINE)
+    assert cli("play", "price", "--agents", "mine.py:Firm:price=850,blind", "--json").json["turns"][
+        0
+    ]["deal"] == {"Price": 850}
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        ("mine.py:broken", r"ZeroDivisionError.*mine.py, line 11"),
+        ("mine.py:wordy", "not a move"),
+        ("mine.py:Firm:price=5", "out of range"),
+        ("mine.py:Firm:prize=5", "prize"),
+        ("mine.py:Frim", "did you mean 'Firm'"),
+        ("absent.py:Firm", "absent.py: No such file"),
+        ("boulwear", "did you mean 'boulware'"),
+        ("time:e=0", "at least"),
+        ("time:0.5", "time:e=0.5"),
+        ("linear:e=2", "takes no settings"),
+        ("openai:gpt:temprature=0", "did you mean 'temperature'"),
+        ("linear,linear,linear", "2 seats"),
+    ],
+)
+def test_a_faulty_agent_gets_one_message(agent, message):
+    Path("mine.py").write_text(MINE)
+    with pytest.raises(zopa.InputError, match=message):
+        zopa.play("price", agent)
+
+
+def test_an_installed_package_adds_an_agent(tmp_path, monkeypatch):
+    (tmp_path / "firm_plugin.py").write_text(MINE)
+    info = tmp_path / "firm-1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: firm\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[zopa.agents]\nfirm = firm_plugin:Firm\n")
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    installed.cache_clear()
+    try:
+        assert "firm" in zopa.catalog()["agents"]
+        assert zopa.play("price", "firm,blind").deal == {"Price": 900}
+    finally:
+        installed.cache_clear()
+
+
+def test_a_person_is_asked_again_after_a_slip(cli):
+    typed = "propose 5000\naccept P9\npropose\n800\n"
+    result = cli("play", "price", "--agents", "human,blind", "--json", input=typed)
+    assert result.json["status"] == "agreement"
+    assert "out of range" in result.stderr
+    assert "700" not in result.stderr
+
+
+def test_when_a_persons_input_ends_the_outcome_is_unknown(cli):
+    result = cli(
+        "play", "price", "--agents", "human,hardliner", "--json", input="none | hi\n", status=3
+    )
+    assert (result.json["status"], result.json["turns"][0]["message"]) == ("unknown", "hi")

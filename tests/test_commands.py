@@ -1,0 +1,92 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from builders import haggle, record, study
+
+import zopa
+
+HOSTILE = "[red]x[/red]\x1b]0;owned\x07\x9b2J"
+
+
+@pytest.fixture
+def files():
+    Path("study.json").write_text(json.dumps(study("linear", 2, analysis={"by": "opener"})))
+    zopa.run("study.json", "run")
+    zopa.play("northgate", "linear", out="t.json")
+
+
+@pytest.mark.parametrize(
+    ("command", "word", "key"),
+    [
+        ("solve northgate", "kalai_smorodinsky", "reference_points"),
+        ("play delivery --opener seller", "Seller proposed P1", "turns"),
+        ("score t.json --oracle private", "private oracle", "regret"),
+        ("score run", "2 episodes", "flags"),
+        ("fork t.json --turn 5 --agents conceder", "efficiency", "origin"),
+        ("run study.json --out run", "finished", "spend"),
+        ("run talk --dry-run", "Nothing was called", "worst_case_usd"),
+        ("analyze run", "In short", "groups"),
+        ("verify run", "passes", "ok"),
+        ("export run --table turns --out turns.csv", "Wrote", "rows"),
+        ("generate split --count 2 --out games", "2 games", "files"),
+        ("list", "tit-for-tat", "generators"),
+    ],
+)
+def test_each_command_prints_a_table_or_json(files, cli, command, word, key):
+    assert word in cli(*command.split()).stdout
+    assert key in cli(*command.split(), "--json").json
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("solve prise", "did you mean 'price'"),
+        ("solve absent.yaml", "absent.yaml: No such file"),
+        ("solve run", "Is a directory"),
+        ("play price --opener Byer", "did you mean 'Buyer'"),
+        ("play price --out t.json/x", "cannot be written"),
+        ("score study.json", "'game' is missing"),
+        ("score t.json --oracle hind", "did you mean 'hindsight'"),
+        ("eval linear --suite quik", "did you mean 'quick'"),
+        ("eval linear --budget=-1", "at least 0"),
+        ("eval linear --out run", "differs from the frozen one"),
+        ("verify .", "not a run folder"),
+        ("analyze run --by openr", "did you mean 'opener'"),
+        ("export run --out x.xlsx", ".csv, .jsonl, .parquet"),
+        ("generate prize --out games", "did you mean 'price'"),
+    ],
+)
+def test_bad_input_gives_one_message_and_status_2(files, cli, command, message):
+    result = cli(*command.split(), "--json", status=2)
+    assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
+    assert message in result.stderr
+
+
+def test_text_from_users_stays_text_in_the_terminal(cli):
+    game = json.loads(json.dumps(haggle()).replace("Buyer", json.dumps(HOSTILE)[1:-1]))
+    Path("g.json").write_text(json.dumps(game))
+    Path("loud.py").write_text(f"def loud(view): return view.wait({HOSTILE!r})")
+    record(game, (HOSTILE, "walk"))
+    outputs = [
+        cli("solve", "g.json").output,
+        cli("play", "g.json", "--agents", "loud.py:loud").output,
+        cli("score", "record.json").output,
+        cli("play", "g.json", "--opener", "x", status=2).output,
+    ]
+    for output in outputs:
+        assert "[red]x[/red]" in output
+        assert not set(output) & set("\x1b\x07\x9b")
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, zopa.cli; print({'numpy', 'scipy', 'pydantic_ai'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_every_public_name_exists_and_no_function_shadows_a_package():
+    packages = {path.stem for path in Path(zopa.__file__).parent.iterdir()}
+    assert all(callable(getattr(zopa, name)) for name in zopa.__all__)
+    assert not packages & set(zopa.__all__)

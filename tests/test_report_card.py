@@ -1,0 +1,131 @@
+import json
+import os
+from decimal import Decimal
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+from mock_provider import Raw, patient
+from scipy import stats
+
+import zopa
+
+BASELINES = ["boulware", "linear", "conceder", "tit-for-tat", "bayes"]
+
+
+@pytest.fixture(scope="module")
+def card(tmp_path_factory):
+    return zopa.evaluate("conceder", out=tmp_path_factory.mktemp("card"))
+
+
+@pytest.fixture(scope="module")
+def scores(card):
+    return zopa.score(card["run"])
+
+
+def played(scores, player, opponents=BASELINES):
+    lineups = [f"{player} vs {opponent}" for opponent in opponents]
+    every = (each for each in scores if each["labels"]["lineup"] in lineups)
+    return [each for each in every if each["labels"]["category"] != "no_zone"]
+
+
+def share(episode):
+    return episode["share"][episode["labels"]["seat"]]
+
+
+def test_every_game_is_played_in_both_seats_with_both_openers_against_each_baseline(card, scores):
+    own = [each for each in scores if each["labels"]["lineup"].startswith("conceder")]
+    cells = {(e["game"], e["labels"]["lineup"], e["labels"]["seat"], e["opener"]) for e in own}
+    assert len(cells) == card["episodes"] == 6 * 5 * 2 * 2
+    assert card["overall"]["no_zone"] == {"episodes": 20, "agreements": 0}
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_the_figures_by_opponent_are_the_means_of_the_stored_episodes(card, scores, name):
+    row, episodes = card["opponents"][name], played(scores, "conceder", [name])
+    deals = [each for each in episodes if each["deal"]]
+    yardstick = played(scores, "boulware", ["boulware"])
+    assert row["agreement_rate"] == len(deals) / len(episodes)
+    assert row["share"] == pytest.approx(fmean(map(share, episodes)))
+    assert row["left_on_table_pct"] == pytest.approx(
+        100 - 100 * fmean(e["efficiency"] for e in episodes)
+    )
+    assert row["nash_distance"] == pytest.approx(fmean(e["nash_distance"] for e in deals))
+    assert row["boulware_joint_welfare"] == pytest.approx(
+        fmean(e["joint_welfare"] for e in yardstick)
+    )
+
+
+@pytest.mark.parametrize("name", ["boulware", "linear", "tit-for-tat", "bayes"])
+def test_the_difference_from_a_baseline_is_a_paired_interval_over_families(card, scores, name):
+    def means(player):
+        episodes = played(scores, player)
+        games = sorted({each["game"] for each in episodes})
+        return [fmean(share(e) for e in episodes if e["game"] == game) for game in games]
+
+    low, high = stats.ttest_rel(means("conceder"), means(name)).confidence_interval()
+    row = card["versus_baselines"][name]
+    assert row["interval"] == pytest.approx([low, high])
+    assert row["result"] == ("lost" if high < 0 else "won" if low > 0 else "not established")
+
+
+def test_the_verdict_names_each_baseline_once(card):
+    assert "scores exactly as conceder" in card["verdict"]
+    assert "loses to" in card["verdict"]
+    assert [card["verdict"].partition(":")[2].count(name) for name in BASELINES] == [1] * 5
+
+
+def test_a_flag_points_to_an_episode_and_turn_that_raised_it(card, scores):
+    by_id = {each["id"]: each for each in scores}
+    raised = {flag: row for flag, row in card["failures"].items() if row["count"]}
+    assert raised
+    for flag, row in raised.items():
+        example = row["example"]
+        assert {"flag": flag, "party": example["party"], "turn": example["turn"]} in by_id[
+            example["episode"]
+        ]["flags"]
+        assert list(row["baselines"]) == BASELINES
+    assert card["conduct"]["bayes"]["scaled_regret"]["private"] == pytest.approx(0, abs=1e-6)
+
+
+def test_the_card_fits_80_columns(card):
+    lines = repr(card).splitlines()
+    assert max(map(len, lines)) <= 80
+    assert any(line.startswith("tit-for-tat") and " to " in line for line in lines)
+
+
+def test_a_model_is_stopped_by_its_budget_resumed_and_never_scored_for_a_failure(provider, cli):
+    command = "eval", "local:mock:price=1/10:max_tokens=100", "--base-url", provider.url, "--json"
+    early = cli(*command, "--budget", "0.05", status=3).json
+    assert (early["unknown"], early["pending"] > 0) == (0, True)
+    assert provider.bill <= Decimal("0.05")
+
+    def fail_once_in_a_zone(body):
+        if "Ash" in json.dumps(body):
+            provider.policy = patient
+            return Raw(None)
+        return patient(body)
+
+    provider.policy = fail_once_in_a_zone
+    card = cli(*command, "--budget", 5).json
+    assert (card["episodes"], card["unknown"], card["overall"]["scored"]) == (120, 1, 99)
+    row = card["versus_baselines"]["linear"]
+    assert (row["difference"], row["interval"]) == (None, None)
+    assert row["bounds"][0] < row["bounds"][1]
+    assert Decimal(card["cost"]["settled_usd"]) == provider.bill
+    assert card["cost"]["calls"] == len(provider.requests)
+    assert all(float(figure) > 0 for figure in card["cost"]["per_negotiation"].values())
+
+
+def test_a_real_model_plays_to_the_end_and_its_card_shows_its_mistakes(cli):
+    url = os.environ.get("ZOPA_TEST_MODEL")
+    if not url:
+        pytest.skip("set ZOPA_TEST_MODEL to the address of a small local chat model")
+    model = "local:small:temperature=0:scratchpad=false:max_tokens=150:timeout=600"
+    cli("play", "price", "--agents", f"{model},conceder", "--base-url", url, "--out", "t.json")
+    played = json.loads(Path("t.json").read_text())
+    assert played["status"] != "unknown"
+    assert played["turns"][0]["calls"][0]["usage"]["output_tokens"] > 0
+    card = cli("eval", model, "--base-url", url, "--limit", 3, "--concurrency", 1, "--json").json
+    assert (card["episodes"], card["unknown"]) == (3, 0)
+    assert sum(card["failures"][f"below_threshold_{kind}"]["count"] for kind in ("offer", "accept"))
