@@ -1,0 +1,107 @@
+"""Importing the games and records of other tools."""
+
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from zopa.api.arguments import writable
+from zopa.document import Node
+from zopa.errors import InputError
+from zopa.game import Game, game_document
+from zopa.interop.casino import read_casino
+from zopa.interop.deliberation import read_deliberation
+from zopa.interop.geniusweb import read_geniusweb
+from zopa.interop.imported import Imported
+from zopa.narration import printable
+
+_OPTIONS = {
+    "genius": ("profiles", "encoding", "uncapped"),
+    "geniusweb": ("profiles",),
+    "llm-deliberation": (),
+    "casino": ("games",),
+}
+
+
+def import_game(
+    format: str,
+    path: str | Path,
+    out: str | Path,
+    *,
+    profiles: Sequence[str] | str | None = None,
+    encoding: str | None = None,
+    uncapped: bool = False,
+    games: str | Path | None = None,
+) -> dict[str, Any]:
+    """Writes a game file, or for `casino` a transcript file and its games to the folder `games`.
+
+    The result's `notes` say what could not be carried over.
+    """
+    kind = Node(format, "").choice(_OPTIONS, "format")
+    given = {"profiles": profiles, "encoding": encoding, "uncapped": uncapped, "games": games}
+    for option, value in given.items():
+        if value and option not in _OPTIONS[kind]:
+            raise InputError(f"--{option} does not apply to the format {kind}")
+    names = profiles.split(",") if isinstance(profiles, str) else profiles or ()
+    imported = _read(kind, Path(path), [str(name).strip() for name in names], encoding, uncapped)
+    files = {Path(out): _text(imported, Path(out))}
+    if games is not None:
+        files |= {Path(games, f"{game.name}.yaml"): _yaml(game) for game in imported.games}
+    for file in files:
+        if file.resolve() in {source.resolve() for source in imported.sources}:
+            raise InputError(f"{file}: the import would replace its own input; name another file")
+        writable(file)
+    for file, text in files.items():
+        file.write_text(text, encoding="utf-8")
+    return {"format": kind, "out": str(out), **_summary(imported), "notes": list(imported.notes)}
+
+
+def _read(
+    kind: str, path: Path, profiles: Sequence[str], encoding: str | None, uncapped: bool
+) -> Imported:
+    if kind == "genius":
+        from zopa.interop.genius import read_genius  # the only importer that needs an extra
+
+        return read_genius(path, profiles, encoding, uncapped)
+    if kind == "geniusweb":
+        return read_geniusweb(path, profiles)
+    return read_casino(path) if kind == "casino" else read_deliberation(path)
+
+
+def _text(imported: Imported, out: Path) -> str:
+    ending = out.suffix.lower()
+    endings = (".jsonl", ".json") if imported.transcripts else (".yaml", ".yml", ".json")
+    if ending not in endings:
+        raise InputError(f"{out}: the name must end in {' or '.join(endings)}")
+    if imported.transcripts:
+        lines = [json.dumps(transcript.to_json()) for transcript in imported.transcripts]
+        return "\n".join(lines) + "\n" if ending == ".jsonl" else "[" + ",\n".join(lines) + "]\n"
+    if ending == ".json":
+        return json.dumps(game_document(imported.games[0]), indent=1) + "\n"
+    comments = "".join(f"# {printable(note)}\n" for note in imported.notes)
+    return comments + _yaml(imported.games[0])
+
+
+def _yaml(game: Game) -> str:
+    """Lines are never folded: other tools' names are long, and a folded key is not YAML."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.width = 10**9
+    text = io.StringIO()
+    yaml.dump(game_document(game), text)
+    return text.getvalue()
+
+
+def _summary(imported: Imported) -> dict[str, Any]:
+    if imported.transcripts:
+        return {"records": len(imported.transcripts), "games": len(imported.games)}
+    game = imported.games[0]
+    return {
+        "name": game.name,
+        "parties": list(game.names),
+        "issues": len(game.space.issues),
+        "deals": game.space.size,
+    }

@@ -1,0 +1,170 @@
+"""An Inspect task: `inspect eval zopa/negotiate --model provider/name`."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from zopa import referee
+from zopa.analysis import SUITES, suite_study
+from zopa.analysis.suite import BASELINES
+from zopa.document import Node
+from zopa.episode import Agent, Episode, Transcript, parse_transcript, resolve_agent
+from zopa.errors import InputError
+from zopa.game import game_document, parse_game
+from zopa.interop.extras import needs
+from zopa.interop.inspect_seat import InspectService, NoAccount
+from zopa.study import Assignment, Plan, make_plan, parse_study
+from zopa.theory import geometry
+
+with needs("inspect"):
+    from inspect_ai import Task, task
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import GenerateConfig
+    from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+    from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+_MODEL = "model"
+_FIGURES = ("share", "efficiency", "agreement", "below_threshold", "forfeited", "unknown")
+
+
+@task
+def negotiate(
+    suite: str = "quick",
+    games: str | Sequence[str] | None = None,
+    opponents: str | Sequence[str] = BASELINES,
+    seed: int = 0,
+    structured: str = "schema",
+    retries: int = 1,
+    scratchpad: bool = True,
+    persona: str | Sequence[str] | None = None,
+    prompt: str | None = None,
+) -> Task:
+    """The model takes every seat, with every opener, against each scripted opponent.
+
+    The games are those of `zopa eval`, unless `games` names built-in ones, files or folders.
+    """
+    seat = {
+        "model": "inspect:model",
+        "structured": structured,
+        "retries": retries,
+        "scratchpad": scratchpad,
+        # Inspect's command line cuts a value at its commas.
+        "persona": persona if isinstance(persona, str | None) else ",".join(persona),
+        "prompt": prompt and str(Path(prompt).resolve()),
+    }
+    model = _agent(seat)
+    assert model.model is not None
+    if games is None:
+        study = suite_study(model, Node(suite, "").choice(SUITES, "suite"), seed)
+        chosen: Any = [game for game, _ in study.games]
+    else:
+        chosen = games
+    names = [each.name() for each in Node(opponents, "opponents").one_or_more()]
+    rivals = {_scripted(name).label: name for name in names}
+    document = {
+        "seed": seed,
+        "games": chosen,
+        "agents": {_MODEL: seat},
+        "lineups": [[_MODEL, name] for name in names],
+        "cross": ["opener", "seat"],
+    }
+    plan = make_plan(parse_study(Node(document, "zopa/negotiate"), Path(), "negotiate", None, {}))
+    return Task(
+        dataset=[_sample(plan, each, rivals[each.lineup[1]]) for each in plan.assignments],
+        solver=negotiator(seat),
+        scorer=refereed(),
+        config=GenerateConfig(
+            max_tokens=model.model.max_tokens, max_retries=model.model.service_retries
+        ),
+        version=referee.REFEREE_VERSION,
+    )
+
+
+@solver
+def negotiator(settings: Mapping[str, Any]) -> Solver:
+    """Plays a sample's negotiation, and leaves its transcript in the sample's store."""
+    model = _agent(settings).labelled(_MODEL)
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        assert model.model is not None
+        given = state.metadata
+        game, rival = parse_game(Node(given["game"], "sample")), _scripted(given["opponent"])
+        agents = [model if name == given["seat"] else rival for name in game.names]
+        episode = Episode(game, agents, game.names.index(given["opener"]), given["seed"])
+        episode.connect({_MODEL: InspectService(model.model, state, generate)}, NoAccount())
+        try:
+            await episode.play()
+        finally:  # one of Inspect's limits may end play, and the sample is still scored
+            labels = {key: given[key] for key in ("family", "category", "seat", "opponent")}
+            transcript = episode.transcript(f"{state.sample_id}-{state.epoch}", labels)
+            state.store.set("transcript", transcript.to_json())
+        if episode.failure:
+            logging.getLogger("zopa").warning(f"outcome unknown: {episode.failure['reason']}")
+        return state
+
+    return solve
+
+
+@scorer(metrics={name: [mean(), stderr(cluster="family")] for name in _FIGURES})
+def refereed() -> Scorer:
+    """A figure that is unknown or undefined is NaN, which Inspect leaves out of its mean."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        record = Node(state.store.get("transcript") or state.metadata, "sample")
+        transcript = parse_transcript(record, parse_game, str(state.sample_id))
+        verdict = referee.score(transcript)
+        figures = _figures(transcript, verdict, state.metadata["seat"])
+        return Score(
+            value={k: math.nan if figures.get(k) is None else float(figures[k]) for k in _FIGURES},
+            answer=transcript.status,
+            explanation=transcript.failure["reason"] if transcript.failure else None,
+            metadata=verdict,
+        )
+
+    return score
+
+
+def _figures(transcript: Transcript, verdict: Mapping[str, Any], party: str) -> dict[str, Any]:
+    if not verdict["known"]:
+        return {"unknown": True}
+    game = transcript.game
+    own = [turn for turn in transcript.turns if game.names[turn.seat] == party]
+    return {
+        "share": verdict["share"][party],
+        "efficiency": verdict["efficiency"],
+        "agreement": transcript.status == "agreement" if geometry(game).has_zone else None,
+        "below_threshold": party in verdict["below_threshold"],
+        "forfeited": any(turn.invalid for turn in own),
+        "unknown": False,
+    }
+
+
+def _agent(source: object) -> Agent:
+    return resolve_agent(Node(source, "zopa/negotiate"), Path())
+
+
+def _scripted(name: str) -> Agent:
+    agent = _agent(name)
+    if agent.model:
+        raise InputError(f"opponents: {name} is a model; for two models, use `zopa run`")
+    return agent
+
+
+def _sample(plan: Plan, assignment: Assignment, opponent: str) -> Sample:
+    setting = plan.settings[assignment.game]
+    game, seat = setting.game, setting.game.names[assignment.rotation]
+    return Sample(
+        id=assignment.id,
+        input=f"{game.name}, as {seat} against {opponent}",
+        metadata={
+            "game": game_document(game),
+            "family": setting.family,
+            "category": setting.category,
+            "seat": seat,
+            "opener": game.names[assignment.opener],
+            "opponent": opponent,
+            "seed": assignment.seed,
+        },
+    )

@@ -1,0 +1,95 @@
+"""XML as GENIUS writes it, which is often not well formed.
+
+Faults that cannot touch a number are mended. A parser's recovery from any other could drop one,
+so such a file is refused.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from zopa.document import Node, quote
+from zopa.document.parse import MAX_BYTES
+from zopa.errors import InputError
+from zopa.interop.extras import needs
+from zopa.interop.imported import required
+
+with needs("genius"):
+    from lxml import etree
+
+Element = etree._Element
+
+_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);|\0)")
+_ATTRIBUTE = re.compile(rb'\w\s*=\s*"[^"\n]*"')
+_LATE_DECLARATION = re.compile(rb"\A(\xef\xbb\xbf|)((?:\s|<!--.*?-->)*+)(<\?xml\s[^>]*>)", re.S)
+_STRAY = "\N{REPLACEMENT CHARACTER}"
+_HARMLESS = {"ERR_INVALID_ENCODING", "ERR_HYPHEN_IN_COMMENT"}
+
+
+@dataclass(frozen=True)
+class Xml:
+    """`fault` is why the file cannot be trusted, which matters only if it is used."""
+
+    path: Path
+    root: Element
+    fault: str | None
+    has_stray_bytes: bool
+
+    def check(self) -> None:
+        if self.fault:
+            raise InputError(self.fault)
+        for element in self.root.iter("*"):
+            if _STRAY in "".join((str(element.tag), *element.attrib)):
+                self.place(element).fail("a stray byte in the name of a tag or an attribute")
+
+    def place(self, element: Element) -> Node:
+        name = element.get("name") or element.get("value") if element.tag in _NAMED else None
+        where = f"{element.tag!s} {quote(name)}" if name else str(element.tag)
+        return Node(dict(element.attrib), str(self.path), where, element.sourceline)
+
+    def attribute(self, element: Element, name: str) -> Node:
+        place = self.place(element)
+        return required(place.items(), name, place)
+
+
+_NAMED = ("issue", "item")
+
+
+def read_xml(path: Path, encoding: str | None) -> Xml | None:
+    """None if the file holds no XML at all, as GENIUS's own `pareto.xml` does not."""
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: the file is over the limit of {MAX_BYTES // 10**6} MB")
+    data = path.read_bytes()
+    if b"<" not in data:
+        return None
+    parser = _parser(encoding)
+    try:
+        root: Element | None = etree.fromstring(_mended(data), parser)
+    except etree.XMLSyntaxError:
+        root = None
+    errors = parser.error_log.filter_from_errors()
+    faults = [
+        f"{path}, line {error.line}: not well-formed XML: {error.message.strip()}"
+        for error in errors
+        if error.type_name not in _HARMLESS
+    ]
+    if root is None:
+        raise InputError(faults[0] if faults else f"{path}: not well-formed XML")
+    stray = any(error.type_name == "ERR_INVALID_ENCODING" for error in errors)
+    return Xml(path, root, faults[0] if faults else None, stray)
+
+
+def _parser(encoding: str | None) -> "etree.XMLParser[Element]":
+    try:
+        return etree.XMLParser(
+            encoding=encoding, recover=True, resolve_entities=False, remove_comments=True
+        )
+    except LookupError:
+        raise InputError(f"unknown encoding {quote(encoding)}; try one such as cp1252") from None
+
+
+def _mended(data: bytes) -> bytes:
+    """No line moves, so that errors name the lines of the file."""
+    data = _BARE_AMPERSAND.sub(b"&amp;", data)
+    data = _ATTRIBUTE.sub(lambda match: match[0].replace(b"<", b"&lt;"), data)
+    return _LATE_DECLARATION.sub(rb"\1\3\2", data)

@@ -1,0 +1,86 @@
+"""From utility functions to a game, in the units that they were written in."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from zopa.document import Node
+from zopa.game import (
+    DealSpace,
+    Game,
+    Issue,
+    Listed,
+    Numeric,
+    Party,
+    Points,
+    Rules,
+    Sheet,
+    game_document,
+    parse_game,
+)
+from zopa.interop.imported import distinct
+
+_PLACES = 14
+"""Few enough to drop the noise of a printed double, and far inside a sheet's tolerance."""
+
+
+class Curve(NamedTuple):
+    """A function of an issue's value, which is straight from each kink up to the next."""
+
+    at: Callable[[Fraction], Fraction]
+    kinks: Sequence[Fraction] = ()
+
+
+class Profile(NamedTuple):
+    file: Path
+    points: Sequence[Points]
+    reservation: Fraction
+
+
+def grid(name: str, low: Fraction, high: Fraction, step: Fraction, place: Node) -> Numeric:
+    """It ends on the last step that does not pass `high`."""
+    if high < low or step <= 0:
+        place.fail("the range holds no value")
+    return Numeric(name, low, high - (high - low) % step, step)
+
+
+def listed_points(values: Iterable[Fraction]) -> Points:
+    rounded = tuple(map(_rounded, values))
+    return Points(tuple(range(len(rounded))), rounded)
+
+
+def curve_points(issue: Numeric, curve: Curve, weight: Fraction) -> Points:
+    """Right at every value of the grid, even where the curve jumps or bends between two."""
+    around = (math.ceil(issue.position(kink)) + side for kink in curve.kinks for side in (-1, 0))
+    knots = sorted({0, issue.size - 1, *(knot for knot in around if 0 < knot < issue.size)})
+    height = {knot: weight * curve.at(issue.value(knot)) for knot in knots}
+    for left, knot, right in zip(knots, knots[1:], knots[2:], strict=False):
+        before, here, after = (curve.at(issue.value(each)) for each in (left, knot, right))
+        if (here - before) * (right - knot) == (after - here) * (knot - left):
+            del height[knot]
+    return Points(tuple(height), tuple(map(_rounded, height.values())))
+
+
+def build_game(folder: Path, issues: Sequence[Issue], profiles: Sequence[Profile]) -> Game:
+    space = DealSpace(tuple(map(_writable, issues)))
+    parties = tuple(
+        Party(name, Sheet(space, tuple(profile.points), round(profile.reservation, _PLACES)))
+        for name, profile in zip(distinct(p.file.stem for p in profiles), profiles, strict=True)
+    )
+    draft = Game(folder.resolve().name, space, parties, Rules())
+    # Reading it back holds it to every limit that its file will meet.
+    return parse_game(Node(game_document(draft), str(folder)))
+
+
+def _writable(issue: Issue) -> Issue:
+    """A game file has no range of a single value."""
+    if isinstance(issue, Numeric) and issue.size == 1:
+        return Listed(issue.name, (str(issue.term(0)),))
+    return issue
+
+
+def _rounded(value: Fraction) -> Fraction:
+    """Upwards, so that a deal worth just the reservation value, in thirds, still clears it."""
+    return Fraction(math.ceil(round(value, _PLACES + 1) * 10**_PLACES), 10**_PLACES)
