@@ -84,7 +84,7 @@ def _entries(node: Node, most: int, things: str) -> list[Node]:
 def _entry(
     node: Node, required: Sequence[str], optional: Sequence[str], taken: set[str]
 ) -> tuple[str, tuple[dict[str, Node], dict[str, Any]]]:
-    """A party or a group: its name, settings and notes. Later errors give the name, not an index."""
+    """A party's or group's name, settings and notes. Errors give that name, not an index."""
     label = next((child for key, child in node.items().items() if fold(key) == required[0]), None)
     if label and not label.is_null:
         path = f"{node.path.rpartition('[')[0]}.{label.name()[:60]}"

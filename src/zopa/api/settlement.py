@@ -1,0 +1,119 @@
+"""Simulating what happens after the handshake."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from zopa import settlement
+from zopa.api.arguments import Episodes, is_run, one_transcript, writable
+from zopa.api.shown import Shown
+from zopa.document import Entries, Node, fold, read_document
+from zopa.episode import Transcript
+from zopa.errors import InputError
+from zopa.report.terminal.settlement import settlement_view
+from zopa.settlement import Progress, Scenario, ScenarioSource
+
+_RUNS = 10_000
+_RUNS_FOR_EACH_VARIANT = 2_000
+_MAX_RUNS = 1_000_000
+
+
+def settle(
+    scenario: ScenarioSource | Episodes | None = None,
+    *,
+    runs: int | None = None,
+    seed: int = 0,
+    reminders: int | None = None,
+    target: float | None = None,
+    sweep: bool = False,
+    improve: bool = False,
+    deal: Episodes | None = None,
+    episode: str | None = None,
+    honor: Mapping[str, float] | float | str | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """How often a scenario settles, why it fails, and how many messages it takes.
+
+    `runs` is 10,000, and 2,000 for each size of a `sweep` or change tried by `improve`, unless it
+    is given. A transcript as `deal` adds each party's expected surplus; with no scenario, its own
+    parties settle it at the rates in `honor`. `out` names an HTML report to write.
+    """
+    count = None if runs is None else Node(runs, "runs").whole(1, _MAX_RUNS)
+    first_seed = Node(seed, "seed").whole()
+    loaded, transcript = _subject(scenario, deal, episode, _honor(honor))
+    changes = {"reminders": reminders, "target": target}
+    loaded = _changed(loaded, {key: Node(v, key) for key, v in changes.items() if v is not None})
+    if sweep:
+        settlement.check_sweepable(loaded)
+    page = None if out is None else _page(out)
+
+    result = settlement.summarize(loaded, count or _RUNS, first_seed, progress)
+    if transcript:
+        result["deal"] = settlement.deal_worth(transcript, result)
+    variants = (loaded, count or _RUNS_FOR_EACH_VARIANT, first_seed, progress)
+    if sweep:
+        result["sweep"] = settlement.sweep_sizes(*variants)
+    if improve:
+        result["improve"] = settlement.improvements(*variants)
+    if page:
+        from zopa.report.settlement import settlement_page
+
+        page.write_text(settlement_page(loaded, result), encoding="utf-8")
+        result["report"] = str(page)
+    return Shown(result, settlement_view)
+
+
+def _subject(
+    source: Any, deal: Episodes | None, episode: str | None, honor: Node | None
+) -> tuple[Scenario, Transcript | None]:
+    if deal is None and _holds_episodes(source):
+        source, deal = None, source
+    transcript = None if deal is None else one_transcript(deal, episode)
+    if transcript:
+        settlement.signatories(transcript)
+    elif episode is not None:
+        raise InputError("an episode is chosen from the transcripts of a deal; give those too")
+    if source is not None:
+        loaded = settlement.load_scenario(source)
+        return (settlement.with_honor(loaded, honor) if honor else loaded), transcript
+    if transcript is None:
+        names = ", ".join(settlement.builtin_scenarios())
+        raise InputError(f"name a scenario file, a transcript, or one of {names}")
+    return settlement.deal_scenario(transcript, honor), transcript
+
+
+def _holds_episodes(source: object) -> bool:
+    if not isinstance(source, str | Path):
+        return source is not None and not isinstance(source, Mapping)
+    path = settlement.find_scenario(source)
+    if is_run(path) or path.suffix.lower() == ".jsonl":
+        return True
+    if path.suffix.lower() != ".json":
+        return False
+    records = read_document(path).one_or_more()
+    keys = set(map(fold, records[0].items())) if records else set()
+    return "game" in keys and "lead" not in keys
+
+
+def _honor(honor: Mapping[str, float] | float | str | None) -> Node | None:
+    if not isinstance(honor, str) or "=" not in honor:
+        return None if honor is None else Node(honor, "honor")
+    pairs = [pair.rpartition("=") for pair in honor.split(",")]
+    if not all(name.strip() for name, _, _ in pairs):
+        raise InputError("honor rates are written as Buyer=0.95,Seller=0.9")
+    return Node(Entries((name, rate) for name, _, rate in pairs), "honor")
+
+
+def _changed(scenario: Scenario, changes: Mapping[str, Node]) -> Scenario:
+    changed = settlement.with_settings(scenario, changes)
+    overtaken = changed.near_limit is not None and changed.near_limit > changed.target
+    return replace(changed, near_limit=None) if overtaken else changed
+
+
+def _page(out: str | Path) -> Path:
+    """The ending is checked so that a slip cannot write the page over a scenario."""
+    if Path(out).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{out}: the report is one HTML file; give a name that ends in .html")
+    return writable(out)

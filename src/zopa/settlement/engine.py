@@ -1,0 +1,130 @@
+"""One run of the protocol, with each party a SimPy process."""
+
+import sys
+from collections.abc import Generator, Iterator
+
+import simpy
+
+from zopa.settlement.detection import detect
+from zopa.settlement.dice import Dice, flawless, throw
+from zopa.settlement.exact import prior
+from zopa.settlement.log import RECORDS, SETTLED, Message, Run
+from zopa.settlement.scenario import ESCROW, LATENCY, POOL, Party, Scenario
+
+_OFFER, _ATTESTATION, _ACCEPTANCE, _RELEASE, _ACKNOWLEDGEMENTS = RECORDS
+
+Process = Generator[simpy.Event, object, None]
+
+
+def simulate(scenario: Scenario, runs: int, seed: int) -> Iterator[Run]:
+    """Run i uses `seed + i`, so that any one of them can be had again alone."""
+    chance = prior(scenario)
+    return (play(scenario, chance, throw(scenario, seed + i)) for i in range(runs))
+
+
+def replay(scenario: Scenario, seed: int) -> Run:
+    return next(simulate(scenario, 1, seed))
+
+
+def clean_run(scenario: Scenario) -> Run:
+    """Everybody honours at once, and no limit binds."""
+    return play(scenario, 1.0, flawless(scenario))
+
+
+def play(scenario: Scenario, chance: float, dice: Dice) -> Run:
+    world = _World(scenario, dice)
+    world.advance(until=world.sufficient)
+    outcome = detect(scenario, chance, dice.limits, world.log)
+    if outcome.reason == LATENCY:
+        world.wait_for_deadline()
+    if world.deposited:
+        world.close(pay=outcome == SETTLED)
+    if world.sufficient.triggered:  # a group's spare members may still be at work
+        world.advance()
+    return Run(dice.limits, world.log, outcome)
+
+
+class _World:
+    def __init__(self, scenario: Scenario, dice: Dice) -> None:
+        self.scenario, self.conduct = scenario, dice.conduct
+        self.deadline = sys.float_info.max if dice.limits.timeout is None else dice.limits.timeout
+        self.env = simpy.Environment()
+        self.log: list[Message] = []
+        self.deposited = False
+        self.others = [name for name in scenario.names if name != scenario.lead]
+        self.done = {name: self.env.event() for name in scenario.names}
+        for group in scenario.groups:
+            self.done[group.name] = self._quorum(group.members, group.need)
+        self.sufficient = self.env.all_of([self.done[name] for name in scenario.required])
+        for party in scenario.parties:
+            self.env.process(
+                self._fund(party) if party.name == scenario.lead else self._work(party)
+            )
+
+    def advance(self, until: simpy.Event | None = None) -> None:
+        """Stops only between instants, so that whatever happens together is seen together."""
+        env = self.env
+        while (upcoming := env.peek()) <= self.deadline:
+            if until is not None and upcoming > env.now and until.triggered:
+                return
+            env.step()
+
+    def wait_for_deadline(self) -> None:
+        if self.deadline > self.env.now:
+            self.env.run(self.deadline)
+
+    def close(self, pay: bool) -> None:
+        lead = self.scenario.lead
+        for name in self.others:
+            self._send("verdict", lead, name)
+        if pay:
+            self._send("release", lead, ESCROW, (_RELEASE,))
+            self._send("payment", ESCROW, self.scenario.agent)
+        else:
+            self._send("cancel", lead, ESCROW)
+            self._send("refund", ESCROW, lead)
+        self._all_tell_lead("acknowledgement", _ACKNOWLEDGEMENTS)
+
+    def _fund(self, lead: Party) -> Process:
+        for place, name in enumerate(self.others):
+            self._send("offer", lead.name, name, () if place else (_OFFER,))
+        if not self._responds(lead.name, reminded_by=ESCROW):
+            return
+        self._send("deposit", lead.name, ESCROW, lead.evidence)
+        self.deposited = True
+        yield self.env.timeout(self.conduct[lead.name].duration)
+        self._send("attestation", ESCROW, lead.name, (_ATTESTATION,))
+        self._all_tell_lead("accept", _ACCEPTANCE)
+        self.done[lead.name].succeed()
+
+    def _work(self, party: Party) -> Process:
+        name, lead = party.name, self.scenario.lead
+        for other in self.scenario.waits[name]:
+            yield self.done[other]
+        if not self._responds(name, reminded_by=lead):
+            return
+        self._send("start", name, lead)
+        yield self.env.timeout(self.conduct[name].duration)
+        self._send("evidence", name, POOL, party.evidence)
+        self.done[name].succeed()
+
+    def _responds(self, name: str, reminded_by: str) -> bool:
+        lapses, reminders = self.conduct[name].lapses, self.scenario.reminders
+        for _ in range(min(lapses, reminders)):
+            self._send("reminder", reminded_by, name)
+            self._send("receipt", name, reminded_by)
+        return lapses <= reminders
+
+    def _quorum(self, members: tuple[str, ...], need: int) -> simpy.Event:
+        posts = [self.done[member] for member in members]
+        return simpy.events.Condition(self.env, lambda _, count: count >= need, posts)
+
+    def _all_tell_lead(self, kind: str, record: str) -> None:
+        """The pool gets one record for all the answers, with the last of them."""
+        for name in self.others:
+            self._send(kind, name, self.scenario.lead, (record,) if name == self.others[-1] else ())
+
+    def _send(
+        self, kind: str, sender: str, recipient: str, artifacts: tuple[str, ...] = ()
+    ) -> None:
+        self.log.append(Message(float(self.env.now), kind, sender, recipient, artifacts))

@@ -1,0 +1,115 @@
+"""The search for the cheapest changes that meet a scenario's target."""
+
+from collections.abc import Iterator
+from itertools import groupby, product
+from typing import Any
+
+from zopa.settlement.exact import prior
+from zopa.settlement.levers import Change, levers
+from zopa.settlement.scenario import Scenario
+from zopa.settlement.tally import Progress, best_known, reaches, tally
+
+MAX_TRIALS = 60
+RULE = (
+    "Cheapest means fewest steps, then fewest checks waived, then fewest messages. A step is one"
+    " more reminder, one member fewer needed in a group, grouped review, or the next longer"
+    " timeout (x1.5, x2, x4)."
+)
+
+Steps = tuple[int, ...]
+"""How far each lever is pulled."""
+
+
+def improvements(
+    scenario: Scenario, runs: int, seed: int, progress: Progress | None = None
+) -> dict[str, Any]:
+    search = _Search(scenario, runs, seed, progress)
+    needed = search.baseline["verdict"] != "met"
+    complete = search.run() if needed else True
+    tried = [row for steps, row in search.tried.items() if any(steps)]
+    ranked = [search.tried[steps] for steps in search.met if any(steps) and search.minimal(steps)]
+    return {
+        "rule": RULE,
+        "needed": needed,
+        "complete": complete,
+        "baseline": search.baseline,
+        "ranked": sorted(ranked, key=_cost),
+        "not_enough": sorted(
+            (row for row in tried if row["verdict"] != "met"),
+            key=lambda row: (row["steps"], -best_known(row)),
+        ),
+    }
+
+
+def _cost(row: dict[str, Any]) -> tuple[int, int, float, float]:
+    return row["steps"], row["checks_waived"], row["mean_messages"], -best_known(row)
+
+
+class _Search:
+    def __init__(self, scenario: Scenario, runs: int, seed: int, progress: Progress | None) -> None:
+        self.scenario, self.runs, self.seed, self.progress = scenario, runs, seed, progress
+        self.levers = levers(scenario)
+        self.tried: dict[Steps, dict[str, Any]] = {}
+        self.baseline = self._try((0,) * len(self.levers))
+
+    @property
+    def met(self) -> list[Steps]:
+        return [steps for steps, row in self.tried.items() if row["verdict"] == "met"]
+
+    def minimal(self, steps: Steps) -> bool:
+        """No part of these steps is known to meet the target without the rest."""
+        return not any(
+            other != steps and all(a <= b for a, b in zip(other, steps, strict=True))
+            for other in self.met
+        )
+
+    def run(self) -> bool:
+        """Works upwards by number of steps. False if it ran out of trials before it was done."""
+        strongest = tuple(map(len, self.levers))
+        for cost, level in self._levels():
+            if cost == 2 and not self.met and self._try(strongest)["verdict"] == "missed":
+                return True
+            for steps in level:
+                if cost == 1 or (self.minimal(steps) and self._could_meet(steps)):
+                    if len(self.tried) >= MAX_TRIALS:
+                        return False
+                    self._try(steps)
+            if any(sum(steps) < cost for steps in self.met):  # one level dearer is choice enough
+                break
+        return True
+
+    def _levels(self) -> Iterator[tuple[int, Iterator[Steps]]]:
+        every = product(*(range(len(lever) + 1) for lever in self.levers))
+        return groupby(sorted(every, key=sum), key=sum)
+
+    def _changes(self, steps: Steps) -> list[Change]:
+        return [lever[step - 1] for lever, step in zip(self.levers, steps, strict=True) if step]
+
+    def _variant(self, steps: Steps) -> Scenario:
+        scenario = self.scenario
+        for change in self._changes(steps):
+            scenario = change.apply(scenario)
+        return scenario
+
+    def _could_meet(self, steps: Steps) -> bool:
+        """Time and memory only ever lose runs, so honour and trust alone give a ceiling."""
+        variant = self._variant(steps)
+        ceiling, trust = prior(variant), variant.trust_threshold
+        if trust and not reaches(ceiling, trust.high):
+            trusted = ceiling > trust.low
+            ceiling *= (ceiling - trust.low) / (trust.high - trust.low) if trusted else 0
+        return reaches(ceiling, variant.target)
+
+    def _try(self, steps: Steps) -> dict[str, Any]:
+        if steps not in self.tried:
+            changes = self._changes(steps)
+            what = f"runs of trial {len(self.tried) + 1}"
+            counts = tally(self._variant(steps), self.runs, self.seed, self.progress, what)
+            self.tried[steps] = {
+                "changes": [change.text for change in changes],
+                "steps": sum(steps),
+                "checks_waived": sum(change.kind == "relaxed_group" for change in changes),
+                **counts.variant_rates(),
+                "mean_messages": counts.mean_messages,
+            }
+        return self.tried[steps]

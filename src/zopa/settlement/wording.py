@@ -1,0 +1,169 @@
+"""A settlement result in words, which the terminal and the page share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from zopa.document import listing
+from zopa.settlement.scenario import BOTTLENECK, BREACH, LATENCY, MEMORY, TRUST
+from zopa.settlement.tally import best_known
+
+Result = Mapping[str, Any]
+
+CAUSES = {
+    BREACH: "the agent or the lead did not perform",
+    BOTTLENECK: "a required party or group stayed silent",
+    LATENCY: "work was still under way at the timeout",
+    MEMORY: "the lead had more to read than its memory limit",
+    TRUST: "the prior chance of success was below the trust threshold",
+}
+ALL_TO_ALL = "All-to-all sends each party's evidence to every other party, in place of one post."
+
+
+def rate(value: float | None) -> str:
+    """Rounding never turns a rare event into none, or a near certainty into one."""
+    if value is None:
+        return "-"
+    return "<0.1%" if 0 < value < 0.001 else ">99.9%" if 0.999 < value < 1 else f"{value:.1%}"
+
+
+def mark(value: float) -> str:
+    """A rate that somebody set, with the digits that they gave."""
+    return f"{100 * value:.6g}%"
+
+
+def between(ends: Sequence[float]) -> str:
+    return f"{rate(ends[0])} to {rate(ends[1])}"
+
+
+def predicted(ends: Sequence[float] | None) -> str:
+    if ends is None:
+        return "-"
+    return mark(ends[0]) if ends[0] == ends[1] else f"{mark(ends[0])[:-1]}-{mark(ends[1])}"
+
+
+def headline(result: Result) -> str:
+    target = f"The target of {mark(result['target'])}"
+    settled = f"{rate(result['settled_rate'])} of {_counted(result['runs'], 'run')} settled"
+    if result["verdict"] != "undecided":
+        return f"{target} is {result['verdict']}: {settled}."
+    needed = result["runs_to_decide"]
+    more = f"about {needed:,} runs would" if needed else "no number of runs would"
+    return f"{target} is undecided: {settled}. At this rate {more} decide it."
+
+
+def observed(result: Result) -> str:
+    gap = 100 * (result["settled_rate"] - result["target"])
+    if abs(gap) < 1e-9:
+        return "at the target"
+    words = f"{abs(gap):.{1 if abs(gap) >= 0.1 else 3}f} points {'above' if gap > 0 else 'below'}"
+    if result["observed"] in ("on_target", "below_target"):
+        return f"{words} the target"
+    side = "but within" if result["observed"] == "near_limit" else "and below"
+    return f"{words} the target, {side} the near limit of {mark(result['near_limit'])}"
+
+
+def setting(result: Result) -> str:
+    design = result["design"]
+    reminders = _counted(design["reminders"], "reminder") if design["reminders"] else "no reminders"
+    return f"{len(design['parties'])} parties, {reminders}, {design['review']} review"
+
+
+def culprits(result: Result, reason: str, most: int = 3) -> str:
+    ranked = sorted(result["at_fault"][reason].items(), key=lambda entry: -entry[1])
+    more = f" and {len(ranked) - most} more" if len(ranked) > most else ""
+    return ", ".join(name for name, _ in ranked[:most]) + more or "-"
+
+
+def fault_rate(result: Result, party: str) -> float:
+    runs: int = result["runs"]
+    return sum(int(found.get(party, 0)) for found in result["at_fault"].values()) / runs
+
+
+def duty(design: Result, party: str) -> str:
+    if party in (design["lead"], design["agent"]):
+        return "lead" if party == design["lead"] else "agent"
+    groups = (
+        f"{name} ({group['need']} of {len(group['members'])})"
+        for name, group in design["groups"].items()
+        if party in group["members"]
+    )
+    return ", ".join(groups) or "required"
+
+
+def kept_notes(design: Result) -> str | None:
+    own = (key for notes in design["party_notes"].values() for key in notes)
+    keys = dict.fromkeys((*design["notes"], *own))
+    return f"Kept as notes, with no effect on the result: {listing(keys)}." if keys else None
+
+
+def sweep_finding(result: Result) -> str:
+    sizes, target = result["sweep"]["sizes"], mark(result["target"])
+    first = result["sweep"]["first_missed"]
+    met = [row["parties"] for row in sizes if row["verdict"] == "met"]
+    holds = f"is met with {_ranges(met)} parties" if met else "is met at no size"
+    falls = f"first falls below it at {first}" if first else "never clearly falls below it"
+    small, large = (row["messages"] for row in (sizes[0], sizes[-1]))
+    return (
+        f"The target of {target} {holds}; the rate {falls}. From {sizes[0]['parties']} to"
+        f" {sizes[-1]['parties']} parties a clean run grows from {small['clean']} to"
+        f" {large['clean']} messages with the pool, and from {small['all_to_all']['clean']} to"
+        f" {large['all_to_all']['clean']} all-to-all."
+    )
+
+
+def improve_finding(result: Result) -> str:
+    found, target = result["improve"], mark(result["target"])
+    if not found["needed"]:
+        return f"The target of {target} is met as it stands, so no change is needed."
+    cut = "" if found["complete"] else " The search stopped at its limit of trials."
+    if found["ranked"]:
+        best = found["ranked"][0]
+        doubts = (row for row in found["not_enough"] if row["verdict"] == "undecided")
+        if cheaper := next((row for row in doubts if row["steps"] < best["steps"]), None):
+            cut = f" More runs may show that {changes(cheaper)} is enough.{cut}"
+        return (
+            f"The cheapest change shown to meet {target} is {changes(best)},"
+            f" which settles {rate(best_known(best))}.{cut}"
+        )
+    best = max((found["baseline"], *found["not_enough"]), key=best_known)
+    worst = max(best["failures"], key=best["failures"].get)
+    left = f"; the commonest failure is then {worst}" if best["failures"][worst] else ""
+    return (
+        f"No change tried is shown to meet {target}. The best is {rate(best_known(best))},"
+        f" with {changes(best)}{left}.{cut}"
+    )
+
+
+def method(row: Result) -> str:
+    judge = "interval" if row["exact_rate"] is None else "exact rate"
+    return f"Each row has {row['runs']:,} runs, and is judged by its {judge}."
+
+
+def changes(row: Result) -> str:
+    return " + ".join(row["changes"]) or "no change"
+
+
+def deal_finding(deal: Result) -> str:
+    kind = "exact" if deal["interval"] is None else "simulated"
+    return (
+        f"The deal is carried out with a chance of {rate(deal['chance'])} ({kind}). If it is not,"
+        " the escrow is refunded and every surplus is 0."
+    )
+
+
+def ending(run: Result) -> str:
+    reason = run["state"].partition(":")[2]
+    if reason not in CAUSES:
+        return "The evidence sufficed, and the agent was paid."
+    blamed = f" At fault: {listing(run['at_fault'])}." if run["at_fault"] else ""
+    return f"{CAUSES[reason].capitalize()}.{blamed}"
+
+
+def _counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    starts = [n for n in numbers if n - 1 not in numbers]
+    ends = [n for n in numbers if n + 1 not in numbers]
+    return ", ".join(f"{a} to {b}" if a < b else f"{a}" for a, b in zip(starts, ends, strict=True))
