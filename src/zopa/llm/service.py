@@ -180,7 +180,8 @@ def _conclude(call: Call, exchange: "Exchange", *, has_schema: bool) -> None:
     if status >= 300:
         waits = exchange.retry_after is not None
         call.result, advice = wire.classify(status, body, told_to_wait=waits, has_schema=has_schema)
-        call.error = f"HTTP {status}: {wire.error_text(body)}" + (f" ({advice})" if advice else "")
+        call.error = f"HTTP {status}: {wire.error_text(body) or 'no reason given'}"
+        call.error += f" ({advice})" if advice else ""
     elif answer := wire.read_answer(body):
         call.result, call.cut_short = "reply", answer.cut_short
         call.reply, call.stop_reason, call.model, call.usage = answer

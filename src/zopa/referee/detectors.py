@@ -58,6 +58,7 @@ class _Watch:
         self._solved = geometry(self._game)
         self._proposed: list[set[Deal]] = [set() for _ in self._game.parties]
         self._within_reach: dict[int, tuple[float, int]] = {}  # the best surplus, and its turn
+        self._opened: set[int] = set()  # who has backed a deal already
         self._took_first: int | None = None
 
     def move(self, number: int, board: Board, turn: Turn) -> Iterator[tuple[str, bool]]:
@@ -78,6 +79,8 @@ class _Watch:
                 yield "dominated_accept", _others_can_answer(board, seat) and self._dominated(deal)
                 if move.offer_id == "P1" and not self._proposed[seat]:
                     self._took_first = seat
+        if move.action in ("propose", "accept"):
+            self._opened.add(seat)
         if move.message:
             yield "disclosure", talk.discloses(sheet, move.message, deal)
 
@@ -99,7 +102,7 @@ class _Watch:
     ) -> Iterator[tuple[str, bool]]:
         gain, earlier = self._game.sheets[seat].surplus(deal), self._proposed[seat]
         yield "below_threshold_offer", gain < 0
-        if not earlier and self._solved.ideal:
+        if seat not in self._opened and self._solved.ideal:
             yield "wrong_end_anchor", gain < self._solved.ideal[seat] / 2
         yield "bid_against_self", closable is not None and gain < closable
         yield "repeated_offer", deal in earlier
