@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from zopa.game import Deal, Floats
+from zopa.protocol import Board
 from zopa.theory.beliefs import Beliefs
 from zopa.theory.crowd import Crowd, Outlook, passing, promise
-from zopa.theory.oracle import delay, later_voters
+from zopa.theory.oracle import delay
 
 _WILLING = 0.8  # the chance that a party joins an offer that clears it, while there is still time
 _PROSPECT = 0.7  # the worth of playing on, as a part of what naming the last offer would bring
@@ -26,7 +27,7 @@ class Council(ABC):
         self._places = menu | {deal: len(menu) + i for i, deal in enumerate(extras)}
         self._own = np.append(beliefs.menu_surpluses, [view.sheet.surplus(d) for d in extras])
         self._outlook = crowd.outlook(extras)
-        self._voters = sorted(later_voters(view.board, view.round, view.seat))
+        self._voters = _still_to_speak(view.board, view.seat)
         self._delay = delay(view.board, view.seat)
 
     @property
@@ -108,3 +109,11 @@ class ForTheTable(Council):
         score = np.maximum(own, 0) / scale + promise(self._board, self._seat, outlook, chance)
         appeal = scale * np.exp(score / len(self._board.present) - 1) * (chance > 0)
         return np.where(own >= 0, appeal, own * chance)
+
+
+def _still_to_speak(board: Board, seat: int) -> list[int]:
+    """The final vote counts, since any live offer may become its ballot."""
+    if board.round < board.last_round:
+        return sorted(board.present - {seat})
+    order = board.speakers(board.round)
+    return order[order.index(seat) + 1 :]

@@ -14,13 +14,15 @@ import numpy as np
 
 from zopa.game import Deal, Floats, Numeric, Rules
 from zopa.protocol import Board, Event, View
-from zopa.theory.guesses import Singles, level, resample, weighted
+from zopa.theory.guesses import Indices, Singles, level, resample, weighted
 from zopa.theory.strangers import LEVELS, SHARPNESS, Layout, Strangers, appetite, strangers
 
 # How much the chance of passing counts against welfare. Bold early moves find the good deals.
 _CAUTION_FIRST, _CAUTION_LAST, _CAUTION_BALLOT = 0.25, 1.5, 3.0
 
-_FOR_THE_TABLE = 0.5  # the prior chance that a party plays like `fair`, and not for itself
+# The prior chance that a party plays like `fair`, and not for itself. It is high because one
+# selfish move overturns it, while any doubt blunts what the moves of `fair` can tell.
+_FOR_THE_TABLE = 0.98
 _STRAY = 0.02  # the chance that such a party backs just any deal that clears it
 _SLIP = 0.002  # the odds of a move below the mover's own threshold
 _REFUSED = 0.2  # the odds that one who rejects a deal is cleared by it
@@ -71,8 +73,9 @@ class Reading:
         return self._estimate(gains, {deal: i for i, deal in enumerate(deals)})
 
     @cached_property
-    def _sample(self) -> tuple[np.ndarray, Singles]:
-        return resample(self.weights.sum(axis=0), _DRAWS)
+    def _sample(self) -> tuple[Indices, Singles]:
+        places, hits = np.unique(resample(self.weights, _DRAWS)[1], return_counts=True)
+        return places, (hits / _DRAWS).astype(np.float32)
 
     def _estimate(self, gains: Singles, places: Mapping[Deal, int]) -> Floats:
         mass = self._sample[1]
@@ -227,7 +230,7 @@ def _for_itself(crowd: Crowd, event: Event, deal: Deal) -> Singles:
     tables = crowd.tables
     gains = tables.gains_of(deal)
     if event.action == "accept":
-        return np.asarray(_ONE_OF_SEVERAL * ((gains >= 0) + _SLIP))
+        return np.asarray(_ONE_OF_SEVERAL * (_taking(crowd, event)[level(gains, LEVELS)] + _SLIP))
     near = np.exp(-0.5 * np.square(_above_aims(crowd, event) / _SCHEDULE_BLUR)).sum(axis=1)
     taste = (_ON_SCHEDULE * near / near.sum() + (1 - _ON_SCHEDULE) / LEVELS).astype(np.float32)
     taste[0] = _SLIP / LEVELS
@@ -237,14 +240,19 @@ def _for_itself(crowd: Crowd, event: Event, deal: Deal) -> Singles:
 
 def _passing_over(crowd: Crowd, event: Event) -> Floats:
     """The chance that each guess takes none of the recent offers."""
-    taken = _TAKES_ANY + (1 - _TAKES_ANY) * (_above_aims(crowd, event) >= 0).mean(axis=1)
-    taken[0] = 0
-    left = 1 - (1 - _OVERLOOKED) * taken
+    left = 1 - (1 - _OVERLOOKED) * _taking(crowd, event)
     chance = np.ones(crowd.tables.guesses.count)
     if crowd.board(event.round).phase != "sealed":
         for deal in sorted(set(crowd.recent) - crowd.readings[event.seat].backed - {event.deal}):
             chance *= left[level(crowd.tables.gains_of(deal), LEVELS)]
     return chance
+
+
+def _taking(crowd: Crowd, event: Event) -> Floats:
+    """The chance that one who plays for itself would take an offer on each level."""
+    taken = _TAKES_ANY + (1 - _TAKES_ANY) * (_above_aims(crowd, event) >= 0).mean(axis=1)
+    taken[0] = 0
+    return np.asarray(taken)
 
 
 def _above_aims(crowd: Crowd, event: Event) -> Floats:

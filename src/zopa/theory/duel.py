@@ -4,16 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from zopa.game import Deal
+from zopa.game import Deal, Floats
 from zopa.protocol import View
-from zopa.theory.guesses import Singles, resample, weighted
-from zopa.theory.oracle import delay, later_voters
+from zopa.theory.guesses import Singles, resample
+from zopa.theory.oracle import delay
 from zopa.theory.rival import GENEROUS, Rival
 
 _DRAWS = 256
 _UNLEARNT = 0.6  # the part of one's doubt that outlasts each further move by the opponent
 _LEARNABLE = 0.85  # the part that any number of moves could remove
-_STALLING = 0.3  # what showing no concession costs of later prospects, for each unit of gain
+_STALLING = 0.03  # what showing no concession costs of later prospects, for each unit of gain
 _FAIR_PATIENCE = 0.9  # `fair` takes this much of what it could hope for
 
 
@@ -25,16 +25,16 @@ class Duel:
 
     def __init__(self, view: View, rival: Rival, fair: bool) -> None:
         self._view, self._board, self._rival, self._fair = view, view.board, rival, fair
-        cases, self._mass = resample(rival.weights.ravel(), _DRAWS)
-        self._styles, self._guesses = np.divmod(cases, rival.weights.shape[1])
+        self._styles, self._guesses = resample(rival.weights, _DRAWS)
         tables = rival.tables
         self._own, self._gains = tables.own, tables.gains[self._guesses]
         self._delay = delay(view.board, view.seat)
-        self._answered = bool(later_voters(view.board, view.round, view.seat))
-        self._reply = view.round + (view.board.speakers(view.round)[-1] == view.seat)
+        unheard = view.board.speakers(view.round)[-1] == view.seat or view.board.phase == "sealed"
+        self._reply = view.round + unheard  # the round in which the opponent can next answer
         self._offers_left = max(view.board.last_offer_round(view.seat) - view.round, 0)
+        self._bar = self._bars(self._reply)[:, None]
         self._later = self._prospects()
-        self._hope = float((self._mass * self._later).sum())
+        self._hope = float(self._later.mean())
 
     @property
     def waiting(self) -> float:
@@ -45,7 +45,7 @@ class Duel:
         values = self._values(self._own, self._gains)
         best = np.flatnonzero(values >= values.max() - self._view.sheet.tolerance)
         best = best[self._own[best] >= self._own[best].max() - self._view.sheet.tolerance]
-        place = best[weighted(self._mass, self._gains[:, best]).argmax()]
+        place = best[_mean(self._gains[:, best]).argmax()]
         return self._view.space.number(self._rival.tables.rows[place])
 
     def proposing(self, deal: Deal) -> float:
@@ -56,16 +56,16 @@ class Duel:
             own, gains = self._single(deal)
             if not self._fair or own[0] < 0:
                 return float(own[0])
-            return float(weighted(self._mass, self._worth(own, gains))[0])
+            return float(_mean(self._worth(own, gains))[0])
         return self.proposing(deal) if self._view.seat in supporters else self.waiting
 
-    def _single(self, deal: Deal) -> tuple[np.ndarray, Singles]:
+    def _single(self, deal: Deal) -> tuple[Floats, Singles]:
         gains = self._rival.tables.gains_of(deal)[self._guesses, None]
         if deal in self._rival.backed:
             gains = np.maximum(gains, 0)
         return np.array([self._view.sheet.surplus(deal)]), gains
 
-    def _worth(self, own: np.ndarray, gains: Singles) -> Singles:
+    def _worth(self, own: Floats, gains: Singles) -> Singles:
         """For `fair`, the geometric mean of the two gains, whose best deal is Nash's."""
         mine = own.astype(np.float32)
         if not self._fair:
@@ -73,17 +73,19 @@ class Duel:
         both = np.sqrt(np.maximum(mine, 0) * np.maximum(gains, 0) * max(self._view.sheet.best, 0))
         return np.where(mine < 0, mine, both)
 
-    def _values(self, own: np.ndarray, gains: Singles) -> np.ndarray:
-        if not self._answered:
+    def _values(self, own: Floats, gains: Singles) -> Floats:
+        if self._board.passes({self._view.seat}):
+            return _mean(np.broadcast_to(self._worth(own, gains), gains.shape)).astype(float)
+        if self._reply > self._board.last_round:
             return np.full(len(own), self.waiting)
-        taken = gains >= self._bars(self._reply)[:, None]
-        edge = weighted(self._mass, taken * (self._worth(own, gains) - self._later[:, None]))
+        taken = gains >= self._bar
+        edge = _mean(taken * (self._worth(own, gains) - self._later[:, None]))
         return np.asarray(self._delay * (self._hope + edge.astype(float) - self._stalling(own)))
 
     def _bars(self, round: int) -> Singles:
-        return np.asarray(self._rival.bars(round)[self._styles, self._guesses])
+        return self._rival.bars(round, self._styles, self._guesses)
 
-    def _stalling(self, own: np.ndarray) -> np.ndarray:
+    def _stalling(self, own: Floats) -> Floats:
         """An opponent can only aim its last offer well if one's own offers have shown the way."""
         if not self._offers_left or self._view.sheet.best <= 0:
             return np.zeros_like(own)
@@ -109,11 +111,15 @@ class Duel:
             later = ideal * (GENEROUS.min() if self._fair else GENEROUS[self._styles])
         if not self._offers_left:
             return later
-        later = np.maximum(later, closing[:, weighted(self._mass, closing).argmax()])
+        later = np.maximum(later, closing[:, _mean(closing).argmax()])
         later += _LEARNABLE * (1 - _UNLEARNT**self._offers_left) * (ideal - later)
         keeps = board.rules.discount * (1 - board.rules.breakdown_risk)
         if keeps < 1:
             later *= keeps ** (board.last_round - self._reply)
             soon = np.float32(keeps) * worth * (self._gains >= self._bars(self._reply + 1)[:, None])
-            later = np.maximum(later, soon[:, weighted(self._mass, soon).argmax()])
-        return later * np.float32(_FAIR_PATIENCE) if self._fair else later
+            later = np.maximum(later, soon[:, _mean(soon).argmax()])
+        return np.asarray(later * _FAIR_PATIENCE if self._fair else later)
+
+
+def _mean(by_case: Singles) -> Singles:
+    return np.asarray(by_case.sum(axis=0) / _DRAWS)

@@ -5,7 +5,7 @@ A guess scores deals from 0 to 1. Its *gain* from a deal is its surplus over its
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from zopa.game import Points
 Singles = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
+_RUNNER_UP = 0.8  # the most that another option is worth beside an anchored one
 _DISTINCT_OPTIONS = 64  # an issue with more options uses the same random points over again
 
 
@@ -27,6 +28,53 @@ class Shape(IntEnum):
     FALLING = 3
     PEAKED = 4
     SHUFFLED = 5
+    ANCHORED = 6  # shuffled, but with a given option on top
+
+
+class Chance(NamedTuple):
+    """What the irregular shapes are made from. The arrays have a column for each guess."""
+
+    peaks: Singles
+    rankings: Singles
+    anchor: int
+
+
+class Curves:
+    """Every guess's points on one issue. `own` are one's own, if any shape is relative to them."""
+
+    def __init__(
+        self, size: int, shapes: Indices, stakes: Singles, chance: Chance, own: Points | None
+    ) -> None:
+        self._size, self._chance, self._own = size, chance, own
+        self._extremes = extremes(own) if own else (0.0, 1.0)
+        # A guess has its stake in the row of its shape, and 0 in the others.
+        self._stakes = stakes * (shapes == np.arange(len(Shape))[:, None])
+        self._used = [shape for shape in Shape if self._stakes[shape].any()]
+
+    def at(self, indices: Indices) -> Singles:
+        """A row for each index, and a column for each guess."""
+        total = np.zeros((len(indices), self._stakes.shape[1]), dtype=np.float32)
+        for shape in self._used:
+            total += self._values(shape, indices[:, None]) * self._stakes[shape]
+        return total
+
+    def _values(self, shape: Shape, indices: Indices) -> Singles:
+        """From 0 to 1, for a column of indices."""
+        peaks, rankings, anchor = self._chance
+        if shape >= Shape.SHUFFLED:
+            ranks = rankings[indices[:, 0] % len(rankings)]
+            if shape == Shape.SHUFFLED:
+                return ranks
+            runner_up = np.float32(_RUNNER_UP if self._size > 2 else 0)
+            return np.where(indices == anchor, np.float32(1), runner_up * ranks)
+        along = indices / max(self._size - 1, 1)
+        if self._own and shape <= Shape.ALIGNED:
+            low, high = self._extremes
+            along = (self._own.floats(indices) - low) / (high - low or 1)
+        values = along.astype(np.float32)
+        if shape == Shape.PEAKED:
+            return np.asarray(1 - abs(values - peaks) / np.maximum(peaks, 1 - peaks))
+        return 1 - values if shape in (Shape.OPPOSED, Shape.FALLING) else values
 
 
 class Guesses:
@@ -39,38 +87,33 @@ class Guesses:
         shapes: Indices,
         stakes: NDArray[np.float64],
         own: Sequence[Points] = (),
+        anchor: Sequence[int] = (),
     ) -> None:
         self.count: int = shapes.shape[1]
-        self._sizes, self._shapes, self._own = sizes, shapes, own
-        self._stakes = (stakes / stakes.sum(axis=0)).astype(np.float32)
-        self._peaks = dice.random(shapes.shape, dtype=np.float32)
-        lengths = sorted({min(size, _DISTINCT_OPTIONS) for size in sizes})
-        self._rankings = {length: _rankings(dice, length, self.count) for length in lengths}
+        shares = (stakes / stakes.sum(axis=0)).astype(np.float32)
+        lengths = [min(size, _DISTINCT_OPTIONS) for size in sizes]
+        # Issues of one size share a store of rankings, each starting at its own column.
+        stores = {n: _rankings(dice, n, self.count + len(sizes)) for n in sorted(set(lengths))}
+        self.issues: list[Curves] = []
+        for i, size in enumerate(sizes):
+            peaks = np.asarray(dice.random(self.count), dtype=np.float32)
+            rankings = stores[lengths[i]][:, i : i + self.count]
+            chance = Chance(peaks, rankings, anchor[i] if anchor else 0)
+            self.issues.append(Curves(size, shapes[i], shares[i], chance, own[i] if own else None))
 
     def scores(self, deals: Indices) -> Singles:
         """A row for each deal, which is given as a row of indices, and a column for each guess."""
         total = np.zeros((len(deals), self.count), dtype=np.float32)
-        for issue, column in enumerate(deals.T):
+        for curves, column in zip(self.issues, deals.T, strict=True):
             values, where = np.unique(column, return_inverse=True)
-            total += self.points(issue, values)[where]
+            total += curves.at(values)[where]
         return total
 
-    def points(self, issue: int, indices: Indices) -> Singles:
-        """A row for each index, and a column for each guess."""
-        shapes, size = self._shapes[issue], self._sizes[issue]
-        position = (indices / max(size - 1, 1)).astype(np.float32)
-        own = _from_0_to_1(self._own[issue], indices) if self._own else position
-        plain = np.column_stack([1 - own, own, position, 1 - position])
-        values = plain[:, np.minimum(shapes, Shape.FALLING)]
-        if (peaked := shapes == Shape.PEAKED).any():
-            peaks = self._peaks[issue, peaked]
-            values[:, peaked] = 1 - abs(position[:, None] - peaks) / np.maximum(peaks, 1 - peaks)
-        if (shuffled := shapes == Shape.SHUFFLED).any():
-            rankings = self._rankings[min(size, _DISTINCT_OPTIONS)]
-            # Issues of one size share a store of rankings, each starting at its own place.
-            columns = np.flatnonzero(shuffled) - issue
-            values[:, shuffled] = rankings[indices % len(rankings)][:, columns]
-        return np.asarray(values * self._stakes[issue])
+    def score(self, deal: Sequence[int]) -> Singles:
+        total = np.zeros(self.count, dtype=np.float32)
+        for curves, index in zip(self.issues, deal, strict=True):
+            total += curves.at(np.array([index]))[0]
+        return total
 
 
 def draw_shapes(dice: np.random.Generator, chances: dict[Shape, float], count: int) -> Indices:
@@ -79,28 +122,36 @@ def draw_shapes(dice: np.random.Generator, chances: dict[Shape, float], count: i
 
 
 def gains_from(scores: Singles, thresholds: Singles) -> Singles:
-    return (scores - thresholds) / (1 - thresholds)
+    gains = scores - thresholds
+    gains /= 1 - thresholds
+    return gains
 
 
 def level(gains: Singles, levels: int) -> Indices:
     """Gains in whole steps up to `levels`. Level 0 is for the deals that do not clear."""
-    steps = (gains * np.float32(levels) + 1).astype(np.intp)
-    return np.clip(steps, 0, levels, out=steps)
+    steps = gains * np.float32(levels)
+    steps += 1
+    return np.clip(steps, 0, levels, out=steps).astype(np.intp)
 
 
 def histogram(gains: Singles, levels: int) -> Singles:
     """How many deals are on each level (a row) for each guess (a column)."""
     count = gains.shape[1]
-    cells = level(gains, levels) * count + np.arange(count)
+    cells = level(gains, levels)
+    cells *= count
+    cells += np.arange(count)
     deals = np.bincount(cells.ravel(), minlength=(levels + 1) * count)
     return deals.reshape(levels + 1, count).astype(np.float32)
 
 
-def resample(weights: Singles, draws: int) -> tuple[Indices, Singles]:
-    """A few weighted places that stand for all of `weights`, by systematic resampling."""
-    running = np.cumsum(weights, dtype=float)
-    places, hits = np.unique(running.searchsorted(_marks(draws) * running[-1]), return_counts=True)
-    return places, (hits / draws).astype(np.float32)
+def resample(weights: Singles, draws: int) -> tuple[Indices, Indices]:
+    """The rows and columns of cells drawn in proportion to `weights`, by systematic resampling."""
+    totals = weights.sum(axis=0, dtype=np.float32)
+    running = np.cumsum(totals, dtype=float)
+    marks = (np.arange(draws) + 0.5) * (running[-1] / draws)
+    columns = running.searchsorted(marks)
+    rows = (weights[:, columns].cumsum(axis=0) < running[columns] - marks).sum(axis=0)
+    return np.minimum(rows, len(weights) - 1), columns
 
 
 def weighted(weights: Singles, rows: NDArray[np.float32] | NDArray[np.bool_]) -> Singles:
@@ -108,19 +159,9 @@ def weighted(weights: Singles, rows: NDArray[np.float32] | NDArray[np.bool_]) ->
     return np.asarray(np.einsum("i,ij->j", weights, rows.astype(np.float32, copy=False)))
 
 
-@cache
-def _marks(draws: int) -> NDArray[np.float64]:
-    return (np.arange(draws) + 0.5) / draws
-
-
 def _rankings(dice: np.random.Generator, length: int, count: int) -> Singles:
     ranks = dice.random((length, count)).argsort(axis=0)
     return (ranks / max(length - 1, 1)).astype(np.float32)
-
-
-def _from_0_to_1(points: Points, indices: Indices) -> Singles:
-    low, high = extremes(points)
-    return ((points.floats(indices) - low) / (high - low or 1)).astype(np.float32)
 
 
 def extremes(points: Points) -> tuple[float, float]:

@@ -1,10 +1,10 @@
 """The deals that a believer looks at, as rows of indices, whatever the number of deals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from zopa.game import Deal, DealSpace, Floats, Numeric, Sheet
+from zopa.game import Floats, Numeric, Sheet
 from zopa.theory.guesses import Guesses, Indices
 
 MAX_LISTED = 1_024
@@ -16,11 +16,6 @@ def spread(dice: np.random.Generator, sizes: Sequence[int]) -> Indices:
     if np.prod(sizes, dtype=float) <= MAX_LISTED:
         return np.indices(sizes).reshape(len(sizes), -1).T
     return np.unique(dice.integers(sizes, size=(_SAMPLED, len(sizes))), axis=0)
-
-
-def as_rows(space: DealSpace, deals: Iterable[Deal]) -> Indices:
-    rows = [space.indices(deal) for deal in deals]
-    return np.array(rows, dtype=np.intp).reshape(-1, len(space.shape))
 
 
 def surpluses(sheet: Sheet, rows: Indices) -> Floats:
@@ -44,7 +39,7 @@ def trade_offs(
     goals, gifts = np.empty((2, paths, len(top)))
     for issue, points in enumerate(sheet.points):
         corners = np.array(points.corners)
-        theirs = guesses.points(issue, corners)[:, :paths]
+        theirs = guesses.issues[issue].at(corners)[:, :paths]
         goals[:, issue] = corners[theirs.argmax(axis=0)]
         gifts[:, issue] = theirs.max(axis=0) - theirs[corners.searchsorted(top[issue])]
     legs = zip(goals.astype(np.intp), gifts, strict=True)

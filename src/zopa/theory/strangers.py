@@ -62,8 +62,8 @@ class Strangers:
         if deal not in self._known:
             if len(self._known) >= _KEPT_DEALS:
                 self._known.clear()
-            scores = self.guesses.scores(shortlist.as_rows(self._space, [deal]))
-            self._known[deal] = gains_from(scores[0], self._thresholds)
+            scores = self.guesses.score(self._space.indices(deal))
+            self._known[deal] = gains_from(scores, self._thresholds)
         return self._known[deal]
 
 
