@@ -74,9 +74,14 @@ class _Search:
                     if len(self.tried) >= MAX_TRIALS:
                         return False
                     self._try(steps)
-            if any(sum(steps) < cost for steps in self.met):  # one level dearer is choice enough
+            if self._has_enough(cost):
                 break
         return True
+
+    def _has_enough(self, cost: int) -> bool:
+        """One level past the cheapest gives a choice, but is not worth a long wait."""
+        long = len(self.tried) > MAX_TRIALS // 4
+        return any(long or sum(steps) < cost for steps in self.met)
 
     def _levels(self) -> Iterator[tuple[int, Iterator[Steps]]]:
         every = product(*(range(len(lever) + 1) for lever in self.levers))

@@ -13,8 +13,8 @@ SIZES = range(3, 21)
 RULE = (
     "Checkers are removed from the end of the file, or copied in turn from its start. A copy has"
     " its original's rate, evidence, latency, waits and groups. A group keeps the number of silent"
-    " members that it can spare, but needs at least one. Whoever waited for a removed checker"
-    " waits for what that checker waited for."
+    " members that it can spare, but needs at least one, so the rate can rise where a group gains"
+    " a spare. Whoever waited for a removed checker waits for what that checker waited for."
 )
 
 

@@ -146,8 +146,8 @@ def changes(row: Result) -> str:
 def deal_finding(deal: Result) -> str:
     kind = "exact" if deal["interval"] is None else "simulated"
     return (
-        f"The deal is carried out with a chance of {rate(deal['chance'])} ({kind}). If it is not,"
-        " the escrow is refunded and every surplus is 0."
+        f"The deal is carried out with a chance of {rate(deal['chance'])} ({kind})."
+        " Otherwise every surplus is 0."
     )
 
 

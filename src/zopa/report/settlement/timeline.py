@@ -88,11 +88,11 @@ def _is_silent(name: str, standing: Standing) -> bool:
 
 def _turn(scenario: Scenario, run: Run, name: str) -> int:
     """The message after which the party had had its last chance to start."""
-    receipts = [i for i, m in enumerate(run.log) if m.kind == "receipt" and m.sender == name]
-    if receipts:
-        return receipts[-1]
+    answers = (
+        i for i, m in enumerate(run.log) if m.kind in ("accept", "receipt") and m.sender == name
+    )
 
     def overdue(index: int) -> bool:
         return _is_silent(name, standings(scenario, run.log[: index + 1])[name])
 
-    return bisect_left(range(len(run.log)), True, key=overdue)
+    return bisect_left(range(len(run.log)), True, max(answers, default=0), key=overdue)
