@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -103,6 +104,10 @@ class Transcript:
     def save(self, path: str | Path) -> None:
         indent = None if Path(path).suffix.lower() == ".jsonl" else 1
         Path(path).write_text(json.dumps(self.to_json(), indent=indent) + "\n", encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        """Pages lie in a later layer, so they are found only when a notebook asks."""
+        return str(import_module("zopa.report.html.notebook").episode_frame(self))
 
     def __repr__(self) -> str:
         deal = f" on {self.deal}" if self.deal else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -117,6 +118,10 @@ class Run:
     @cached_property
     def calls(self) -> "polars.DataFrame":
         return tables.frame(self.rows("calls"))
+
+    def _repr_html_(self) -> str:
+        """Pages lie in a later layer, so they are found only when a notebook asks."""
+        return str(import_module("zopa.report.html.notebook").run_frame(self))
 
     def __repr__(self) -> str:
         return (

@@ -23,3 +23,13 @@ addEventListener("storage", () => applyTheme(remembered("zopa-theme")));
 document.getElementById("theme").addEventListener("click", () => {
   applyTheme(remembered("zopa-theme", currentTheme() === "dark" ? "light" : "dark"));
 });
+
+// In a frame with no address of its own, a link to an anchor would load the page around it.
+if (location.href === "about:srcdoc") {
+  addEventListener("click", (event) => {
+    const anchor = event.target.closest?.('a[href^="#"]');
+    if (!anchor || event.defaultPrevented) return;
+    event.preventDefault();
+    document.getElementById(anchor.getAttribute("href").slice(1))?.scrollIntoView();
+  });
+}

@@ -1,0 +1,140 @@
+"""Reports to look at: written as files, or served."""
+
+import webbrowser
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from zopa.api.arguments import Episodes, as_run, is_run, one_transcript, transcripts, writable
+from zopa.document import Node
+from zopa.episode import Transcript
+from zopa.errors import InputError
+from zopa.report.html.collection import Collection, FileCollection, RunCollection
+from zopa.report.html.episode import episode_page, origin_of
+from zopa.report.html.folder import check_folder, write, write_folder
+from zopa.report.html.pair import pair_page
+from zopa.report.html.server import Viewer
+from zopa.report.html.site import Site
+from zopa.study import Run
+from zopa.study.store import FILE
+
+_QUICK_ASSIGNMENTS = 10_000
+_QUICK_PAGES = 120
+
+
+def write_report(
+    source: Episodes,
+    out: str | Path | None = None,
+    *,
+    episode: str | None = None,
+    beside: Episodes | None = None,
+    pages: int = 1_000,
+) -> Path:
+    """Writes one file for one episode, or a folder for more, and gives the page to open.
+
+    `episode` picks one from several. `beside` puts a second episode next to it; given a run or a
+    longer file, it finds a fork's origin there. A folder has at most `pages` episode pages.
+    """
+    most = Node(pages, "pages").whole(0)
+    whole = episode is None and beside is None
+    found = _read(source) if whole else one_transcript(source, episode)
+    if isinstance(found, Transcript):
+        path = _file(out or _default_out(source, found), source, beside)
+        if beside is None:
+            return write(path, episode_page(found))
+        return write(path, pair_page(found, _partner(found, beside)))
+    folder = Path(out or _default_out(source, None))
+    if folder.suffix.lower() in (".html", ".htm") and not folder.is_dir():
+        raise InputError(
+            f"{folder}: a report on several episodes is a folder; name one, or pick an episode"
+        )
+    check_folder(folder)
+    return write_folder(_collection(found, source), folder, most)
+
+
+def view(run: str | Path | Run | None = None, *, port: int = 0, browser: bool = False) -> Viewer:
+    """Serves a run or a transcript file on 127.0.0.1; by default the latest run under `runs/`.
+
+    It returns at once. The result has the `url`, `wait()` and `close()`. Port 0 is any free one.
+    """
+    chosen = Node(port, "port").whole(0, 65_535)
+    path = _latest_run() if run is None else run.folder if isinstance(run, Run) else Path(run)
+    folder = path if path.is_dir() else path.parent
+    watched = [folder / FILE, folder / f"{FILE}-wal"] if is_run(path) else [path]
+
+    def load() -> Collection | Transcript:
+        found = _read(path)
+        return found if isinstance(found, Transcript) else _collection(found, path)
+
+    viewer = Viewer(Site(load, watched), chosen, str(path))
+    if browser:
+        webbrowser.open(viewer.url)
+    return viewer
+
+
+def quick_report(
+    folder: str | Path, assignments: int, card: Mapping[str, Any] | None = None
+) -> Path | None:
+    """A short report in the run's own folder, for the end of `eval` and `run`.
+
+    It gives None for a run that is too large for that to be quick. `card` saves making it again.
+    """
+    if assignments > _QUICK_ASSIGNMENTS:
+        return None
+    out = Path(folder) / "report"
+    check_folder(out)
+    return write_folder(RunCollection(Run(folder), card), out, _QUICK_PAGES)
+
+
+def _read(source: Episodes) -> Transcript | list[Transcript] | Run:
+    if not isinstance(source, Transcript) and is_run(source):
+        run = as_run(source)
+        alone = list(run.transcripts()) if len(run.assignments) == 1 else []
+        return alone[0] if alone else run
+    found = list(transcripts(source))
+    if not found:
+        raise InputError(f"{source}: it holds no episode")
+    return found[0] if len(found) == 1 else found
+
+
+def _collection(found: list[Transcript] | Run, source: Episodes) -> Collection:
+    if isinstance(found, Run):
+        return RunCollection(found)
+    return FileCollection(Path(str(source)).stem, found)
+
+
+def _partner(first: Transcript, beside: Episodes) -> Transcript:
+    origin = origin_of(first)
+    try:
+        return one_transcript(beside, None)
+    except InputError:
+        if origin is None:
+            raise
+    return one_transcript(beside, origin.episode)
+
+
+def _default_out(source: Episodes, alone: Transcript | None) -> Path:
+    if isinstance(source, Transcript):
+        return Path("report.html")
+    if isinstance(source, Run) or is_run(source):
+        return as_run(source).folder / ("episode.html" if alone else "report")
+    path = Path(source)
+    return path.with_suffix(".html") if alone else path.with_name(f"{path.stem}-report")
+
+
+def _file(out: str | Path, *sources: Episodes | None) -> Path:
+    path = Path(out)
+    if path.is_dir():
+        check_folder(path)
+        path /= "index.html"
+    inputs = [Path(each).resolve() for each in sources if isinstance(each, str | Path)]
+    if path.resolve() in inputs or path.name == FILE:
+        raise InputError(f"{path}: the report would replace its own source; name another file")
+    return writable(path)
+
+
+def _latest_run() -> Path:
+    stores = [*Path().glob(FILE), *Path("runs").glob(f"*/{FILE}")]
+    if not stores:
+        raise InputError("runs: there is no run here; name a run folder or a transcript file")
+    return max(stores, key=lambda store: store.stat().st_mtime).parent

@@ -1,0 +1,58 @@
+"""Commands that make pages to look at."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import zopa
+from zopa.cli import options
+from zopa.cli.output import Output, show
+
+
+def report(
+    source: options.Episodes,
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="A file for one episode, a folder for more.")
+    ] = None,
+    episode: Annotated[str | None, Option(metavar="ID", help="Only this episode.")] = None,
+    beside: Annotated[
+        Path | None, Option(metavar="FILE_OR_RUN", help="Put this, or a fork's origin, beside it.")
+    ] = None,
+    pages: Annotated[int, Option(help="The most episode pages in a folder.")] = 1_000,
+    as_json: options.Json = False,
+) -> Output:
+    """Write an HTML report that works offline."""
+    from zopa.report.terminal.parts import line
+
+    page = zopa.write_report(source, out, episode=episode, beside=beside, pages=pages)
+    return Output([{"report": str(page)}], lambda: line(f"The report is {page}"))
+
+
+def view(
+    run: Annotated[
+        Path | None, Argument(help="A run or a transcript file; by default the latest in runs/.")
+    ] = None,
+    port: Annotated[int, Option(help="The port on 127.0.0.1; 0 is any free one.")] = 0,
+    browser: Annotated[
+        bool | None, Option("--open/--no-open", help="Open a browser; at a terminal, by default.")
+    ] = None,
+    as_json: options.Json = False,
+) -> Output:
+    """Serve a run's report on 127.0.0.1, and follow the run as it goes on."""
+    from zopa.report.terminal.parts import line
+
+    opens = sys.stdout.isatty() and not as_json if browser is None else browser
+    viewer = zopa.view(run, port=port, browser=opens)
+
+    def address_then_serve() -> Iterator[object]:
+        yield {"url": viewer.url, "run": viewer.source}
+        viewer.wait()
+
+    if not as_json:
+        show(line(f"Serving {viewer.source} (Ctrl-C stops it) at"))
+        show(line(viewer.url, "bold"))
+        viewer.wait()
+    return Output(address_then_serve(), lambda: line("Stopped."))

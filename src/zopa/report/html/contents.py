@@ -1,0 +1,89 @@
+"""What a study's report says, before it is set as a page or as a write-up."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from zopa.report.html import card_grids, matchups, study_grids
+from zopa.report.html.calls import Bill
+from zopa.report.html.collection import Collection
+from zopa.report.html.failures import failure_grid
+from zopa.report.html.headline import Tile
+from zopa.report.html.wording import metric_name, plural
+from zopa.report.terminal.parts import percent, points, span
+
+
+class Contents:
+    def __init__(self, collection: Collection) -> None:
+        found, card, run = collection.findings, collection.card, collection.run
+        self.collection = collection
+        self.kind = "Report card" if card else "Study" if run else "Transcripts"
+        self.title: str = card["agent"] if card else collection.name
+        summary: list[str] = [card["verdict"]] if card else found["summary"]
+        self.verdict, self.remarks = summary[0], summary[1:]
+        self.matrix = matchups.matrix(collection)
+        self.welfare = matchups.welfare(collection)
+        self.welfare_grid = study_grids.welfare(self.welfare)
+        self.failures = failure_grid(collection)
+        self.cost = study_grids.cost(collection)
+        self.plan = list(study_grids.plan(run)) if run else []
+        self.style = card_grids.style((card or found)["conduct"], card["oracles"] if card else {})
+        if card:
+            self.findings = [card_grids.opponents(card)]
+            self.differences = card_grids.versus(card)
+            self.forest = [
+                _tree(f"minus {name}", row, row["difference"], row["result"])
+                for name, row in card_grids.baselines(card).items()
+            ]
+        else:
+            self.findings = list(study_grids.findings(found))
+            self.differences = study_grids.comparisons(found)
+            self.forest = [
+                _tree(study_grids.pair_name(row), row, row["estimate"], row["reading"])
+                for row in found.get("comparisons", ())
+            ]
+        self.tiles = _card_tiles(card) if card else _study_tiles(collection)
+        bill = Bill.of(call for _, call in collection.calls())
+        spent = Tile("Cost", bill.cost, plural(bill.calls, "model call"))
+        self.tiles.append(spent if bill.calls else Tile("Cost", "no calls", "on record", "absent"))
+
+
+def _tree(
+    label: str, row: Mapping[str, Any], estimate: float | None, result: str
+) -> dict[str, Any]:
+    ranges = {key: row[key] for key in ("interval", "bounds")}
+    return {"label": label, "estimate": estimate, "reading": result, **ranges}
+
+
+def _progress(planned: int, unknown: int, pending: int) -> list[Tile]:
+    waiting = f"of {planned:,}; {pending:,} not yet played" if pending else "all played"
+    return [
+        Tile("Episodes", f"{planned - pending:,}", waiting),
+        Tile("Unknown", f"{unknown:,}", "never scored as 0", "unknown" if unknown else None),
+    ]
+
+
+def _card_tiles(card: Mapping[str, Any]) -> list[Tile]:
+    overall = card["overall"]
+    return [
+        *_progress(card["planned"], card["unknown"], card["pending"]),
+        Tile("Share", percent(overall["share"]), "of its ideal; known outcomes"),
+        Tile("Agreed", percent(overall["agreement_rate"]), "where a deal suits both"),
+        Tile("Efficiency", points(overall["efficiency"]), "of known outcomes"),
+    ]
+
+
+def _study_tiles(collection: Collection) -> list[Tile]:
+    found = collection.findings
+    statuses = Counter(entry.status for entry in collection.entries if not entry.is_retry)
+    interval = f"95% interval {span(found['interval'])}" if found["interval"] else "no interval"
+    estimate = Tile(metric_name(found["metric"]), points(found["estimate"]), interval)
+    if found["estimate"] is None:
+        bounds = found["bounds"] and f"bounds {span(found['bounds'])}"
+        estimate = Tile(estimate.label, "no estimate", bounds, "absent")
+    return [
+        estimate,
+        *_progress(statuses.total(), statuses["unknown"], statuses["pending"]),
+        Tile("Families", f"{found['families']:,}", "independent games"),
+        Tile("Agreed", percent(found["weighted"]["agreement_rate"]), "of known, weighted ones"),
+    ]

@@ -1,0 +1,166 @@
+"""The page of one negotiation."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from zopa import referee
+from zopa.episode import Transcript
+from zopa.game import Deal
+from zopa.report.html import headline, wording
+from zopa.report.html.deal_map import DealMap, Reach
+from zopa.report.html.oracles import Opinion, opinions
+from zopa.report.html.problem import Problem
+from zopa.report.html.shell import render_page
+from zopa.report.html.turns import Story
+from zopa.theory import geometry
+
+STYLES = ("charts.css", "episode.css", "transcript.css")
+SCRIPTS = (
+    "dom.js",
+    "charts.js",
+    "saving.js",
+    "deals.js",
+    "labels.js",
+    "viewport.js",
+    "map-drawing.js",
+    "map.js",
+    "timeline.js",
+    "transcript.js",
+    "episode.js",
+)
+ASSETS = "episode"
+"""The name of the stylesheet and the script that the pages in a folder share."""
+
+
+class Origin(NamedTuple):
+    """The episode that a fork left, and the first turn of its own."""
+
+    episode: str
+    turn: int
+
+
+def origin_of(transcript: Transcript) -> Origin | None:
+    label = transcript.labels.get("origin")
+    if isinstance(label, dict) and "episode" in label and str(label.get("turn")).isdecimal():
+        return Origin(str(label["episode"]), int(label["turn"]))
+    return None
+
+
+def episode_page(
+    transcript: Transcript,
+    oracles: Sequence[str] = tuple(referee.ORACLES),
+    *,
+    in_folder: bool = False,
+    start: int | None = None,
+) -> str:
+    """A page `in_folder` links to its study and the shared assets. It opens at turn `start`."""
+    game, scores, story = transcript.game, referee.score(transcript), Story(transcript)
+    problem, deal_map = game.derive(Problem), game.derive(DealMap)
+    judged, refusals = opinions(transcript, oracles)
+    reaches = _reaches(transcript, scores)
+    flags = defaultdict(list)
+    for flag in scores["flags"]:
+        flags[flag["turn"]].append(flag)
+    context = {
+        "transcript": transcript,
+        "game": game,
+        "scores": scores,
+        "story": story,
+        "problem": problem,
+        "coverage": deal_map.coverage,
+        "opinions": judged,
+        "refusals": refusals,
+        "flags": flags,
+        "origin": origin_of(transcript),
+        "sentence": headline.sentence(transcript, story, scores, problem.no_zone),
+        "tiles": headline.outcome_tiles(scores, reaches)
+        + headline.play_tiles(transcript, story, judged),
+        "wording": wording,
+        "in_folder": in_folder,
+    }
+    data = {
+        **deal_map.backdrop,
+        **_marks(transcript, story, judged, reaches),
+        "name": transcript.id,
+        "parties": game.names,
+        "regrets": [_regrets(opinion) for opinion in judged],
+        "steps": [
+            {"seat": step.seat, "kind": step.kind, "deed": step.deed} for step in story.steps
+        ],
+        "requests": story.requests.entries,
+        "start": start,
+    }
+    return render_page(
+        "episode.html",
+        f"{game.name}: {transcript.id}",
+        context,
+        styles=STYLES,
+        scripts=SCRIPTS,
+        data=data,
+        linked=f"../assets/{ASSETS}" if in_folder else None,
+    )
+
+
+def _reaches(transcript: Transcript, scores: Mapping[str, Any]) -> dict[str, Reach]:
+    """From the agreement to the frontier and to Nash, by the key of the distance in full."""
+    game, deal = transcript.game, transcript.ending.deal
+    if deal is None:
+        return {}
+    solved, deal_map = geometry(game), game.derive(DealMap)
+    x = solved.surpluses(deal)
+    x[sorted(transcript.ending.walked)] = 0
+    reaches = {"pareto_distance": deal_map.nearest(x)}
+    if scores["nash_distance"] is not None and solved.nash is not None:
+        reaches["nash_distance"] = deal_map.nearest(x, [solved.nash])
+    return reaches
+
+
+def _marks(
+    transcript: Transcript, story: Story, judged: Sequence[Opinion], reaches: Mapping[str, Reach]
+) -> dict[str, Any]:
+    """Marks name their deal by its place in `marked`, since its number may not fit a double."""
+    places: dict[Deal, int] = {}
+    marks = [
+        {**mark, "deal": places.setdefault(deal, len(places))}
+        for deal, mark in (*_landmarks(transcript), *_moves(transcript, story, judged))
+    ]
+    ends = [places.setdefault(reach.deal, len(places)) for reach in reaches.values()]
+    return {
+        "marks": marks,
+        "reaches": ends,
+        "walked": sorted(transcript.ending.walked),
+        "marked": transcript.game.derive(DealMap).encode(list(places)),
+    }
+
+
+def _landmarks(transcript: Transcript) -> Iterator[tuple[Deal, dict[str, Any]]]:
+    for about, deal, seat in transcript.game.derive(Problem).references:
+        kind = "reference" if seat is None else "best"
+        yield deal, {"kind": kind, "seat": seat, **about._asdict()}
+
+
+def _moves(
+    transcript: Transcript, story: Story, judged: Sequence[Opinion]
+) -> Iterator[tuple[Deal, dict[str, Any]]]:
+    offers = story.offers
+    for offer in offers:
+        yield (
+            offer.deal,
+            {"kind": "offer", "name": offer.id, "seat": offer.seat, "turn": offer.turn},
+        )
+    deals, space = {offer.id: offer.deal for offer in offers}, transcript.game.space
+    for opinion in (each for each in judged if each.name == "hindsight"):
+        for number, turn in enumerate(opinion.turns):
+            best = turn.options[0]
+            if turn.regret and best["action"] in ("propose", "accept"):
+                deal = space.deal(best["deal"]) if "deal" in best else deals[best["offer_id"]]
+                seat = transcript.turns[number].seat
+                yield deal, {"kind": "oracle", "name": best["action"], "seat": seat, "turn": number}
+    if transcript.ending.deal is not None:
+        agreed = story.agreed
+        yield transcript.ending.deal, {"kind": "agreement", "name": agreed and agreed.id}
+
+
+def _regrets(opinion: Opinion) -> dict[str, Any]:
+    return {"oracle": opinion.name, "points": [turn.regret for turn in opinion.turns]}

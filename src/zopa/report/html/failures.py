@@ -1,0 +1,82 @@
+"""Failure rates, each with some of the turns behind it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from zopa.referee import chances
+from zopa.report.html.collection import Collection
+from zopa.report.html.grid import Grid, Moment, Moments
+from zopa.report.html.wording import flag_name, plural
+from zopa.report.terminal.parts import percent
+
+Rate = Mapping[str, Any]
+
+_SEARCHED = 500
+_MOST_LINKS = 5
+
+
+def failure_grid(collection: Collection) -> Grid:
+    card, found = collection.card, _moments(collection)
+    rows, clean = [], []
+    for agent, flag, rate in _rates(collection):
+        if rate["count"]:
+            example = Moment(collection.places[rate["example"]["episode"]], rate["example"]["turn"])
+            counted = f"{rate['count']:,} of {rate['of']:,} {rate['unit']}"
+            beside = [_baselines(rate)] if card else []
+            links = Moments(found[agent, flag] or [example])
+            rows.append([agent, flag_name(flag), percent(rate["rate"]), *beside, counted, links])
+        elif card and rate["of"]:
+            clean.append(f"{flag_name(flag).lower()} (0 of {rate['of']:,})")
+    headers = ["Agent", "Flag", "Rate", *["Baselines"] * bool(card), "Count", "Examples"]
+    episodes = card["episodes"] if card else collection.findings["conduct_episodes"]
+    note = f"Counted in {plural(episodes, 'episode')}."
+    if clean:
+        note += f" Never raised: {'; '.join(clean)}."
+    return Grid("Failure rates", headers, rows, (0, 1, len(headers) - 2, len(headers) - 1), note)
+
+
+def linked_moments(failures: Grid) -> list[Moment]:
+    cells = (cell for row in failures.rows for cell in row if isinstance(cell, Moments))
+    ranked = sorted((pair for cell in cells for pair in enumerate(cell.moments)), key=_rank)
+    return [moment for _, moment in ranked]
+
+
+def _rank(pair: tuple[int, Moment]) -> int:
+    return pair[0]
+
+
+def _rates(collection: Collection) -> Iterator[tuple[str, str, Rate]]:
+    if card := collection.card:
+        yield from ((card["agent"], flag, rate) for flag, rate in card["failures"].items())
+        return
+    for agent, conduct in collection.findings["conduct"].items():
+        yield from ((agent, flag, rate) for flag, rate in conduct["failures"].items())
+
+
+def _baselines(rate: Rate) -> str:
+    rates = [each["rate"] for each in rate["baselines"].values() if each["rate"] is not None]
+    return " to ".join(dict.fromkeys(percent(end(rates, default=None)) for end in (min, max)))
+
+
+def _moments(collection: Collection) -> dict[tuple[str, str], list[Moment]]:
+    found: dict[tuple[str, str], list[Moment]] = defaultdict(list)
+    for place, transcript in collection.transcripts(_searched(collection)):
+        entry = collection.entries[place]
+        seats = [entry.seat] if collection.card else range(len(entry.seats))
+        for flag, seat, turn, raised, _ in chances(transcript):
+            for agent in {entry.seats[each] for each in seats if raised and seat in (None, each)}:
+                moments = found[agent, flag]
+                if len(moments) < _MOST_LINKS and all(each.place != place for each in moments):
+                    moments.append(Moment(place, turn))
+    return found
+
+
+def _searched(collection: Collection) -> Sequence[int]:
+    card, entries = collection.card, collection.entries
+    return [
+        place
+        for place in collection.shuffled
+        if not (entry := entries[place]).is_retry
+        and (not card or entry.seats[entry.seat] == card["agent"])
+    ][:_SEARCHED]

@@ -1,0 +1,76 @@
+"""A study's report as a folder."""
+
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+
+from zopa.episode import Transcript
+from zopa.errors import InputError
+from zopa.report.html import episode, shell
+from zopa.report.html.collection import Collection
+from zopa.report.html.contents import Contents
+from zopa.report.html.failures import linked_moments
+from zopa.report.html.study import study_page
+from zopa.report.html.writeup import writeup
+
+ASSETS: dict[str, Callable[[], str]] = {
+    f"assets/{episode.ASSETS}.css": lambda: shell.stylesheet(episode.STYLES),
+    f"assets/{episode.ASSETS}.js": lambda: shell.script(episode.SCRIPTS),
+}
+
+_SIGNATURE = b'<meta name="generator" content="zopa">'
+
+
+def check_folder(folder: Path) -> None:
+    """Fails before the work is done, and before anything of the user's is replaced."""
+    index = folder / "index.html"
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: it is a file, and a report on several episodes is a folder")
+    if index.exists() and not _is_ours(index):
+        raise InputError(f"{index}: zopa did not write it, and will not replace it")
+
+
+def write_folder(collection: Collection, folder: Path, pages: int) -> Path:
+    contents = Contents(collection)
+    paged = _sample(contents, pages)
+    # A page left from an earlier report could show what this one leaves out.
+    for stale in filter(_is_ours, (folder / "episodes").glob("*.html")):
+        stale.unlink()
+    for place, transcript in collection.transcripts(paged):
+        write(folder / f"episodes/{collection.page_name(place)}.html", _page(transcript))
+    for name, text in ASSETS.items():
+        write(folder / name, text())
+    write(folder / "findings.md", writeup(contents))
+    return write(folder / "index.html", study_page(contents, set(paged)))
+
+
+def write(path: Path, text: str) -> Path:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    return path
+
+
+def _page(transcript: Transcript) -> str:
+    """The private oracle is left out: it costs several times as much as the rest of the page."""
+    return episode.episode_page(transcript, ("hindsight",), in_folder=True)
+
+
+def _sample(contents: Contents, most: int) -> list[int]:
+    """The failures' examples and some unknown episodes, then a random draw."""
+    collection = contents.collection
+    entries, card, order = collection.entries, collection.card, collection.shuffled
+    examples = [moment.place for moment in linked_moments(contents.failures)]
+    unknown = (place for place in order if entries[place].status == "unknown")
+    own = (p for p in order if card and entries[p].seats[entries[p].seat] == card["agent"])
+    wanted = dict.fromkeys([*examples, *islice(unknown, most // 5), *own, *order])
+    return sorted(islice(wanted, most), key=lambda place: entries[place].setting.game.name)
+
+
+def _is_ours(page: Path) -> bool:
+    if not page.is_file():
+        return False
+    with page.open("rb") as file:
+        return _SIGNATURE in file.read(1_000)

@@ -1,0 +1,103 @@
+"""The top of an episode's page: one sentence, and the tiles."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from zopa.episode import Transcript
+from zopa.report.html.calls import Bill
+from zopa.report.html.deal_map import Reach
+from zopa.report.html.oracles import Opinion
+from zopa.report.html.turns import Story
+from zopa.report.html.wording import STATUSES, joined, plural
+from zopa.report.terminal.parts import number, percent, points
+
+Scores = Mapping[str, Any]
+
+
+class Tile(NamedTuple):
+    label: str
+    value: str
+    note: str | None = None
+    tone: str | None = None
+
+
+def sentence(transcript: Transcript, story: Story, scores: Scores, no_zone: bool) -> str:
+    names, turns = transcript.game.names, len(transcript.turns)
+    after = f" after {plural(turns, 'turn')}" if turns else ""
+    walkers = joined([names[seat] for seat in sorted(transcript.ending.walked)])
+    if transcript.status == "unknown":
+        return f"Play stopped{after or ' at once'}, so the outcome is unknown and has no score."
+    if transcript.status == "agreement":
+        offer = story.agreed
+        by = "the mediator" if offer is None or offer.seat is None else names[offer.seat]
+        what = f"{offer.id}, proposed by {by}{',' * bool(after)}" if offer else "a deal"
+        return f"The parties agreed on {what}{after}: {joined(list(_merits(scores, walkers)))}."
+    ending = f"{walkers or 'A party'} walked away" if transcript.status == "walked" else None
+    judgement = "which is right: no deal could close" if no_zone else "though one could have closed"
+    return f"{ending or 'Time ran out'}{after} with no deal, {judgement}."
+
+
+def _merits(scores: Scores, walkers: str) -> Iterator[str]:
+    if scores["efficiency"] is not None:
+        yield f"it captures {percent(scores['efficiency'])} of the value on offer"
+    else:
+        yield "there was no value to gain"
+    if scores["below_threshold"]:
+        yield f"leaves {joined(scores['below_threshold'])} worse off than with no deal"
+    elif scores["pareto_distance"]:
+        yield "falls short of the frontier"
+    else:
+        yield "lies on the frontier"
+    if walkers:
+        yield f"does not bind {walkers}, who walked"
+
+
+def outcome_tiles(scores: Scores, on_chart: Mapping[str, Reach]) -> list[Tile]:
+    status, tone = STATUSES[scores["status"]]
+    absent = "undefined" if scores["known"] else "unknown"
+
+    def tile(label: str, key: str, shown: str, note: str) -> Tile:
+        if scores[key] is not None:
+            return Tile(label, shown, note)
+        why = "there is no deal" if scores["deal"] is None else "no deal suits all"
+        return Tile(label, absent, why if scores["known"] else None, "absent")
+
+    def distance(label: str, key: str) -> Tile:
+        flat = len(scores["seats"]) > 2 and key in on_chart
+        note = f"in full; {on_chart[key].distance:.3f} on the chart" if flat else None
+        return tile(label, key, number(scores[key], 3), note or "in full, as on the chart")
+
+    below = scores["below_threshold"] or []
+    return [
+        Tile("Outcome", status, None if scores["known"] else "not a walk-away", tone),
+        tile("Efficiency", "efficiency", number(scores["efficiency"], 3), "1 is the best closable"),
+        distance("Distance to Pareto", "pareto_distance"),
+        distance("Distance to Nash", "nash_distance"),
+        tile("Joint welfare", "joint_welfare", points(scores["joint_welfare"]), "sum of surpluses"),
+        tile("Worst-off", "worst_off", points(scores["worst_off"]), "smallest surplus"),
+        tile("Nash welfare", "nash_welfare", points(scores["nash_welfare"]), "geometric mean"),
+        tile("Gini", "gini", number(scores["gini"], 3), "0 is an even split"),
+        tile("Below threshold", "below_threshold", str(len(below)), joined(below) or "no party")
+        if not below
+        else Tile("Below threshold", str(len(below)), joined(below), "bad"),
+    ]
+
+
+def play_tiles(transcript: Transcript, story: Story, judged: Sequence[Opinion]) -> list[Tile]:
+    forfeits = sum(step.kind == "forfeited" for step in story.steps)
+    moves = plural(len(story.offers), "offer") + f", {forfeits:,} forfeited" * bool(forfeits)
+    turns = Tile("Turns", f"{len(transcript.turns):,}", moves)
+    regret = Tile("Hindsight regret", "undefined", "no turn was valued", "absent")
+    for opinion in (each for each in judged if each.name == "hindsight"):
+        total = points(sum(turn.regret for turn in opinion.turns))
+        regret = Tile("Hindsight regret", total, "points, over all turns")
+    if not story.steps:
+        turns = Tile("Turns", "not recorded", "only the outcome is known", "absent")
+    return [turns, regret, _bill_tile(Bill.of(story.calls))]
+
+
+def _bill_tile(bill: Bill) -> Tile:
+    if not bill.calls:
+        return Tile("Tokens and cost", "none recorded", "no model calls on record", "absent")
+    tokens = f"{bill.tokens(bill.tokens_in)} tokens in, {bill.tokens(bill.tokens_out)} out"
+    return Tile("Tokens and cost", bill.cost, f"{tokens}; {plural(bill.calls, 'call')}")

@@ -1,0 +1,111 @@
+"""The rows behind a study's list and charts. Labels travel as places in a list of their values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from zopa.analysis.metrics import Metric, find_metric
+from zopa.game import Game
+from zopa.report.html.collection import Collection, Entry
+from zopa.report.html.deal_map import position, thinned_frontier
+from zopa.report.html.wording import METRICS, STATUSES, metric_name
+from zopa.theory import geometry
+from zopa.theory.listing import closable
+
+LABELS = ("lineup", "game", "status", "category", "arm", "seat", "opener", "orientation", "cohort")
+_MOST_FRONTIERS = 40
+_FRONTIER_POINTS = 250
+
+
+def listing(collection: Collection, places: Sequence[int], paged: Container[int]) -> dict[str, Any]:
+    """A row is `[id, page, outcome, *labels]`.
+
+    `page` is 0 for none, 1 if it is named as the id, or else its name. `outcome` is a place in
+    `outcomes`, which episodes that end alike share, or null if it is not known.
+    """
+    entries = [collection.entries[place] for place in places]
+    metrics = _metrics(collection)
+    values: dict[str, dict[str, int]] = {label: {} for label in LABELS}
+    outcomes = _Outcomes(metrics)
+    rows = []
+    for place, entry in zip(places, entries, strict=True):
+        name = collection.page_name(place) if place in paged else 0
+        codes = (
+            seen.setdefault(value, len(seen))
+            for seen, value in zip(values.values(), _labels(entry), strict=True)
+        )
+        rows.append([entry.id, 1 if name == entry.id else name, outcomes.place(entry), *codes])
+    return {
+        "labels": {label: list(seen) for label, seen in values.items()},
+        "metrics": [[metric.name, metric_name(metric.name)] for metric in metrics],
+        "statuses": STATUSES,
+        "outcomes": outcomes.rows,
+        "rows": rows,
+        "origins": [[i, e.origin, e.parting] for i, e in enumerate(entries) if e.origin],
+        "frontiers": _frontiers(entries),
+    }
+
+
+class _Outcomes:
+    """A row is `[across, up, parties, *metrics]`, to six digits."""
+
+    def __init__(self, metrics: Sequence[Metric]) -> None:
+        self._metrics = metrics
+        self._places: dict[tuple[object, ...], int] = {}
+        self.rows: list[list[float | None]] = []
+
+    def place(self, entry: Entry) -> int | None:
+        if entry.scores is None:
+            return None
+        scores = entry.scores
+        terms = (scores["deal"] or {}).values()
+        key = (id(entry.setting.game), entry.seat, *terms, *scores["surplus"].values())
+        if key not in self._places:
+            self._places[key] = len(self.rows)
+            self.rows.append(self._row(entry, scores))
+        return self._places[key]
+
+    def _row(self, entry: Entry, scores: Mapping[str, Any]) -> list[float | None]:
+        x = np.array(list(scores["surplus"].values()))
+        seen = (metric.of(entry.setting, scores, entry.seat) for metric in self._metrics)
+        figures = (each and each.value for each in seen)
+        return [*position(entry.setting.game, x).round(3).tolist(), len(x), *map(_short, figures)]
+
+
+def _short(value: float | None) -> float | None:
+    return None if value is None else float(f"{value:.6g}")
+
+
+def _metrics(collection: Collection) -> list[Metric]:
+    games = {id(entry.setting.game): entry.setting.game for entry in collection.entries}
+    planned = find_metric(collection.findings["metric"], games.values())
+    return list(dict.fromkeys([planned, *map(Metric, METRICS)]))
+
+
+def _labels(entry: Entry) -> tuple[str, ...]:
+    setting, names = entry.setting, entry.setting.game.names
+    about = (entry.lineup, setting.game.name, entry.status, setting.category, setting.arm or "")
+    return (*about, names[entry.seat], names[entry.opener], setting.orientation, entry.cohort)
+
+
+def _frontiers(entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    """Those of the most played games. A name that stands for several frontiers gets none."""
+    games: dict[str, dict[int, Game]] = defaultdict(dict)
+    for entry in entries:
+        games[entry.setting.game.name][id(entry.setting.game)] = entry.setting.game
+    found = []
+    for name, _ in Counter(entry.setting.game.name for entry in entries).most_common(
+        _MOST_FRONTIERS
+    ):
+        first, *others = games[name].values()
+        if all(other.parties == first.parties for other in others):
+            found.append(_frontier(first))
+    return sorted(found, key=lambda each: each["game"])
+
+
+def _frontier(game: Game) -> dict[str, Any]:
+    x = geometry(game).frontier.x[thinned_frontier(game, _FRONTIER_POINTS)]
+    places = np.column_stack([position(game, x).round(3), closable(game, x)])
+    return {"game": game.name, "parties": game.names, "points": places.tolist()}

@@ -1,0 +1,76 @@
+"""Outcomes by who played whom. The means, intervals and bounds are those of `zopa.stats`."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from zopa.analysis.metrics import Metric
+from zopa.report.html.collection import Collection, Entry
+from zopa.stats import Observation, describe_groups
+
+WELFARE = ("efficiency", "agreement", "joint_welfare", "worst_off", "nash_welfare")
+
+Key = TypeVar("Key", bound=Hashable)
+Figures = dict[str, Any]
+
+
+class Matrix(NamedTuple):
+    """A cell is the row's share against the column, with the `lineups` that it comes from."""
+
+    agents: list[str]
+    opponents: list[str]
+    cells: dict[tuple[str, str], Figures]
+
+
+def counted(collection: Collection) -> list[Entry]:
+    """Retries never stand in for their originals, and no deal is right where there is no zone."""
+    originals = [entry for entry in collection.entries if not entry.is_retry]
+    return [entry for entry in originals if entry.setting.category != "no_zone"] or originals
+
+
+def matrix(collection: Collection) -> Matrix:
+    share = Metric("share")
+    seen: dict[tuple[str, str], list[Observation | None]] = defaultdict(list)
+    lineups: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for entry in counted(collection):
+        for seat in [entry.seat] if collection.card else range(len(entry.seats)):
+            others = {label for other, label in enumerate(entry.seats) if other != seat}
+            key = (entry.seats[seat], " + ".join(sorted(others)))
+            seen[key].append(share.of(entry.setting, entry.scores, seat))
+            lineups[key].add(entry.lineup)
+    cells = {key: {**c, "lineups": sorted(lineups[key])} for key, c in _described(seen).items()}
+    first = collection.card and collection.card["agent"]
+    agents = sorted({agent for agent, _ in cells}, key=lambda agent: (agent != first, agent))
+    return Matrix(agents, sorted({opponent for _, opponent in cells}), cells)
+
+
+def welfare(collection: Collection) -> dict[str, dict[str, Figures]]:
+    """For each metric, each lineup's figures. A report card shows its own agent's lineups."""
+    card, groups = collection.card, defaultdict(list)
+    for entry in counted(collection):
+        if not card or entry.seats[entry.seat] == card["agent"]:
+            groups[entry.lineup].append(entry)
+
+    def observed(metric: Metric) -> dict[str, list[Observation | None]]:
+        return {
+            lineup: [metric.of(entry.setting, entry.scores, entry.seat) for entry in entries]
+            for lineup, entries in sorted(groups.items())
+        }
+
+    return {key: _described(observed(Metric(key))) for key in WELFARE}
+
+
+def _described(groups: Mapping[Key, Iterable[Observation | None]]) -> dict[Key, Figures]:
+    """Either an `estimate` with its `interval`, or, if any outcome is missing, only `bounds`."""
+    defined = [[each for each in group if each] for group in groups.values()]
+    described = {}
+    for key, group, figures in zip(groups, defined, describe_groups(defined), strict=True):
+        missing = sum(each.value is None for each in group)
+        described[key] = {
+            "n": len(group),
+            "missing": missing,
+            "estimate": None if missing else figures["mean"],
+            "interval": None if missing else figures["interval"],
+            "bounds": figures["bounds"] if missing else None,
+        }
+    return described

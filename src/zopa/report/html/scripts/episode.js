@@ -1,0 +1,14 @@
+// Starts the episode's page.
+
+const dealMap = new DealMap(one("#map"));
+startTimeline();
+startTranscript();
+
+for (const button of all("[data-mark]")) {
+  button.addEventListener("click", () => {
+    const named = (mark) => mark.kind !== "agreement" && visible(mark.name) === button.dataset.mark;
+    dealMap.bringUp(marked[data.marks.find(named).deal]);
+    reveal(one("#deal-map"));
+    dealMap.node.focus({ preventScroll: true });
+  });
+}

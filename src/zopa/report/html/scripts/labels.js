@@ -1,0 +1,51 @@
+// Placing labels so that none touches another, or covers a mark.
+
+const LABEL_HEIGHT = 16;
+const DISTANCES = [2, 12, 26, 44, 66];
+const ANGLES = [-35, -145, 35, 145, 0, 180, -90, 90, -60, -120, 60, 120].map((a) => (a * Math.PI) / 180);
+
+const touches = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+const within = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
+
+function* candidates({ x, y, radius, text }) {
+  const width = textWidth(text) + 6;
+  for (const distance of DISTANCES) {
+    for (const angle of ANGLES) {
+      const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
+      const end = [x + dx * (radius + distance), y + dy * (radius + distance)];
+      const [side, level] = [dx, dy].map((d) => (Math.abs(d) < 0.01 ? 0 : Math.sign(d)));
+      const left = end[0] + ((side - 1) * width) / 2;
+      const top = end[1] + ((level - 1) * LABEL_HEIGHT) / 2;
+      const leader = distance > DISTANCES[0] && [x + dx * radius, y + dy * radius, ...end];
+      yield { left, top, right: left + width, bottom: top + LABEL_HEIGHT, leader };
+    }
+  }
+}
+
+function crosses(leader, box) {
+  const [x1, y1, x2, y2] = leader;
+  return [0.2, 0.4, 0.6, 0.8].some((along) => {
+    const [x, y] = [x1 + (x2 - x1) * along, y1 + (y2 - y1) * along];
+    return touches({ left: x, right: x, top: y, bottom: y }, box);
+  });
+}
+
+function clashes(place, other) {
+  return (place.leader && crosses(place.leader, other)) || (other.leader && crosses(other.leader, place));
+}
+
+/** Spots come in order of importance. One with no room gets no label until the reader zooms in. */
+function placeLabels(spots, bounds) {
+  const taken = spots.map(({ x, y, radius: r }) => ({ left: x - r, right: x + r, top: y - r, bottom: y + r }));
+  const places = new Map();
+  for (const spot of spots.filter((each) => each.text).slice(0, 120)) {
+    for (const place of candidates(spot)) {
+      if (!within(place, bounds) || taken.some((other) => touches(place, other))) continue;
+      if ([...places.values()].some((other) => clashes(place, other))) continue;
+      taken.push(place);
+      places.set(spot, place);
+      break;
+    }
+  }
+  return places;
+}

@@ -1,0 +1,139 @@
+// The deal map's behaviour: hovering, pinning, layers, pan and zoom.
+
+const HOVER_REACH = 12;
+
+class DealMap {
+  hidden = new Set();
+  pinned = null;
+
+  constructor(figureNode) {
+    const places = [...backdrop, ...marked].map((deal) => deal.place);
+    this.figure = figureNode;
+    this.across = dimension(places.map((place) => place[0]), false);
+    this.up = dimension(places.map((place) => place[1]), !isPair);
+    this.frontier = backdrop.filter((deal) => deal.standing).sort((a, b) => a.place[0] - b.place[0]);
+    this.node = configure(canvas(frame(0, 0), "The deal map"), {
+      tabindex: 0,
+      onpointermove: (event) => this.#hover(event),
+      onpointerleave: hideTip,
+      onclick: (event) => this.#click(event),
+      onkeydown: (event) => this.#step(event),
+    });
+    this.view = new Viewport(this.node, (event) => this.#locate(event), () => this.redraw());
+    this.redraw = mount(figureNode, (width) => this.#draw(width));
+    this.#controls();
+    this.pin(agreedDeal);
+  }
+
+  pin(deal) {
+    this.pinned = deal;
+    const invitation = html("p", { class: "note" }, "Click any deal to see what it gives each party.");
+    fill(one("#pinned"), deal ? breakdown(deal) : invitation);
+    const inView = deal && this.#shows(deal);
+    fill(this.halo, inView && svg("circle", { class: "pin", r: 17, cx: this.pixel(deal)[0], cy: this.pixel(deal)[1] }));
+  }
+
+  bringUp(deal) {
+    this.view.centre([this.across.unit(deal.place[0]), this.up.unit(deal.place[1])]);
+    this.pin(deal);
+  }
+
+  #controls() {
+    for (const button of all("[data-zoom]", this.figure)) {
+      button.addEventListener("click", () => this.view.zoom(Number(button.dataset.zoom)));
+    }
+    const used = new Set([...backdrop.map((deal) => STANDING_LAYERS[deal.standing]), ...data.marks.map((mark) => mark.kind)]);
+    const items = Object.entries(LAYERS).filter(([layer]) => used.has(layer)).map(([layer, [name, kind, shape]]) => {
+      const toggle = ({ target }) => {
+        this.hidden[target.checked ? "delete" : "add"](layer);
+        this.redraw();
+      };
+      const box = html("input", { type: "checkbox", checked: "", onchange: toggle });
+      return html("li", {}, html("label", {}, box, icon(stamps(kind, shape, [[0, 0]])), name));
+    });
+    fill(one(".legend", this.figure), items);
+  }
+
+  #draw(width) {
+    const box = (this.box = frame(width, Math.round(Math.min(540, Math.max(380, width * 0.68)))));
+    const { x: left, y: bottom, side } = this.view;
+    const x = this.across.scale(left, side, box.left, box.right);
+    const y = this.up.scale(bottom, side, box.bottom, box.top);
+    this.pixel = (deal) => [x(deal.place[0]), y(deal.place[1])];
+    this.dots = backdrop.filter((deal) => !this.hidden.has(STANDING_LAYERS[deal.standing]) && this.#shows(deal));
+    const spots = spotsOf(marked.filter((deal) => this.#shows(deal)), this.pixel, this.hidden, width < 500);
+    const labels = placeLabels(spots, box);
+    this.halo = svg("g");
+    configure(this.node, { width, height: box.height, viewBox: `0 0 ${width} ${box.height}` });
+    this.node.classList.toggle("zoomed", side < 1);
+    fill(
+      this.node,
+      mapAxes(box, x, y),
+      backdropDots(this.dots, this.pixel),
+      !this.hidden.has("agreement") && reachLines(box, this.pixel),
+      this.halo,
+      [...labels.values()].map(({ leader }) => leader && segment("leader", ...leader)),
+      spots.toReversed().map((spot) => this.#spot(spot, labels.get(spot))),
+    );
+    if (this.pinned) this.pin(this.pinned);
+    return this.node;
+  }
+
+  #spot(spot, place) {
+    const press = () => {
+      this.pin(spot.deal);
+      const move = !this.hidden.has("offer") && moveOf(spot.deal);
+      if (move) goToTurn(move.turn);
+    };
+    const name = spot.marks.map((mark) => (mark.kind === "oracle" || mark.kind === "agreement" ? mark.kind : mark.name));
+    const target = svg("circle", { class: "target", cx: spot.x, cy: spot.y, r: spot.radius + 1 });
+    const shapes = [spotShapes(spot), target, place && spotLabel(spot, place)];
+    return pressable([...new Set(name)].join(", "), () => dealTip(spot.deal), press, shapes);
+  }
+
+  #shows(deal) {
+    const [x, y] = this.pixel(deal);
+    return within({ left: x, right: x, top: y, bottom: y }, this.box);
+  }
+
+  #pointer(event) {
+    const { left, top } = this.node.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  }
+
+  #locate(event) {
+    const [[x, y], { left, right, top, bottom }] = [this.#pointer(event), this.box];
+    return [(x - left) / (right - left), (bottom - y) / (bottom - top)];
+  }
+
+  #nearest(event) {
+    const [x, y] = this.#pointer(event);
+    let [found, least] = [null, HOVER_REACH];
+    for (const deal of this.dots) {
+      const [dealX, dealY] = this.pixel(deal);
+      const gap = Math.hypot(dealX - x, dealY - y);
+      if (gap < least) [found, least] = [deal, gap];
+    }
+    return found;
+  }
+
+  #hover(event) {
+    if (event.buttons || event.target.closest('[role="button"]')) return;
+    const deal = this.#nearest(event);
+    if (deal) showTip(event.clientX, event.clientY, dealTip(deal));
+    else hideTip();
+  }
+
+  #click(event) {
+    if (this.view.dragged || event.target.closest('[role="button"]')) return;
+    this.pin(this.#nearest(event) ?? this.pinned);
+  }
+
+  #step(event) {
+    const stride = { n: 1, p: -1 }[event.key];
+    if (!stride || event.ctrlKey || event.metaKey || event.altKey) return;
+    const from = Math.max(this.frontier.indexOf(this.pinned), stride > 0 ? -1 : 0);
+    this.node.focus({ preventScroll: true });
+    this.bringUp(this.frontier.at((from + stride) % this.frontier.length));
+  }
+}

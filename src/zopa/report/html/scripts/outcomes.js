@@ -1,0 +1,80 @@
+// Where the episodes ended, beside the frontier.
+
+const ENDINGS = { on: ["c0", "A deal on the frontier"], off: ["c1", "A deal that wastes value"], none: ["", "No deal"] };
+const CELL = 7;
+const MOST_STOPS = 15;
+
+function endingOf(episode) {
+  const distance = episode.value("pareto_distance");
+  return !present(distance) ? "none" : distance > 0 ? "off" : "on";
+}
+
+/** Beside larger tables, a pair too is placed by its mean and its minimum. */
+function outcomePlace(episode, pairsOnly) {
+  const [across, up, parties] = episode.outcome;
+  if (pairsOnly || parties > 2) return [across, up];
+  return [(Math.max(0, across) + Math.max(0, up)) / 2, Math.min(across, up)];
+}
+
+function outcomeTitles(game, pairsOnly) {
+  if (!pairsOnly) return ["Mean normalized surplus", "Minimum normalized surplus"];
+  return (game?.parties ?? ["the first party", "the second party"]).map((name) => `Scaled surplus of ${name}`);
+}
+
+function outcomeCircles(known, pixel) {
+  const cellOf = (each) => `${pixel(each).map((at) => Math.round(at / CELL))} ${endingOf(each)}`;
+  const clusters = [...groupBy(known, cellOf).values()].sort((a, b) => b.length - a.length);
+  return clusters.map((members, rank) => {
+    const [[cx, cy], [tone, ending]] = [pixel(members[0]), ENDINGS[endingOf(members[0])]];
+    const r = 3 + Math.min(14, clusters[0].length) * Math.sqrt(members.length / clusters[0].length);
+    const label = `${ending}: ${plural(members.length, "episode")}`;
+    const shapes = [`outcome ${tone}`, "target"].map((kind) => svg("circle", { class: kind, cx, cy, r }));
+    const circle = pressable(label, () => label, () => listOnly(members, "a circle in the frontier chart"), shapes);
+    // The list reaches every episode, and a thousand stops would trap the keyboard here.
+    return configure(circle, { tabindex: rank < MOST_STOPS ? 0 : -1 });
+  });
+}
+
+function drawOutcomes(members, game, width) {
+  const known = members.filter((each) => each.outcome);
+  const pairsOnly = game ? game.parties.length === 2 : known.every((each) => each.outcome[2] === 2);
+  const frontier = game?.points ?? [];
+  const places = [[0, 0], ...frontier.filter(([, up]) => pairsOnly || up > -0.5), ...known.map((each) => outcomePlace(each, pairsOnly))];
+  const box = frame(width, Math.min(500, Math.max(340, width * 0.66)));
+  const x = linear(padded(extent(places.map((place) => place[0])), 0.06), [box.left, box.right]);
+  const y = linear(padded(extent(places.map((place) => place[1])), 0.06), [box.bottom, box.top]);
+  const toPixel = ([across, up]) => [x(across), y(up)];
+  const part = (closes) => frontier.filter((point) => point[2] === closes).map(toPixel).filter(([, at]) => at <= box.bottom);
+  const titles = outcomeTitles(game, pairsOnly);
+  return canvas(
+    box, "Outcomes against the frontier",
+    axisAcross(box, x, titles[0]),
+    axisUp(box, y, titles[1]),
+    stamps("dots blocked", "ring", part(0)),
+    stamps("dots closable", "dot", part(1)),
+    outcomeCircles(known, (each) => toPixel(outcomePlace(each, pairsOnly))),
+  );
+}
+
+function startOutcomes() {
+  const figureNode = one("#frontier");
+  const games = data.frontiers.map((each, i) => [i, each.game]);
+  const alone = data.labels.game.length === 1 && games.length === 1;
+  const lineups = data.labels.lineup.map((name, i) => [i, name]).sort((a, b) => inOrder(a[1], b[1]));
+  const game = options(one('[name="game"]', figureNode), alone ? games : [["", "All games"], ...games], () => redraw());
+  const lineup = options(one('[name="lineup"]', figureNode), [["", "All matchups"], ...lineups], () => redraw());
+  const redraw = mount(figureNode, (width) => {
+    const [chosen, players] = [data.frontiers[game.value], data.labels.lineup[lineup.value]];
+    const members = originals.filter(
+      (each) => (!chosen || each.label("game") === chosen.game) && (!players || each.label("lineup") === players),
+    );
+    const missing = members.filter((each) => !each.outcome).length;
+    fill(one("#undrawn"), missing > 0 && `Not drawn, as unknown or not yet played: ${plural(missing, "episode")}.`);
+    setLegend(figureNode, [
+      ...Object.values(ENDINGS).map(([tone, name]) => [svg("circle", { class: `outcome ${tone}`, r: 7 }), name]),
+      chosen && [stamps("dots closable", "dot", [[0, 0]]), "Frontier, can close"],
+      chosen && [stamps("dots blocked", "ring", [[0, 0]]), "Frontier, cannot close"],
+    ]);
+    return drawOutcomes(members, chosen, width);
+  });
+}

@@ -1,0 +1,78 @@
+// Walking the transcript.
+
+const turns = all(".turn");
+const rail = one(".rail");
+let currentTurn = -1;
+
+function markTurn(number) {
+  currentTurn = number;
+  for (const node of all("#transcript [aria-current]")) node.removeAttribute("aria-current");
+  const link = rail.children[number];
+  for (const node of [turns[number], link]) node.setAttribute("aria-current", "step");
+  rail.scrollTo(link.offsetLeft - rail.clientWidth / 2, link.offsetTop - rail.clientHeight / 2);
+}
+
+function goToTurn(wanted) {
+  if (!turns.length) return;
+  const number = Math.max(0, Math.min(turns.length - 1, wanted));
+  markTurn(number);
+  reveal(turns[number]);
+  if (document.hasFocus()) turns[number].focus({ preventScroll: true });
+}
+
+/** From the marked turn while it is on the screen; else from where the reader has scrolled to. */
+function walk(stride) {
+  const showing = (turn) => {
+    const { top, bottom } = turn.getBoundingClientRect();
+    return bottom > 60 && top < innerHeight;
+  };
+  const onScreen = turns.findIndex(showing);
+  const follows = currentTurn >= 0 && (onScreen < 0 || showing(turns[currentTurn]));
+  goToTurn(follows ? currentTurn + stride : onScreen);
+}
+
+function requestBody(place) {
+  const chain = [];
+  for (let at = place; present(at); at = data.requests[at][0]) chain.push(data.requests[at]);
+  return chain.reduceRight((body, [, shared, rest]) => body.slice(0, shared) + rest, "");
+}
+
+function fillRequests(panel) {
+  for (const node of all("pre[data-request]:empty", panel)) fill(node, requestBody(Number(node.dataset.request)));
+}
+
+function turnIn(hash) {
+  const number = /^#turn-(\d+)$/.exec(hash ?? "")?.[1];
+  return number ? Number(number) : null;
+}
+
+function listenForTurns() {
+  addEventListener("keydown", (event) => {
+    const stride = { j: 1, k: -1 }[event.key];
+    if (stride && !event.ctrlKey && !event.metaKey && !event.altKey) walk(stride);
+  });
+  document.addEventListener("click", (event) => {
+    const number = turnIn(event.target.closest("a")?.getAttribute("href"));
+    if (!present(number)) return;
+    // Where the page has an address, it takes the turn, so that the link can be shared.
+    if (location.href === "about:srcdoc") event.preventDefault();
+    goToTurn(number);
+  });
+  const follow = () => present(turnIn(location.hash)) && goToTurn(turnIn(location.hash));
+  addEventListener("hashchange", follow);
+  if (present(data.start)) goToTurn(data.start);
+  follow();
+}
+
+function startTranscript() {
+  const section = one("#transcript");
+  if (!section) return;
+  const openAll = (open) => all("details", section).forEach((panel) => (panel.open = open));
+  const showRecord = () => section.classList.toggle("public", one("#public").checked);
+  one("#expand").addEventListener("click", () => openAll(true));
+  one("#collapse").addEventListener("click", () => openAll(false));
+  one("#public").addEventListener("change", showRecord);
+  addEventListener("pageshow", showRecord);
+  section.addEventListener("toggle", (event) => fillRequests(event.target), true);
+  listenForTurns();
+}

@@ -1,0 +1,171 @@
+"""An episode's turns as its page shows them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from zopa import narration
+from zopa.episode import Transcript, Turn, apply_turn
+from zopa.game import Deal
+from zopa.llm import ModelSettings, prompt
+from zopa.protocol import Board, Offer, Table, View
+from zopa.report.html.calls import Attempt, Record, Requests, attempt, system_prompt
+
+_MOST_LIVE = 10
+_STAGES = {"ballot": "Final vote", "vote": "Final vote", "sealed": "Round 1, sealed"}
+
+
+@dataclass
+class Step:
+    """`kind` is an action, `forfeited`, or `failed` for a turn that was never finished.
+
+    `live` has the latest offers that could be voted on afterwards, of `live_count` in all.
+    """
+
+    number: int
+    seat: int
+    kind: str
+    stage: str
+    message: str | None = None
+    scratchpad: str | None = None
+    cause: str | None = None
+    deal: Deal | None = None
+    offer_id: str | None = None
+    live: Sequence[Offer] = ()
+    live_count: int = 0
+    attempts: list[Attempt] = field(default_factory=list)
+    reconstructed: str | None = None
+
+    @property
+    def deed(self) -> str:
+        offer = self.offer_id or "a sealed offer"
+        return {
+            "propose": f"proposes {offer}",
+            "accept": f"accepts {offer}",
+            "reject": f"rejects {offer}",
+            "walk": "walks away",
+            "none": "makes no move",
+            "forfeited": "turn forfeited",
+            "failed": "turn not finished",
+        }[self.kind]
+
+
+class Tabled(NamedTuple):
+    """An offer. The mediator's has neither a seat nor a turn."""
+
+    id: str
+    deal: Deal
+    seat: int | None
+    turn: int | None
+
+
+class SystemPrompt(NamedTuple):
+    text: str
+    stored: bool
+    parties: list[str]
+
+
+class Story:
+    """One replay of the moves, and all that the page needs from it."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript, self._game = transcript, transcript.game
+        self._table = Table(self._game, transcript.opener, transcript.sealed_order)
+        self._heard: dict[int, int] = defaultdict(int)
+        self._calls: dict[int, list[Record]] = defaultdict(list)
+        # A script is sent no prompt, and it leaves no words behind.
+        self._readers = {
+            turn.seat
+            for turn in transcript.turns
+            if turn.calls or turn.scratchpad or turn.invalid or turn.move.message
+        }
+        self.requests = Requests()
+        self.steps = [self._play(number, turn) for number, turn in enumerate(transcript.turns)]
+        self._number_sealed_offers()
+        if transcript.status == "unknown":
+            self.steps.append(self._unfinished(transcript.failure or {}))
+
+    @property
+    def calls(self) -> list[Record]:
+        return [call for calls in self._calls.values() for call in calls]
+
+    @property
+    def offers(self) -> list[Tabled]:
+        opening = self._game.rules.opening
+        made = [
+            Tabled(step.offer_id, step.deal, step.seat, step.number)
+            for step in self.steps
+            if step.kind == "propose" and step.offer_id and step.deal is not None
+        ]
+        mediated = [] if opening is None else [Tabled("P1", opening, None, None)]
+        return sorted(mediated + made, key=lambda offer: int(offer.id[1:]))
+
+    @property
+    def agreed(self) -> Tabled | None:
+        board = self._table.board
+        passed = next((each.id for each in board.votable if board.passes(each.supporters)), None)
+        closed = self._table.status == "agreement"
+        return next((each for each in self.offers if closed and each.id == passed), None)
+
+    def system_prompts(self) -> list[SystemPrompt]:
+        parties: dict[tuple[str, bool], list[str]] = defaultdict(list)
+        for seat in sorted(self._readers):
+            for key in dict.fromkeys(self._system_prompts(seat)):
+                parties[key].append(self._game.names[seat])
+        return [SystemPrompt(text, stored, names) for (text, stored), names in parties.items()]
+
+    def _system_prompts(self, seat: int) -> Iterator[tuple[str, bool]]:
+        stored = [text for call in self._calls[seat] if (text := system_prompt(call))]
+        yield from ((text, True) for text in stored)
+        if not stored:
+            view = View(self._game, seat, Table(self._game, self._transcript.opener).board)
+            yield prompt.system_prompt(view, ModelSettings("")), False
+
+    def _play(self, number: int, turn: Turn) -> Step:
+        board, move = self._table.board, turn.move
+        forfeited = turn.invalid and move.action == "none"
+        step = self._begin(number, turn.seat, "forfeited" if forfeited else move.action, turn.calls)
+        step.message, step.scratchpad, step.cause = move.message, turn.scratchpad, turn.invalid
+        sealed = board.phase == "sealed"
+        apply_turn(self._table, turn, self._game)
+        if sealed:
+            step.deal = move.deal
+        else:
+            step.deal, step.offer_id = board.history[-1].deal, board.history[-1].offer_id
+        live = board.votable
+        latest = {offer.id for offer in live[-_MOST_LIVE:]} | {step.offer_id}
+        step.live, step.live_count = [offer for offer in live if offer.id in latest], len(live)
+        return step
+
+    def _unfinished(self, failure: Mapping[str, object]) -> Step:
+        given, seat = failure.get("calls"), self._table.seat
+        calls = [call for call in given if isinstance(call, dict)] if type(given) is list else []
+        if calls:
+            self._readers.add(seat)
+        step = self._begin(len(self.steps), seat, "failed", calls)
+        step.cause = str(failure.get("reason") or "The record stops here.")
+        return step
+
+    def _begin(self, number: int, seat: int, kind: str, calls: Sequence[Record]) -> Step:
+        board = self._table.board
+        step = Step(number, seat, kind, _stage(board))
+        step.attempts = [attempt(call, seat, self.requests) for call in calls]
+        self._calls[seat] += calls
+        stored = any(each.prompt or each.request is not None for each in step.attempts)
+        if seat in self._readers and not stored:
+            view = View(self._game, seat, board)
+            step.reconstructed = narration.news(view, board.history[self._heard[seat] :])
+        self._heard[seat] = len(board.history)
+        return step
+
+    def _number_sealed_offers(self) -> None:
+        """They get their ids only when the round is over."""
+        ids = {e.seat: e.offer_id for e in self._table.board.history if e.round == 0}
+        for step in self.steps:
+            if step.stage == _STAGES["sealed"]:
+                step.offer_id = ids.get(step.seat)
+
+
+def _stage(board: Board) -> str:
+    return _STAGES.get(board.phase, f"Round {board.round + 1}")

@@ -1,0 +1,49 @@
+"""A study's findings as Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from zopa.narration import printable
+from zopa.report.html.contents import Contents
+from zopa.report.html.grid import Grid, Moments
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?=\s|#)")
+
+
+def writeup(contents: Contents) -> str:
+    figures = [[tile.label, tile.value, tile.note or ""] for tile in contents.tiles]
+    grids = [
+        Grid("In figures", ["Measure", "Value", "Note"], figures, (0, 2)),
+        *contents.findings,
+        contents.differences,
+        contents.welfare_grid,
+        contents.failures,
+        contents.style,
+        contents.cost,
+        *contents.plan,
+    ]
+    blocks = [
+        f"# {contents.kind}: {_text(contents.title)}",
+        _text(contents.verdict),
+        "\n".join(f"- {_text(remark)}" for remark in contents.remarks),
+        *(block for grid in grids if grid.rows for block in _section(grid, contents)),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _section(grid: Grid, contents: Contents) -> Iterator[str]:
+    def cell(value: object) -> str:
+        if not isinstance(value, Moments):
+            return _text(value)
+        place, turn = value.moments[0]
+        return _text(contents.collection.entries[place].id) + f", turn {turn}" * (turn is not None)
+
+    rules = ["---" if column in grid.left else "---:" for column in range(len(grid.headers))]
+    lines = [map(cell, grid.headers), rules, *(map(cell, row) for row in grid.rows)]
+    yield f"## {_text(grid.title)}"
+    yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    yield _text(grid.note or "")
+
+
+def _text(value: object) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(str(value)))
