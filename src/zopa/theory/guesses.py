@@ -51,18 +51,19 @@ class Curves:
         self._stakes = stakes * (shapes == np.arange(len(Shape))[:, None])
         self._used = [shape for shape in Shape if self._stakes[shape].any()]
 
-    def at(self, indices: Indices) -> Singles:
-        """A row for each index, and a column for each guess."""
-        total = np.zeros((len(indices), self._stakes.shape[1]), dtype=np.float32)
+    def at(self, indices: Indices, first: int | None = None) -> Singles:
+        """A row for each index, and a column for each guess, or for the `first` so many."""
+        stakes = self._stakes[:, :first]
+        total = np.zeros((len(indices), stakes.shape[1]), dtype=np.float32)
         for shape in self._used:
-            total += self._values(shape, indices[:, None]) * self._stakes[shape]
+            total += self._values(shape, indices[:, None], first) * stakes[shape]
         return total
 
-    def _values(self, shape: Shape, indices: Indices) -> Singles:
+    def _values(self, shape: Shape, indices: Indices, first: int | None) -> Singles:
         """From 0 to 1, for a column of indices."""
         peaks, rankings, anchor = self._chance
         if shape >= Shape.SHUFFLED:
-            ranks = rankings[indices[:, 0] % len(rankings)]
+            ranks = rankings[indices[:, 0] % len(rankings), :first]
             if shape == Shape.SHUFFLED:
                 return ranks
             runner_up = np.float32(_RUNNER_UP if self._size > 2 else 0)
@@ -73,6 +74,7 @@ class Curves:
             along = (self._own.floats(indices) - low) / (high - low or 1)
         values = along.astype(np.float32)
         if shape == Shape.PEAKED:
+            peaks = peaks[:first]
             return np.asarray(1 - abs(values - peaks) / np.maximum(peaks, 1 - peaks))
         return 1 - values if shape in (Shape.OPPOSED, Shape.FALLING) else values
 

@@ -48,7 +48,8 @@ _KEPT_SHEETS, _KEPT_DEALS = 8, 128  # at most about 20 MB a sheet
 
 class Rivals:
     """The tables for one's own sheet. `rows` are the deals worth proposing, and `own` their
-    surpluses; `gains` has a row for each guess and a column for each of those deals.
+    surpluses; `gains` has a row for each guess and a column for each of those deals. `anchor` is
+    from `anchor_of`, or empty.
     """
 
     def __init__(self, sheet: Sheet, anchor: tuple[int, ...]) -> None:

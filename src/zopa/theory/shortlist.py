@@ -39,7 +39,7 @@ def trade_offs(
     goals, gifts = np.empty((2, paths, len(top)))
     for issue, points in enumerate(sheet.points):
         corners = np.array(points.corners)
-        theirs = guesses.issues[issue].at(corners)[:, :paths]
+        theirs = guesses.issues[issue].at(corners, paths)
         goals[:, issue] = corners[theirs.argmax(axis=0)]
         gifts[:, issue] = theirs.max(axis=0) - theirs[corners.searchsorted(top[issue])]
     legs = zip(goals.astype(np.intp), gifts, strict=True)
