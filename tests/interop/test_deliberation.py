@@ -43,6 +43,7 @@ def test_a_deal_passes_with_both_vetoes_and_all_but_one():
         ("scores_files/b.txt", "\n", "empty"),
         ("config.txt", "Town,t,player\nMill,m,p1", "role p2, and 0 have it"),
         ("config.txt", "Town;t;player", "line 1.*with commas"),
+        ("config.txt", "Town,x,player", "line 1.*no file scores_files/x.txt"),
         ("initial_deal.txt", "A3,B1", "unknown A option 'A3'"),
     ],
 )

@@ -86,11 +86,17 @@ def test_every_value_of_every_kind_of_issue_scores_as_in_genius():
 
 def test_what_is_left_out_is_said_on_screen_and_in_the_file(cli):
     extra = OWNER.replace("</objective>", '</objective><comparisons value="9"/>')
-    folder = write(owner=extra, pareto="0.5, 0.5\n")
+    folder = write(owner=extra, pareto="", front="0.5, 0.5\n")
     shown = " ".join(cli("import", "genius", folder, "--out", "game.yaml").stdout.split())
-    for said in ("hirer: its discount factor of 0.75", "<comparisons>", "pareto.xml", "of 0.1"):
+    for said in ("hirer: its discount factor of 0.75", "<comparisons>", "front.xml", "of 0.1"):
         assert said in shown
         assert said in Path("game.yaml").read_text()
+
+
+def test_an_issue_without_a_weight_counts_nothing():
+    game, notes = load(write(hirer=HIRER.replace('<weight index="1" value="0.5"/>', "")))
+    assert game.sheets[0].points[0].values == (0, 0, 0)
+    assert "hirer: 'Boat' has no weight" in notes
 
 
 def test_profiles_are_seated_as_chosen(cli):
@@ -157,11 +163,12 @@ def test_encodings(start, saved_as, told):
         ('evaluation="8"', "", "line 4: item 'Ketch': 'evaluation' is missing"),
         ("Ketch", "Yawl", "line 2: issue 'Boat': no evaluation of 'Ketch'"),
         ("Ketch", "Skiff", "line 5: .*twice"),
-        ('<weight index="1" value="0.5"/>', "", "no weight with index 1, for 'Boat'"),
+        ("<weight", "<height", "has no weights"),
         ('<issue index="3"', '<issue index="4"', "the domain has no issue 4"),
         ('"linear" parameter0', '"faratin" parameter0', "unknown kind of evaluator 'faratin'"),
         ("<utility_space>", '<utility_space type="nonlinear">', "is nonlinear"),
         ("</objective>", "<utility><ufun/></utility></objective>", "is nonlinear"),
+        (HIRER, "", "the file is empty"),
         ("<utility_space>", "junk<utility_space>", "not well-formed"),
     ],
 )

@@ -151,6 +151,10 @@ def _notes(transcripts: Sequence[Transcript], rounds: int) -> Iterator[str]:
         "What a person said and did in a row is one turn. Between two formal moves in a row, the"
         f" other is given a pass ({passes:,} in all)."
     )
+    yield (
+        "People bargained in words, and mostly submitted a deal once it was agreed. Compare"
+        " outcomes with theirs, and not flags or concessions, which see only formal offers."
+    )
     yield "Reasons for priorities, strategy annotations and personal details are left out."
     if wrong := [each.id for each in transcripts if not _scores_as_published(each)]:
         yield f"The moves do not give the published points in these dialogues: {listing(wrong)}."

@@ -49,7 +49,7 @@ def read_deliberation(path: Path) -> Imported:
 
 def _rows(path: Path) -> list[list[Node]]:
     """The cells of each line that has any, less the empty ones that a spreadsheet pads it with."""
-    lines = csv.reader(read_text(path).splitlines(), skipinitialspace=True)
+    lines = csv.reader(read_text(path).splitlines(keepends=True), skipinitialspace=True)
     rows = []
     try:
         for cells in lines:
@@ -66,6 +66,8 @@ def _party(row: list[Node], folder: Path) -> _Party:
         row[0].fail("expected a name, a file and a role, with commas between them")
     role = row[2].choice(("p1", "p2", "player"), "role")
     file = folder / "scores_files" / f"{row[1].name()}.txt"
+    if not file.is_file():
+        row[1].fail(f"the second column names a party's scores, but there is no file {file}")
     *scores, last = _rows(file)
     if len(last) != 1 or not scores:
         last[0].fail("expected a line of scores for each issue, and last the threshold alone")

@@ -18,7 +18,9 @@ def read_genius(
 ) -> Imported:
     """`path` is the folder, or its domain file where the folder has several."""
     folder = folder_of(path)
-    files = {each: read_xml(each, encoding) for each in files_in(folder, ".xml")}
+    # GENIUS keeps a frontier in pareto.xml, which for all its name is not XML.
+    paths = [each for each in files_in(folder, ".xml") if each.stem.lower() != "pareto"]
+    files = {each: read_xml(each, encoding) for each in paths}
     domain = _domain_file(path, list(_rooted(files, "negotiation_template").values()))
     found = _rooted(files, "utility_space")
     chosen = [found[each] for each in choose_profiles(folder, list(found), profiles)]

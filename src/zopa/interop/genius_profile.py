@@ -20,13 +20,18 @@ def read_profile(xml: Xml, issues: Sequence[DomainIssue], notes: list[str]) -> P
     elements, weights = by_index(xml, "issue"), by_index(xml, "weight")
     for number in elements.keys() - {each.number for each in issues}:
         xml.place(elements[number]).fail(f"the domain has no issue {number}; {_OTHER_DOMAIN}")
+    if not weights:
+        xml.place(xml.root).fail("the profile has no weights")
     points = []
     for each in issues:
-        for tag, found in (("issue", elements), ("weight", weights)):
-            if each.number not in found:
-                wanted = f"index {each.number}, for {quote(each.issue.name)}"
-                xml.place(xml.root).fail(f"it has no {tag} with {wanted}")
-        weight = xml.attribute(weights[each.number], "value").number()
+        name = quote(each.issue.name)
+        if each.number not in elements:
+            xml.place(xml.root).fail(f"it has no issue {each.number}, {name}; {_OTHER_DOMAIN}")
+        weight = _ZERO
+        if each.number in weights:
+            weight = xml.attribute(weights[each.number], "value").number()
+        else:
+            notes.append(f"{xml.path.stem}: {name} has no weight, and counts 0 as in GENIUS.")
         points.append(_points(xml, elements[each.number], each, weight))
     notes += (f"{xml.path.stem}: {note}" for note in _left_out(xml))
     return Profile(xml.path, points, _setting(xml, "reservation"))

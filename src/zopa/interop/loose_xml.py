@@ -56,10 +56,12 @@ _NAMED = ("issue", "item")
 
 
 def read_xml(path: Path, encoding: str | None) -> Xml | None:
-    """None if the file holds no XML at all, as GENIUS's own `pareto.xml` does not."""
+    """None if the file holds something other than XML, such as a table of numbers."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: the file is over the limit of {MAX_BYTES // 10**6} MB")
     data = path.read_bytes()
+    if not data.strip():
+        raise InputError(f"{path}: the file is empty")
     if b"<" not in data:
         return None
     parser = _parser(encoding)
