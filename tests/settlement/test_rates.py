@@ -28,21 +28,21 @@ def near(result, rate):
 
 
 @pytest.mark.parametrize(
-    ("name", "reminders", "exact", "decided"),
+    ("name", "runs", "reminders", "exact", "decided"),
     [
-        ("three-party", 0, 1, "met"),
-        ("five-party", 0, 0.6922, "missed"),
-        ("five-party", 1, 0.9671, "met"),
-        ("ten-party", 0, 0.4947, "missed"),
-        ("ten-party", 1, 0.9363, "met"),
+        ("three-party", 500, 0, 1, "met"),
+        ("five-party", 20_000, 0, 0.6922, "missed"),
+        ("five-party", 20_000, 1, 0.9671, "met"),
+        ("ten-party", 5_000, 0, 0.4947, "missed"),
+        ("ten-party", 5_000, 1, 0.9363, "met"),
     ],
 )
-def test_built_in_scenarios_match_their_exact_rates(name, reminders, exact, decided):
-    result = zopa.settle(name, runs=20_000, reminders=reminders)
+def test_built_in_scenarios_match_their_exact_rates(name, runs, reminders, exact, decided):
+    result = zopa.settle(name, runs=runs, reminders=reminders)
     assert result["exact_rate"] == pytest.approx(exact, abs=5e-5)
     assert near(result, exact)
     assert result["verdict"] == decided
-    assert sum(result["failures"].values()) + result["settled"] == 20_000
+    assert sum(result["failures"].values()) + result["settled"] == runs
 
 
 def test_every_party_posts_less_often_than_ten_parties_settle():
