@@ -114,6 +114,13 @@ def test_aliases_cannot_stand_for_billions_of_values(monkeypatch):
         read("\n".join(lines))
 
 
+@pytest.mark.parametrize("depth", [150, 700, 50_000])
+def test_deep_nesting_is_refused_at_any_depth(depth):
+    Path("t.json").write_text(f'{{"game": "price", "note": {"[" * depth}{"]" * depth}}}')
+    with pytest.raises(zopa.InputError, match="nested too deeply"):
+        zopa.score("t.json")
+
+
 def test_other_encodings_are_refused_by_line():
     with pytest.raises(zopa.InputError, match="line 11: not UTF-8"):
         read(TEXT.replace("Landlord", "Propriétaire").encode("cp1252"))

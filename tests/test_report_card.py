@@ -121,11 +121,14 @@ def test_a_real_model_plays_to_the_end_and_its_card_shows_its_mistakes(cli):
     url = os.environ.get("ZOPA_TEST_MODEL")
     if not url:
         pytest.skip("set ZOPA_TEST_MODEL to the address of a small local chat model")
-    model = "local:small:temperature=0:scratchpad=false:max_tokens=150:timeout=600"
+    model = "local:small:temperature=0:scratchpad=false:max_tokens=100:timeout=600"
     cli("play", "price", "--agents", f"{model},conceder", "--base-url", url, "--out", "t.json")
     played = json.loads(Path("t.json").read_text())
     assert played["status"] != "unknown"
     assert played["turns"][0]["calls"][0]["usage"]["output_tokens"] > 0
-    card = cli("eval", model, "--base-url", url, "--limit", 3, "--concurrency", 1, "--json").json
-    assert (card["episodes"], card["unknown"]) == (3, 0)
-    assert sum(card["failures"][f"below_threshold_{kind}"]["count"] for kind in ("offer", "accept"))
+    for limit in range(2, 7):  # it resumes, so each round plays one more
+        card = zopa.evaluate(model, base_url=url, limit=limit, concurrency=1)
+        assert (card["episodes"], card["unknown"]) == (limit, 0)
+        if card["failures"]["below_threshold_offer"]["count"]:
+            break
+    assert "\nbelow_threshold_offer " in repr(card).partition("Never raised")[0]

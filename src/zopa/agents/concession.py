@@ -4,11 +4,12 @@ The rules are the time-dependent and behaviour-dependent tactics of Faratin, Sie
 "Negotiation decision functions for autonomous agents" (1998).
 """
 
+import math
 from abc import ABC, abstractmethod
 
-from zopa.agents.ladder import ladder
+from zopa.agents.ladder import Ladder, ladder
 from zopa.game import Deal
-from zopa.protocol import Event, Move, View
+from zopa.protocol import Move, View, pack
 
 
 class Aspirant(ABC):
@@ -18,6 +19,8 @@ class Aspirant(ABC):
 
     def __init__(self) -> None:
         self._seen = 0
+        self._best_offered = -math.inf
+        self._ladder: Ladder | None = None
         self.latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
 
     @abstractmethod
@@ -25,30 +28,44 @@ class Aspirant(ABC):
         """The surplus that it asks for on this turn."""
 
     def offer(self, view: View, aim: float) -> Deal:
-        return ladder(view.sheet).cheapest(aim, tuple(self.latest.values()))
+        self._ladder = self._ladder or ladder(view.sheet)
+        return self._ladder.cheapest(aim, self.latest.values())
 
-    def notice(self, view: View, event: Event) -> None:
-        """Sees each published move once, its own too."""
-        if event.action == "propose" and event.seat != view.seat and event.deal is not None:
-            self.latest.pop(event.seat, None)
-            self.latest[event.seat] = event.deal
+    def notice(self, view: View, seat: int, round: int, deal: Deal) -> None:
+        """Another party has proposed a deal."""
+        self.latest.pop(seat, None)
+        self.latest[seat] = deal
+        surplus = view.sheet.surplus(deal)
+        if surplus > self._best_offered:
+            self._best_offered = surplus
 
     def __call__(self, view: View) -> Move:
-        sheet, history = view.sheet, view.board.history
+        sheet, board = view.sheet, view.board
         if sheet.best < 0:
             return view.walk()
-        for event in history[self._seen :]:
-            self.notice(view, event)
-        self._seen = len(history)
-        aim = max(self.aim(view), 0)
-        settling = self.settles_at_deadline and not view.turns_left
-        enough = 0 if settling else max(aim - sheet.tolerance, 0)
-        good = [offer for offer in view.offers if sheet.surplus(offer.deal) >= enough]
+        if not self._seen and view.rules.opening is not None:
+            self._best_offered = sheet.surplus(view.rules.opening)
+        for seat, round, action, deal, _, _ in board.history[self._seen :]:
+            if seat != view.seat and action == "propose" and deal is not None:
+                self.notice(view, seat, round, deal)
+        self._seen = len(board.history)
+        aim = self.aim(view)
+        enough = aim - sheet.tolerance
+        if enough < 0 or (board.round == board.last_round and self.settles_at_deadline):
+            enough = 0
+        # Offers that stand can pile up, so they are gone through only if one may be good enough.
+        if (self._best_offered >= enough or board.ballot) and (vote := self._vote(view, enough)):
+            return vote
+        return pack(Move, ("propose", self.offer(view, aim), None, None))
+
+    def _vote(self, view: View, enough: float) -> Move | None:
+        surplus, offers = view.sheet.surplus, view.offers
+        good = [offer for offer in offers if surplus(offer.deal) >= enough]
         if view.board.ballot is not None:
-            return view.accept(good[0]) if good else view.reject(view.offers[0])
+            return view.accept(good[0]) if good else view.reject(offers[0])
         if new := [offer for offer in good if view.seat not in offer.supporters]:
-            return view.accept(max(new, key=lambda o: (len(o.supporters), sheet.surplus(o.deal))))
-        return Move("propose", self.offer(view, aim))
+            return view.accept(max(new, key=lambda o: (len(o.supporters), surplus(o.deal))))
+        return None
 
 
 class TimeDependent(Aspirant):
@@ -60,7 +77,7 @@ class TimeDependent(Aspirant):
 
     def aim(self, view: View) -> float:
         return view.sheet.best * (
-            1 - float(view.board.elapsed(view.seat, view.round) ** self._power)
+            1 - math.pow(view.board.elapsed(view.seat, view.board.round), self._power)
         )
 
 
@@ -69,21 +86,20 @@ class TitForTat(Aspirant):
 
     def __init__(self) -> None:
         super().__init__()
-        self._gift = 0.0
+        self._gifts: dict[int, float] = {}  # by the round in which it is this seat's to return
         self._returned = 0.0
 
-    def notice(self, view: View, event: Event) -> None:
-        if event.seat == view.seat:
-            self._returned += self._gift if event.round > 1 else 0
-            self._gift = 0.0
-        elif event.action == "propose" and event.deal is not None and event.seat in self.latest:
-            self._gift = max(view.surplus(event.deal) - view.surplus(self.latest[event.seat]), 0)
-        super().notice(view, event)
+    def notice(self, view: View, seat: int, round: int, deal: Deal) -> None:
+        if seat in self.latest:
+            first, seats = view.board.first_speaker(round), len(view.names)
+            answered = round + ((seat - first) % seats > (view.seat - first) % seats)
+            self._gifts[answered] = max(view.surplus(deal) - view.surplus(self.latest[seat]), 0)
+        super().notice(view, seat, round, deal)
 
     def aim(self, view: View) -> float:
-        if view.round == 0:
-            return view.sheet.best
-        return 0.9 * view.sheet.best - self._returned - (self._gift if view.round > 1 else 0)
+        self._returned += sum(gift for round, gift in self._gifts.items() if round > 1)
+        self._gifts.clear()
+        return 0.9 * view.sheet.best - self._returned if view.round else view.sheet.best
 
 
 class Anchor(TimeDependent):

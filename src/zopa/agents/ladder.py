@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from random import Random
 
@@ -15,7 +15,7 @@ MAX_SORTED = 1_000_000
 _RANDOM_DRAWS = 200
 
 
-def ladder(sheet: Sheet) -> "Sorted | Greedy":
+def ladder(sheet: Sheet) -> "Ladder":
     return sheet.derive(Sorted) if sheet.space.size <= MAX_SORTED else sheet.derive(Greedy)
 
 
@@ -31,13 +31,18 @@ class Sorted:
         starts = np.flatnonzero(np.diff(levels, prepend=-math.inf) > sheet.tolerance)
         self._levels: list[float] = levels[starts].tolist()
         self._starts: list[int] = [*starts.tolist(), len(levels)]
+        self._top = len(starts) - 1
+        # A rung's deal, or -1 where several are worth the same.
+        self._only: list[Deal] = np.where(
+            np.diff(self._starts) == 1, self._deals[starts], -1
+        ).tolist()
         self._nearest = lru_cache(maxsize=4096)(self._nearest_on_rung)
 
-    def cheapest(self, aim: float, targets: tuple[Deal, ...]) -> Deal:
+    def cheapest(self, aim: float, targets: Collection[Deal]) -> Deal:
         """The deal of least surplus that meets `aim`; of equals, the one nearest the targets."""
-        rung = min(bisect_left(self._levels, aim - self._tolerance), len(self._levels) - 1)
-        alone = self._starts[rung + 1] - self._starts[rung] == 1
-        return self._nearest(rung, () if alone else targets)
+        rung = bisect_left(self._levels, aim - self._tolerance, 0, self._top)
+        deal = self._only[rung]
+        return self._nearest(rung, tuple(targets)) if deal < 0 else deal
 
     def at_random(self, dice: Random) -> Deal:
         return int(self._deals[dice.randrange(len(self._deals))])
@@ -60,11 +65,11 @@ class Greedy:
         self._sheet = sheet
         self._top = [p.corners[p.corner_values.index(max(p.corner_values))] for p in sheet.points]
 
-    def cheapest(self, aim: float, targets: tuple[Deal, ...]) -> Deal:
+    def cheapest(self, aim: float, targets: Collection[Deal]) -> Deal:
         """Moves towards the latest target where that costs least, then gives up what is left."""
         space, points = self._sheet.space, self._sheet.points
         chosen = self._top.copy()
-        wanted = space.indices(targets[-1]) if targets else self._top
+        wanted = space.indices(list(targets)[-1]) if targets else self._top
         slack = max(self._sheet.best - aim, 0) + self._sheet.tolerance / 2
 
         def cost(i: int, index: int) -> float:
@@ -99,6 +104,9 @@ class Greedy:
             if sheet.clears(deal := dice.randrange(sheet.space.size)):
                 return deal
         return self.cheapest(dice.random() * sheet.best, (deal,))
+
+
+Ladder = Sorted | Greedy
 
 
 def _turning_points(points: Points, level: float) -> Sequence[int]:

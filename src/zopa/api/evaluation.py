@@ -43,8 +43,10 @@ def evaluate(
         concurrency=Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY),
     )
     plan = make_plan(study)
-    own = [each.id for each in plan.assignments if each.lineup[0] == study.analysis["card"]]
-    later = set() if limit is None else set(own[Node(limit, "limit").whole(1) :])
+    own = [each for each in plan.assignments if each.lineup[0] == study.analysis["card"]]
+    own.sort(key=lambda each: digest([each.seed, each.lineup[1]]))  # the same for every agent
+    waiting = [] if limit is None else own[Node(limit, "limit").whole(1) :]
+    later = {each.id for each in waiting}
     folder = _default_folder(player, suite, seed) if out is None else Path(out)
     options = Options(only=lambda each: each.id not in later, progress=progress)
     status = run_plan(plan, folder, options)

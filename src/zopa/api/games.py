@@ -37,12 +37,15 @@ def generate(
 
 def catalog() -> dict[str, dict[str, str]]:
     """Everything that can be named without a file, each with a line on what it is."""
+    from zopa.settlement import builtin_scenarios  # solving a game need not wait for SimPy
+
     agents = {name: script.summary for name, script in SCRIPTS.items()}
     return {
         "games": _described("game"),
         "agents": agents | {name: entry.value for name, entry in installed().items()},
         "generators": {name: generator.summary for name, generator in GENERATORS.items()},
         "studies": _described("study"),
+        "scenarios": builtin_scenarios(),
     }
 
 

@@ -11,6 +11,7 @@ from zopa.errors import InputError
 
 MAX_BYTES = 10_000_000
 MAX_VALUES = 3_000_000
+MAX_DEPTH = 100
 
 _JSON = json.JSONDecoder(
     object_pairs_hook=Entries, parse_float=Bare, parse_int=Bare, parse_constant=Bare
@@ -57,6 +58,7 @@ def _json_values(text: str, source: str) -> Iterator[Node]:
         counted = found.start()
         try:
             value, end = _JSON.raw_decode(text, counted)
+            _check_depth(value)
         except json.JSONDecodeError as error:
             place = f"{source}, line {error.lineno}, column {error.colno}"
             raise InputError(f"{place}: not valid JSON: {error.msg}") from None
@@ -66,27 +68,42 @@ def _json_values(text: str, source: str) -> Iterator[Node]:
         found = _CONTENT.search(text, end)
 
 
+def _check_depth(value: object) -> None:
+    """What the parser can still nest may be too deep for the code that walks it later."""
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        level = [each for outer in level if isinstance(outer, list | tuple) for each in outer]
+        if not level:
+            return
+    raise RecursionError
+
+
 def _yaml(text: str, source: str) -> Node:
     from ruamel.yaml import YAML, MappingNode, ScalarNode
     from ruamel.yaml.error import YAMLError
 
     values = 0
 
-    def convert(raw: Any, line: int) -> Node:
+    def convert(raw: Any, line: int, depth: int = 0) -> Node:
         nonlocal values
         values += 1
         if values > MAX_VALUES:  # a few aliases can stand for billions of values
             raise InputError(f"{source}: over the limit of {MAX_VALUES:,} values")
+        if depth > MAX_DEPTH:
+            raise RecursionError
         value: Any
         if isinstance(raw, ScalarNode):
             value = raw.value if raw.style else Bare(raw.value)
         elif isinstance(raw, MappingNode):
             value = Entries(
-                (convert(key, line).text(), convert(child, key.start_mark.line + 1))
+                (
+                    convert(key, line, depth + 1).text(),
+                    convert(child, key.start_mark.line + 1, depth + 1),
+                )
                 for key, child in raw.value
             )
         else:
-            value = [convert(child, child.start_mark.line + 1) for child in raw.value]
+            value = [convert(child, child.start_mark.line + 1, depth + 1) for child in raw.value]
         return Node(value, source, line=line)
 
     try:

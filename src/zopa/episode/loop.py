@@ -8,7 +8,7 @@ from zopa.episode.seating import Agent
 from zopa.episode.transcript import Transcript, Turn, ending_of
 from zopa.game import Game
 from zopa.llm import Account, ModelSeat, Service, ServiceFailure
-from zopa.protocol import Table, View
+from zopa.protocol import Move, Table, View, pack
 
 
 class Episode:
@@ -52,14 +52,9 @@ class Episode:
     def over(self) -> bool:
         return self.table.status is not None or self.failure is not None
 
-    def scripted_turn(self) -> bool:
-        """Plays the next turn if it is a script's, and says whether it was."""
-        seat = self.table.seat
-        script = self._scripts[seat]
-        if script is None:
-            return False
-        self._record(Turn(seat, script(self._views[seat])))
-        return True
+    @property
+    def model_to_move(self) -> bool:
+        return self._scripts[self.table.seat] is None
 
     async def model_turn(self) -> None:
         seat = self.table.seat
@@ -72,10 +67,14 @@ class Episode:
             calls = [call.to_json() for call in model.calls]
             self._record(Turn(seat, move, scratchpad, model.forfeit, calls))
 
-    def play_scripts(self) -> None:
-        """Plays until the end, or until it is a model's turn."""
-        while not self.over and self.scripted_turn():
-            pass
+    def play_scripts(self, most: int = -1) -> None:
+        """Plays until the end, or until it is a model's turn, or for `most` turns."""
+        table, talk = self.table, self._game.rules.talk
+        while most and table.status is None and (script := self._scripts[seat := table.seat]):
+            move = script(self._views[seat])
+            table.apply(move)
+            self.turns.append(pack(Turn, (seat, move if talk else _silent(move), None, None, ())))
+            most -= 1
 
     async def play(self) -> None:
         self.play_scripts()
@@ -104,7 +103,9 @@ class Episode:
         )
 
     def _record(self, turn: Turn) -> None:
-        if turn.move.message is not None and not self._game.rules.talk:
-            turn = turn._replace(move=turn.move._replace(message=None))
         self.table.apply(turn.move)
         self.turns.append(turn)
+
+
+def _silent(move: Move) -> Move:
+    return move if move.message is None else move._replace(message=None)

@@ -70,11 +70,12 @@ class Sheet(Memo):
     def surplus(self, deal: Deal) -> float:
         """The nearest float to the exact surplus, so its sign can be trusted."""
         known = self._surpluses
-        if deal not in known:
+        surplus = known.get(deal)
+        if surplus is None:
             if len(known) >= _REMEMBERED_DEALS:
                 known.clear()
-            known[deal] = float(self.exact_surplus(deal))
-        return known[deal]
+            surplus = known[deal] = float(self.exact_surplus(deal))
+        return surplus
 
     def clears(self, deal: Deal) -> bool:
         return self.surplus(deal) >= 0

@@ -1,6 +1,6 @@
 """The public state of a negotiation, and the questions that anyone may ask of it."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from zopa.document import listing, quote
 from zopa.errors import Illegal
@@ -9,39 +9,35 @@ from zopa.protocol.moves import ACTIONS, Event, Offer
 
 
 class Board:
-    """It holds no sheet and no sealed move. Only the table changes it."""
+    """It holds no sheet and no sealed move. Only the table changes it.
 
-    __slots__ = (
-        "ballot",
-        "history",
-        "live",
-        "opener",
-        "present",
-        "round",
-        "rules",
-        "seats",
-        "vetoes",
-    )
+    `phase` is `sealed` or `open`, and in the final vote `ballot` (it is being named), then `vote`.
+    The final vote counts as a round.
+    """
 
     def __init__(self, rules: Rules, seats: int, vetoes: frozenset[int], opener: int) -> None:
         self.rules, self.seats, self.vetoes, self.opener = rules, seats, vetoes, opener
-        self.round = 0
+        self.round, self.last_round = 0, rules.rounds - (not rules.final_vote)
+        self.phase = "open"
         self.present = frozenset(range(seats))
         self.live: dict[str, Offer] = {}
         self.ballot: str | None = None
         self.history: list[Event] = []
+        self._orders: dict[int, list[int]] = {}
+        self._last_offers: dict[int, int] = {}
 
-    @property
-    def last_round(self) -> int:
-        """The final vote counts as a round."""
-        return self.rules.rounds - (not self.rules.final_vote)
+    def begin(self, round: int) -> None:
+        self.round = round
+        if round >= self.rules.rounds:
+            self.phase = "ballot"
+        else:
+            self.phase = "sealed" if round == 0 and self.rules.sealed_openings else "open"
 
-    @property
-    def phase(self) -> str:
-        """`sealed`, `open`, then in the final vote `ballot` (it is being named) and `vote`."""
-        if self.round >= self.rules.rounds:
-            return "ballot" if self.ballot is None else "vote"
-        return "sealed" if self.round == 0 and self.rules.sealed_openings else "open"
+    def leave(self, seat: int) -> None:
+        self.present -= {seat}
+        self._orders, self._last_offers = {}, {}
+        for offer in self.live.values():
+            self.live[offer.id] = offer._replace(supporters=offer.supporters - {seat})
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -53,11 +49,17 @@ class Board:
             return [self.live[self.ballot]]
         return [] if self.phase == "sealed" else list(self.live.values())
 
-    def speakers(self, round: int) -> list[int]:
+    def first_speaker(self, round: int) -> int:
+        """The seat from which a round starts, whether or not it has walked."""
+        return (self.opener + round) % self.seats if self.rules.order == "rotating" else self.opener
+
+    def speakers(self, round: int) -> Sequence[int]:
         """Who speaks in a round, in order, if nobody else walks."""
-        first = self.opener + (round if self.rules.order == "rotating" else 0)
-        order = (seat % self.seats for seat in range(first, first + self.seats))
-        return [seat for seat in order if seat in self.present]
+        first = self.first_speaker(round)
+        if first not in self._orders:
+            order = (*range(first, self.seats), *range(first))
+            self._orders[first] = [seat for seat in order if seat in self.present]
+        return self._orders[first]
 
     def passes(self, supporters: Set[int]) -> bool:
         """Whether these supporters close an offer. This is the only such test."""
@@ -74,14 +76,16 @@ class Board:
 
     def elapsed(self, seat: int, round: int) -> float:
         """A seat's clock: 0 on its first turn, 1 from its last offer on; 0.5 if those are one."""
-        last = self.last_offer_round(seat)
+        last = self._last_offers.get(seat)
+        if last is None:
+            last = self._last_offers[seat] = self.last_offer_round(seat)
         if round > last:
             return 1.0
         return round / last if last else 0.5
 
     def check(self, action: str, offer_id: str | None) -> None:
         """Raises `Illegal` unless the party to move may do this now."""
-        if action not in self.actions:
+        if action not in _ALLOWED[self.phase]:
             code = "not_allowed" if action in ACTIONS else "unknown_action"
             legal = listing(self.actions)
             raise Illegal(code, f"{quote(action)} is not possible now (possible: {legal})")

@@ -6,6 +6,9 @@ from zopa.game import Deal
 
 ACTIONS = ("propose", "accept", "reject", "walk", "none")
 
+pack = tuple.__new__
+"""`pack(Move, fields)` skips the keyword handling of `Move(*fields)`, which dominates a turn."""
+
 
 class Move(NamedTuple):
     """`propose` takes a `deal`; `accept` and `reject` take an `offer_id`."""

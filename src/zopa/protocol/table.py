@@ -1,11 +1,13 @@
 """The rules as a passive state machine: it is told each move, and calls nobody."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from zopa.errors import Illegal
 from zopa.game import Deal, Game
 from zopa.protocol.board import Board
-from zopa.protocol.moves import Event, Move, Offer
+from zopa.protocol.moves import Event, Move, Offer, pack
+
+_NOBODY: frozenset[int] = frozenset()
 
 
 class Table:
@@ -14,28 +16,20 @@ class Table:
     `sealed_order` lists seats in the order in which their sealed openings are numbered.
     """
 
-    __slots__ = (
-        "_offers",
-        "_sealed",
-        "_sealed_order",
-        "_waiting",
-        "board",
-        "deal",
-        "seat",
-        "status",
-    )
+    __slots__ = ("_made", "_sealed", "_sealed_order", "_waiting", "board", "deal", "seat", "status")
 
     def __init__(self, game: Game, opener: int = 0, sealed_order: Sequence[int] = ()) -> None:
         self.board = Board(game.rules, len(game.parties), game.vetoes, opener)
         self.status: str | None = None
         self.deal: Deal | None = None
-        self._offers = 0
+        self._made = 0
         self._sealed: dict[int, Move] = {}
         self._sealed_order = sealed_order
-        self._waiting = self.board.speakers(0)[::-1]
-        self.seat = self._waiting.pop()
+        self._waiting: list[int] = []
+        self._begin_round(0)
         if game.rules.opening is not None:
-            self._add_offer(game.rules.opening, None)
+            self._made = 1
+            self.board.live["P1"] = Offer("P1", game.rules.opening, None, _NOBODY)
 
     def apply(self, move: Move) -> None:
         """Plays a move for `seat`. An illegal one raises `Illegal` and changes nothing."""
@@ -43,92 +37,95 @@ class Table:
         if self.status is not None:
             raise Illegal("not_allowed", f"the negotiation has already ended ({self.status})")
         board.check(move.action, move.offer_id)
-        if move.action == "propose" and move.deal is None:
+        if move.deal is None and move.action == "propose":
             raise Illegal("incomplete_deal", "a proposal needs a deal")
-        phase = board.phase
-        if phase == "sealed":
+        if board.phase == "sealed":
             self._seal(move)
         else:
-            offer = self._publish(self.seat, move, retire=True)
-            if phase == "ballot":
+            offer = self._publish(self.seat, move, board.rules.offers == "latest")
+            if board.phase == "ballot":
                 self._name_ballot(move, offer)
-            if self.status is None:
-                self._settle(offer)
-        if self.status is None:
-            self._advance()
+            elif move.action == "walk":
+                self._reconsider()
+            elif offer and board.passes(offer.supporters):
+                self.status, self.deal = "agreement", offer.deal
+        if self.status is not None:
+            return
+        if self._waiting:
+            self.seat = self._waiting.pop()
+        elif board.round < board.last_round:
+            self._begin_round(board.round + 1)
+        else:
+            self.status = "deadline"
+
+    def _begin_round(self, round: int) -> None:
+        self.board.begin(round)
+        self._waiting.extend(reversed(self.board.speakers(round)))
+        self.seat = self._waiting.pop()
+
+    def _publish(self, seat: int, move: Move, retire: bool) -> Offer | None:
+        """Puts a move on the board, and gives the offer that it made or voted on."""
+        board, offer = self.board, None
+        action, deal, offer_id, message = move
+        if action == "propose":
+            if retire:
+                board.live.clear()
+            self._made += 1
+            offer_id = f"P{self._made}"
+            offer = pack(Offer, (offer_id, deal, seat, frozenset((seat,)), _NOBODY))
+            board.live[offer_id] = offer
+        elif action in ("accept", "reject") and offer_id is not None:
+            offer = board.live[offer_id] = _voted(board.live[offer_id], seat, action)
+            deal = offer.deal
+        else:
+            deal = offer_id = None
+            if action == "walk":
+                board.leave(seat)
+        said = message if board.rules.talk else None
+        board.history.append(pack(Event, (seat, board.round, action, deal, offer_id, said)))
+        return offer
 
     def _seal(self, move: Move) -> None:
-        self._sealed[self.seat] = move
-        gone = {seat for seat, sealed in self._sealed.items() if sealed.action == "walk"}
-        if self._waiting and not self._collapsed(self.board.present - gone):
+        board, sealed = self.board, self._sealed
+        sealed[self.seat] = move
+        gone = {seat for seat, each in sealed.items() if each.action == "walk"}
+        if self._waiting and not self._collapsed(board.present - gone):
             return
-        for seat in dict.fromkeys((*self._sealed_order, *self._sealed)):
-            if seat in self._sealed:
-                # The sealed offers retire the mediator's, but not each other.
-                first = not any(event.action == "propose" for event in self.board.history)
-                self._publish(seat, self._sealed[seat], retire=first)
-        self._settle(None)
-
-    def _publish(self, seat: int, move: Move, *, retire: bool) -> Offer | None:
-        board, action, offer = self.board, move.action, None
-        if action == "propose" and move.deal is not None:
-            if retire and board.rules.offers == "latest":
-                board.live.clear()
-            offer = self._add_offer(move.deal, seat)
-        elif action in ("accept", "reject") and move.offer_id is not None:
-            offer = _voted(board.live[move.offer_id], seat, action)
-            board.live[offer.id] = offer
-        elif action == "walk":
-            board.present -= {seat}
-            for each in board.live.values():
-                board.live[each.id] = each._replace(supporters=each.supporters - {seat})
-        message = move.message if board.rules.talk else None
-        deal, offer_id = (offer.deal, offer.id) if offer else (None, None)
-        board.history.append(Event(seat, board.round, action, deal, offer_id, message))
-        return offer
-
-    def _add_offer(self, deal: Deal, proposer: int | None) -> Offer:
-        self._offers += 1
-        supporters = frozenset(() if proposer is None else (proposer,))
-        offer = Offer(f"P{self._offers}", deal, proposer, supporters)
-        self.board.live[offer.id] = offer
-        return offer
+        # The sealed offers retire the mediator's, but not each other.
+        if board.rules.offers == "latest" and any(m.action == "propose" for m in sealed.values()):
+            board.live.clear()
+        for seat in dict.fromkeys((*self._sealed_order, *sealed)):
+            if seat in sealed:
+                self._publish(seat, sealed[seat], retire=False)
+        self._reconsider()
 
     def _name_ballot(self, move: Move, offer: Offer | None) -> None:
         if offer and move.action != "reject":
-            self.board.ballot = offer.id
+            self.board.ballot, self.board.phase = offer.id, "vote"
+            self._close_earliest([offer])
         else:
             self.status = "walked" if move.action == "walk" else "deadline"
+
+    def _reconsider(self) -> None:
+        """After a walk, or the sealed round, the table may be over and any offer may pass."""
+        board = self.board
+        if self._collapsed(board.present):
+            self.status = "walked"
+        else:
+            self._close_earliest(board.votable if board.ballot else board.live.values())
 
     def _collapsed(self, present: frozenset[int]) -> bool:
         board = self.board
         return len(present) < max(2, board.rules.quorum or 0) or not board.vetoes <= present
 
-    def _settle(self, touched: Offer | None) -> None:
-        """A move on one offer can close only that one; after a walk, any may close."""
-        board = self.board
-        if self._collapsed(board.present):
-            self.status = "walked"
-            return
-        for offer in (touched,) if touched else board.live.values():
-            if board.ballot in (None, offer.id) and board.passes(offer.supporters):
+    def _close_earliest(self, offers: Iterable[Offer]) -> None:
+        for offer in offers:
+            if self.board.passes(offer.supporters):
                 self.status, self.deal = "agreement", offer.deal
                 return
-
-    def _advance(self) -> None:
-        board = self.board
-        if not self._waiting:
-            if board.round == board.last_round:
-                self.status = "deadline"
-                return
-            board.round += 1
-            self._waiting = board.speakers(board.round)[::-1]
-        self.seat = self._waiting.pop()
 
 
 def _voted(offer: Offer, seat: int, action: str) -> Offer:
     if action == "accept":
-        return offer._replace(
-            supporters=offer.supporters | {seat}, refusers=offer.refusers - {seat}
-        )
-    return offer._replace(supporters=offer.supporters - {seat}, refusers=offer.refusers | {seat})
+        return Offer(*offer[:3], offer.supporters | {seat}, offer.refusers - {seat})
+    return Offer(*offer[:3], offer.supporters - {seat}, offer.refusers | {seat})

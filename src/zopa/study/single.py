@@ -20,8 +20,10 @@ def play_one(
         episode.connect(session.services, EpisodeAccount(ledger, "single"))
         try:
             while not episode.over:
-                if not episode.scripted_turn():
+                if episode.model_to_move:
                     session.run(episode.model_turn(), ledger.halt)
+                else:
+                    episode.play_scripts(most=1)
                 if not episode.failure:
                     on_turn()
         except (Stopped, KeyboardInterrupt) as stop:

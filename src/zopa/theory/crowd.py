@@ -121,7 +121,8 @@ class Crowd:
     def board(self, round: int) -> Board:
         """The board as it was then, since a later walk changes the real one's quorum and clock."""
         board = Board(self.rules, self.layout.seats, self.vetoes, self.opener)
-        board.round, board.present = round, self.present
+        board.present = self.present
+        board.begin(round)
         return board
 
 

@@ -149,7 +149,8 @@ def _example(row: Mapping[str, Any]) -> str:
 
 
 def _style(card: Card) -> Iterator[RenderableType]:
-    yield style_table(card["conduct"])
+    conduct = dict(card["conduct"])
+    yield style_table({"this one": conduct.pop(card["agent"]), **conduct})
     versions = card["oracles"]
     yield note(
         f"Regret is a turn's mean loss over the seat's scale. Private (v{versions['private']}) uses"

@@ -1,0 +1,224 @@
+"""zopa beside its peers, on the same seeded games, in one run.
+
+uv run --group peers python benchmarks/speed.py [episodes frontier scaling calls commands]
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count, pairwise
+from pathlib import Path
+from random import Random
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+import moocore
+import numpy as np
+from mock_provider import Provider
+
+import zopa
+from zopa.document import Node
+from zopa.episode import Episode, resolve_agent
+from zopa.library import load_game
+from zopa.referee import outcome
+from zopa.theory import Geometry
+
+ROUNDS = 20
+GAMES = 10
+
+
+def random_game(seed, parties, issues, options, rounds=ROUNDS):
+    """Each party's threshold is 30% of its best score."""
+    dice, names = Random(seed), [f"o{k}" for k in range(options)]
+    sheets = [
+        {f"i{i}": {name: dice.randint(0, 1000) for name in names} for i in range(issues)}
+        for _ in range(parties)
+    ]
+    best = [sum(max(points.values()) for points in sheet.values()) for sheet in sheets]
+    return {
+        "name": f"random-{seed}",
+        "issues": {f"i{i}": names for i in range(issues)},
+        "parties": [
+            {"name": f"p{seat}", "threshold": best[seat] * 3 // 10, "scores": sheet}
+            for seat, sheet in enumerate(sheets)
+        ],
+        "protocol": {"rounds": rounds},
+    }
+
+
+def cpu_seconds(jobs, at_least=2.0):
+    """The mean CPU time of a job, after one pass to warm each side's tables."""
+    for job in jobs:
+        job()
+    start = time.process_time()
+    for passes in count(1):
+        for job in jobs:
+            job()
+        if (spent := time.process_time() - start) >= at_least:
+            return spent / passes / len(jobs)
+    return None
+
+
+def command(*words):
+    """CPU seconds, wall seconds and peak megabytes of a whole `zopa` process."""
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-m", "zopa", *map(str, words)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        _, status, used = os.wait4(process.pid, 0)
+    assert status == 0, words
+    return used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss / 1024
+
+
+def our_episode(document, names=("boulware", "linear")):
+    game = load_game(document)
+    agents = [resolve_agent(Node(name, "benchmark"), Path()) for name in names]
+
+    def play():
+        episode = Episode(game, agents, opener=0, seed=0)
+        episode.play_scripts()
+        return outcome(game, episode.transcript("", {}).ending)
+
+    return play
+
+
+def negmas_episode(document):
+    import negmas
+    from negmas.sao import BoulwareTBNegotiator, LinearTBNegotiator
+
+    issues = [negmas.make_issue(options, name) for name, options in document["issues"].items()]
+    space = negmas.make_os(issues)
+    utilities = [
+        negmas.LinearAdditiveUtilityFunction(
+            list(party["scores"].values()), outcome_space=space, reserved_value=party["threshold"]
+        )
+        for party in document["parties"]
+    ]
+
+    def play():
+        session = negmas.SAOMechanism(outcome_space=space, n_steps=ROUNDS)
+        for kind, utility in zip(
+            (BoulwareTBNegotiator, LinearTBNegotiator), utilities, strict=True
+        ):
+            session.add(kind(), ufun=utility)
+        deal = session.run().agreement
+        return [utility(deal) for utility in utilities]
+
+    return play
+
+
+def stored_run(episodes):
+    games = [random_game(seed, 2, 4, 4) for seed in range(GAMES)]
+    study = {"games": games, "lineups": [["boulware", "linear"]], "repeats": episodes // GAMES}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "s.json").write_text(json.dumps(study))
+        return command("run", Path(folder, "s.json"), "--out", Path(folder, "run"))
+
+
+def compare(work, ours, theirs):
+    print(f"{work:<42}{ours * 1e3:>9.3f} ms, peer {theirs * 1e3:>8.1f} ms: {theirs / ours:>5.0f}x")
+
+
+def episodes():
+    peers = {}
+    for options in (4, 10):
+        games = [random_game(seed, 2, 4, options) for seed in range(GAMES)]
+        peers[options] = cpu_seconds([negmas_episode(game) for game in games])
+        ours = cpu_seconds([our_episode(game) for game in games])
+        compare(f"An episode on {options**4:,} deals", ours, peers[options])
+    compare("One of 20,000 stored by `zopa run`", stored_run(20_000)[0] / 20_000, peers[4])
+
+
+def our_points(document):
+    game = load_game(document)
+
+    def solve():
+        solved = Geometry(game)
+        return solved.nash, solved.kalai_smorodinsky
+
+    return solve
+
+
+def listed_points(document):
+    """The plain way: numpy lists every deal, and moocore filters them."""
+    parties = document["parties"]
+    tables = [
+        np.array([list(p["scores"][i].values()) for p in parties]).T for i in document["issues"]
+    ]
+
+    def solve():
+        x = -np.array([[party["threshold"] for party in parties]], dtype=float)
+        for table in tables:
+            x = (x[:, None] + table[None]).reshape(-1, len(parties))
+        deals = np.flatnonzero(moocore.is_nondominated(x, maximise=True, keep_weakly=True))
+        deals = deals[(x[deals] >= 0).all(axis=1)]
+        good = x[deals]
+        return deals[good.prod(axis=1).argmax()], deals[(good / good.max(0)).min(axis=1).argmax()]
+
+    return solve
+
+
+def frontier():
+    for parties in (2, 5):
+        games = [random_game(seed, parties, 6, 10) for seed in range(3)]
+        ours, theirs = ([side(game) for game in games] for side in (our_points, listed_points))
+        assert [solve() for solve in ours] == [solve() for solve in theirs]
+        compare(f"Frontier of 1e6 deals, {parties} parties", cpu_seconds(ours), cpu_seconds(theirs))
+    for parties, issues in ((2, 30), (3, 12)):
+        jobs = [our_points(random_game(seed, parties, issues, 10)) for seed in range(3)]
+        print(f"Frontier of 1e{issues} deals, {parties} parties: {cpu_seconds(jobs):.3f} s")
+
+
+def scaling():
+    for size in (20_000, 200_000):
+        cpu, _, memory = stored_run(size)
+        print(f"`zopa run` of {size:,} episodes: {cpu:.1f} s, {memory:.0f} MB")
+    for offers in ("latest", "standing"):
+        times = []
+        for rounds in (100, 1_000, 10_000):
+            game = random_game(0, 2, 4, 4) | {"protocol": {"rounds": rounds, "offers": offers}}
+            times.append(cpu_seconds([our_episode(game, ["hardliner"] * 2)], 0.5) / rounds)
+        shown = ", ".join(f"{each * 1e6:.0f}" for each in times)
+        print(f"Microseconds a round at 100, 1,000 and 10,000 rounds, {offers} offers: {shown}")
+
+
+def calls():
+    provider, arrivals = Provider(), []
+    provider.policy = lambda body: arrivals.append(time.perf_counter()) or '{"action": "none"}'
+    provider.delay = 0.5
+    study = {"games": ["price"], "agents": {"m": provider.agent()}, "lineups": [["m", "hardliner"]]}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "s.json").write_text(json.dumps(study | {"repeats": 320, "concurrency": 64}))
+        command("run", Path(folder, "s.json"), "--out", Path(folder, "run"))
+    rate = len(arrivals) / (arrivals[-1] - arrivals[0] + provider.delay)
+    print(f"Model calls, 64 at once with 0.5 s latency: {rate:.0f} a second, {rate / 128:.0%}")
+
+    provider.delay, provider.requests = 0, []
+    provider.policy = lambda body: json.dumps({"message": "We need more. " * 20, "action": "none"})
+    zopa.play("northgate", [provider.agent(persona=f"Seat {seat}.") for seat in range(5)])
+    seats = {}
+    for body in provider.requests:
+        seats.setdefault(body["messages"][0]["content"], []).append(json.dumps(body["messages"]))
+    pairs = [pair for sent in seats.values() for pair in pairwise(sent)]
+    repeated = sum(len(old) for old, new in pairs if new.startswith(old[:-1]))
+    total = sum(len(text) for sent in seats.values() for text in sent)
+    print(
+        f"Five-seat input that repeats the seat's last request as a prefix: {repeated / total:.0%}"
+    )
+
+
+def commands():
+    for words in (["--help"], ["solve", "tickets"]):
+        print(f"`zopa {' '.join(words)}`: {min(command(*words)[1] for _ in range(5)):.2f} s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (episodes, frontier, scaling, calls, commands)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
