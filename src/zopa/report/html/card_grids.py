@@ -54,7 +54,7 @@ def opponents(card: Card) -> Grid:
     ]
     note = "Means are of known outcomes where a deal can suit both; distances are of deals only."
     if (barren := card["overall"]["no_zone"])["episodes"]:
-        note += f" Where none suits both, it made {barren['agreements']} in {barren['episodes']}."
+        note += f" Where none can, it agreed in {barren['agreements']} of {barren['episodes']}."
     headers += ["Two Boulwares' welfare", "Distance to Pareto", "Distance to Nash"]
     return Grid("Against each opponent", headers, rows, note=note)
 

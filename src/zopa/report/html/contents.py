@@ -10,7 +10,7 @@ from zopa.report.html.collection import Collection
 from zopa.report.html.failures import failure_grid
 from zopa.report.html.headline import Tile
 from zopa.report.html.wording import metric_name, plural
-from zopa.report.terminal.parts import percent, points, span
+from zopa.report.terminal.parts import number, percent, points, span
 
 
 class Contents:
@@ -69,7 +69,7 @@ def _card_tiles(card: Mapping[str, Any]) -> list[Tile]:
         *_progress(card["planned"], card["unknown"], card["pending"]),
         Tile("Share", percent(overall["share"]), "of its ideal; known outcomes"),
         Tile("Agreed", percent(overall["agreement_rate"]), "where a deal suits both"),
-        Tile("Efficiency", points(overall["efficiency"]), "of known outcomes"),
+        Tile("Efficiency", number(overall["efficiency"], 3), "of known outcomes"),
     ]
 
 
@@ -85,5 +85,9 @@ def _study_tiles(collection: Collection) -> list[Tile]:
         estimate,
         *_progress(statuses.total(), statuses["unknown"], statuses["pending"]),
         Tile("Families", f"{found['families']:,}", "independent games"),
-        Tile("Agreed", percent(found["weighted"]["agreement_rate"]), "of known, weighted ones"),
+        Tile(
+            "Agreed",
+            percent(found["weighted"]["agreement_rate"]),
+            "of known outcomes in the estimate",
+        ),
     ]

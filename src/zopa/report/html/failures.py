@@ -28,7 +28,14 @@ def failure_grid(collection: Collection) -> Grid:
             rows.append([agent, flag_name(flag), percent(rate["rate"]), *beside, counted, links])
         elif card and rate["of"]:
             clean.append(f"{flag_name(flag).lower()} (0 of {rate['of']:,})")
-    headers = ["Agent", "Flag", "Rate", *["Baselines"] * bool(card), "Count", "Examples"]
+    headers = [
+        "Agent",
+        "Flag",
+        "Rate",
+        *["Baselines"] * bool(card),
+        "Count",
+        "In some of its episodes",
+    ]
     episodes = card["episodes"] if card else collection.findings["conduct_episodes"]
     note = f"Counted in {plural(episodes, 'episode')}."
     if clean:
@@ -37,13 +44,10 @@ def failure_grid(collection: Collection) -> Grid:
 
 
 def linked_moments(failures: Grid) -> list[Moment]:
+    """Every rate's first example comes before any rate's second."""
     cells = (cell for row in failures.rows for cell in row if isinstance(cell, Moments))
-    ranked = sorted((pair for cell in cells for pair in enumerate(cell.moments)), key=_rank)
-    return [moment for _, moment in ranked]
-
-
-def _rank(pair: tuple[int, Moment]) -> int:
-    return pair[0]
+    ranked = (pair for cell in cells for pair in enumerate(cell.moments))
+    return [moment for _, moment in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _rates(collection: Collection) -> Iterator[tuple[str, str, Rate]]:

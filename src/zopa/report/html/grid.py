@@ -1,6 +1,6 @@
 """A table as data, so that the page and the write-up cannot disagree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from zopa.report.terminal.parts import UNDEFINED, span
@@ -39,6 +39,10 @@ class Grid(NamedTuple):
 
 def reading(result: str) -> Badge:
     return Badge(result, _TONES.get(result, ""))
+
+
+def range_header(rows: Iterable[Mapping[str, Any]]) -> str:
+    return "95% interval" + ", or bounds" * any(row["bounds"] for row in rows)
 
 
 def uncertainty(found: Mapping[str, Any]) -> Badge | str:

@@ -1,15 +1,16 @@
 """A study's tables: its findings, its bill and its plan."""
 
 import json
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from zopa.report.html.calls import Bill
 from zopa.report.html.collection import Collection
-from zopa.report.html.grid import Badge, Grid, reading, uncertainty
+from zopa.report.html.grid import Grid, range_header, reading, uncertainty
 from zopa.report.html.matchups import Figures
 from zopa.report.html.wording import is_reference, metric_name
 from zopa.report.terminal.parts import UNDEFINED, number, percent, points, span
@@ -20,11 +21,12 @@ Found = Mapping[str, Any]
 
 def findings(found: Found) -> Iterator[Grid]:
     whole = {**found, **found["weighted"], "name": "All weighted outcomes"}
+    cohorts = [whole, *found.get("cohorts", ())]
     weights = ", ".join(f"{name} {weight:.3g}" for name, weight in found["weights"].items())
     yield Grid(
         f"The estimate of {found['metric']}",
-        ["Cohort", "Episodes", "Missing", "Families", "Estimate", "95% interval"],
-        [_estimate(row) for row in (whole, *found.get("cohorts", ()))],
+        ["Cohort", "Episodes", "Missing", "Families", "Estimate", range_header(cohorts)],
+        [_estimate(row) for row in cohorts],
         note=f"Category weights: {weights}." if len(found["weights"]) > 1 else None,
     )
     if groups := found["groups"]:
@@ -35,7 +37,7 @@ def findings(found: Found) -> Iterator[Grid]:
     if probes := found.get("probes"):
         yield Grid(
             f"The {probes[0]['probe']} probe",
-            ["Subject", "Families", "Effect", "95% interval", "Reading"],
+            ["Subject", "Families", "Effect", range_header(probes), "Reading"],
             [_probe(row) for row in probes],
             (0, 4),
             f"Effect: {probes[0]['measure']}.",
@@ -55,14 +57,15 @@ def _probe(row: Found) -> list[object]:
 
 
 def _groups(title: str, groups: Sequence[Found]) -> Grid:
-    bounded = any(group["unknown"] for group in groups)
+    bounded = any(group["unknown"] and group["bounds"] for group in groups)
+    places = _places(group[key] for group in groups for key in ("mean", "sd"))
     rows = [
         [
             ", ".join(map(str, group["key"].values())),
             *(f"{group[key]:,}" for key in ("n", "unknown", "defined")),
             percent(group["agreement_rate"]),
-            points(group["mean"]),
-            points(group["sd"]),
+            number(group["mean"], places),
+            number(group["sd"], places),
             span(group["interval"]),
             *[uncertainty(group) if group["unknown"] else UNDEFINED] * bounded,
         ]
@@ -89,14 +92,19 @@ def comparisons(found: Found) -> Grid:
         ]
         for row in found.get("comparisons", ())
     ]
-    headers = ["First minus second", "Pairs", "Difference", "95% interval", "The first is"]
+    ranges = range_header(found.get("comparisons", ()))
+    headers = ["First minus second", "Pairs", "Difference", ranges, "The first is"]
     return Grid(f"Paired differences in {found['metric']}", headers, rows, (0, 4))
 
 
 def welfare(metrics: Mapping[str, Mapping[str, Figures]]) -> Grid:
     def cell(key: str, figures: Figures) -> object:
-        shown = percent if key == "agreement" else points
-        return uncertainty(figures) if figures["bounds"] else shown(figures["estimate"])
+        if figures["bounds"]:
+            return uncertainty(figures)
+        mean = figures["estimate"]
+        return percent(mean) if key == "agreement" else number(mean, places[key])
+
+    places = {key: _places(f["estimate"] for f in each.values()) for key, each in metrics.items()}
 
     rows = [
         [lineup, f"{counts['n']:,}", f"{counts['missing']:,}"]
@@ -105,6 +113,12 @@ def welfare(metrics: Mapping[str, Mapping[str, Figures]]) -> Grid:
     ]
     headers = ["Matchup", "Episodes", "Missing", *map(metric_name, metrics)]
     return Grid("Welfare by matchup", headers, rows)
+
+
+def _places(column: Iterable[float | None]) -> int:
+    """The same decimals down a column, so that its figures line up."""
+    largest = max((abs(value) for value in column if value), default=1)
+    return max(0, 2 - math.floor(math.log10(largest)))
 
 
 def cost(collection: Collection) -> Grid:
@@ -138,17 +152,21 @@ def plan(run: Run) -> Iterator[Grid]:
     families = {setting.family for setting in run.settings.values()}
     facts = {
         "Seed": str(run.head["seed"]),
-        "Games": f"{len(run.settings):,}, in families: {len(families):,}",
+        "Games": f"{len(run.settings):,}",
+        "Families": f"{len(families):,}",
         "Assignments": f"{len(run.assignments):,}",
         "Planned analysis": _settings(run.head["analysis"]) or "none",
-        **{f"Hash of {cohort['name']}": cohort["hash"] for cohort in run.cohorts},
+        **{f"Hash ({cohort['name']})": cohort["hash"] for cohort in run.cohorts},
     }
     yield Grid("Frozen before the first move", ["Item", "Value"], list(facts.items()), (0, 1))
     agents = [
-        [label, _settings(identity), Badge("reference", "unknown") if is_reference(label) else ""]
+        [
+            label,
+            _settings(identity) + "; a reference, which reads every sheet" * is_reference(label),
+        ]
         for label, identity in run.head["agents"].items()
     ]
-    yield Grid("Agents", ["Label", "What it is", ""], agents, (0, 1))
+    yield Grid("Agents", ["Label", "What it is"], agents, (0, 1))
     log = [
         [row["time"][:16].replace("T", " "), *_event(row), f"{row['known_outcomes']:,}"]
         for row in run.log

@@ -6,8 +6,8 @@ from zopa.episode.seating import REFERENCE_MARK
 
 STATUSES = {
     "agreement": ("Agreement", "good"),
-    "walked": ("Walk-away", "bad"),
-    "deadline": ("Out of time", "bad"),
+    "walked": ("Walk-away", ""),
+    "deadline": ("Out of time", ""),
     "unknown": ("Unknown", "unknown"),
     "pending": ("Not yet played", "unknown"),
 }
@@ -80,7 +80,8 @@ def flag_name(flag: str) -> str:
 
 
 def metric_name(metric: str) -> str:
-    return METRICS.get(metric, metric)
+    plain = metric if "." in metric else metric.replace("_", " ").capitalize()
+    return METRICS.get(metric, plain)
 
 
 def is_reference(label: str | None) -> bool:

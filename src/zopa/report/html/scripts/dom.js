@@ -44,9 +44,17 @@ function svg(tag, attributes = {}, ...children) {
 const FEW_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
-const figure = (value) => (Math.abs(value) >= 1000 ? WHOLE : FEW_DIGITS).format(value + 0);
+const figure = (value) => (Math.abs(value) >= 1000 ? WHOLE : FEW_DIGITS).format(value || 0);
 const plural = (count, noun) => `${WHOLE.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 const colour = (seat) => (present(seat) ? `c${seat % 8}` : "");
+
+/** A format with the same decimals for a whole column of values, so that they line up. */
+function aligned(values) {
+  const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+  const places = Math.min(12, Math.max(0, 2 - Math.floor(Math.log10(largest))));
+  const options = { minimumFractionDigits: places, maximumFractionDigits: places, signDisplay: "negative" };
+  return new Intl.NumberFormat("en", options).format;
+}
 
 function groupBy(items, keyOf) {
   const groups = new Map();

@@ -3,6 +3,7 @@
 const LABELS = Object.keys(data.labels);
 const METRIC_NAMES = new Map(data.metrics);
 const METRIC_COLUMNS = new Map(data.metrics.map(([key], i) => [key, 3 + i]));
+const METRIC_FORMATS = new Map([...METRIC_COLUMNS].map(([key, i]) => [key, aligned(data.outcomes.map((row) => row[i]))]));
 
 class Episode {
   constructor(row) {
@@ -38,7 +39,7 @@ class Episode {
   /** A missing figure says why it is missing. */
   shown(metric) {
     const value = this.value(metric);
-    return present(value) ? figure(value) : this.outcome ? "n/a" : "unknown";
+    return present(value) ? METRIC_FORMATS.get(metric)(value) : this.outcome ? "n/a" : "unknown";
   }
 }
 

@@ -2,8 +2,8 @@
 
 const MOST_TREES = 60;
 
-function rangeText({ estimate, interval, bounds }) {
-  const span = (ends) => ends.map((end) => figure(Number(end.toPrecision(3)))).join(" to ");
+function rangeText({ estimate, interval, bounds }, format) {
+  const span = (ends) => ends.map(format).join(" to ");
   if (bounds) return `bounds ${span(bounds)}`;
   if (!present(estimate)) return "undefined";
   return `${span([estimate])}${interval ? ` (${span(interval)})` : ""}`;
@@ -26,13 +26,14 @@ function drawForest(every, title, width) {
   const box = frame(width, rows.length * pitch + 48, margins);
   const ends = rows.flatMap((row) => [row.estimate ?? 0, ...(row.interval ?? []), ...(row.bounds ?? [])]);
   const x = linear(padded(extent([0, ...ends]), 0.03), [box.left, box.right]);
+  const format = aligned(ends);
   const trees = rows.map((row, i) => {
     const y = box.top + pitch * (i + 1) - 12;
-    const [text, level] = [rangeText(row), stacked ? y - 12 : y + 4];
+    const [text, level] = [rangeText(row, format), stacked ? y - 12 : y + 4];
     const room = stacked ? width - textWidth(text) - 8 : names - 20;
     const name = caption(0, level, shortened(row.label, room), "start", { class: "name" });
     name.append(svg("title", {}, row.label));
-    return [name, caption(width, level, text, "end"), rangeMarks(row, x, y)];
+    return [name, caption(width, level, text, "end"), svg("g", { class: ["won", "lost"].includes(row.reading) && row.reading }, rangeMarks(row, x, y))];
   });
   const zero = stacked && rows.map((_, i) => {
     const y = box.top + pitch * (i + 1) - 12;

@@ -27,7 +27,7 @@ function histogramPanel([name, bins], shared, box) {
   const { metric, edge, count, tallest, apart } = shared;
   const inner = { ...box, right: box.right - (apart.length ? apart.length * 20 + 10 : 0) };
   const x = linear([edge(0), edge(count)], [inner.left, inner.right]);
-  const y = linear([0, tallest], [box.bottom, box.top], 1);
+  const y = linear([0, tallest * 1.05], [box.bottom, box.top], 1);
   const slot = (kind) => inner.right + 14 + apart.indexOf(kind) * 20;
   const bars = [...bins].sort(([a], [b]) => inOrder(a, b)).map(([bin, members]) => {
     const [left, right] = APART[bin] ? [slot(bin), slot(bin) + 15] : [x(edge(bin)), x(edge(bin + 1)) - 1];
@@ -89,7 +89,7 @@ class Distribution {
     };
     const fit = Math.max(1, Math.floor(width / 330));
     const columns = shown.length === 4 ? Math.min(2, fit) : Math.min(shown.length, fit);
-    const [across, down] = [(width + 24) / columns, 160];
+    const [across, down] = [(width + 24) / columns, shown.length <= columns ? 220 : 160];
     const box = frame(across - 24, down, { left: textWidth(figure(shared.tallest)) + 10, right: 8, top: 32, bottom: 30 });
     const panels = shown.map((group, i) => {
       const transform = `translate(${(i % columns) * across} ${Math.floor(i / columns) * down})`;

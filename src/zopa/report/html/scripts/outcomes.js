@@ -35,11 +35,18 @@ function outcomeCircles(known, pixel) {
   });
 }
 
+/** The stretch of each two-party frontier on which a deal can close. */
+function closingParts() {
+  const pairs = data.frontiers.filter((each) => each.parties.length === 2);
+  return pairs.map((each) => each.points.filter((point) => point[2]));
+}
+
 function drawOutcomes(members, game, width) {
   const known = members.filter((each) => each.outcome);
   const pairsOnly = game ? game.parties.length === 2 : known.every((each) => each.outcome[2] === 2);
   const frontier = game?.points ?? [];
-  const places = [[0, 0], ...frontier.filter(([, up]) => pairsOnly || up > -0.5), ...known.map((each) => outcomePlace(each, pairsOnly))];
+  const traces = game || !pairsOnly ? [] : closingParts();
+  const places = [[0, 0], ...traces.flat(), ...frontier.filter(([, up]) => pairsOnly || up > -0.5), ...known.map((each) => outcomePlace(each, pairsOnly))];
   const box = frame(width, Math.min(500, Math.max(340, width * 0.66)));
   const x = linear(padded(extent(places.map((place) => place[0])), 0.06), [box.left, box.right]);
   const y = linear(padded(extent(places.map((place) => place[1])), 0.06), [box.bottom, box.top]);
@@ -50,6 +57,7 @@ function drawOutcomes(members, game, width) {
     box, "Outcomes against the frontier",
     axisAcross(box, x, titles[0]),
     axisUp(box, y, titles[1]),
+    traces.map((points) => svg("polyline", { class: "trace", points: points.map(toPixel).join(" ") })),
     stamps("dots blocked", "ring", part(0)),
     stamps("dots closable", "dot", part(1)),
     outcomeCircles(known, (each) => toPixel(outcomePlace(each, pairsOnly))),
@@ -72,6 +80,9 @@ function startOutcomes() {
     fill(one("#undrawn"), missing > 0 && `Not drawn, as unknown or not yet played: ${plural(missing, "episode")}.`);
     setLegend(figureNode, [
       ...Object.values(ENDINGS).map(([tone, name]) => [svg("circle", { class: `outcome ${tone}`, r: 7 }), name]),
+      !chosen && data.frontiers.length && data.outcomes.every((row) => row[2] === 2) && [
+        segment("trace", -10, 6, 10, -6), `The frontiers of ${plural(data.frontiers.length, "game")}, where deals can close`,
+      ],
       chosen && [stamps("dots closable", "dot", [[0, 0]]), "Frontier, can close"],
       chosen && [stamps("dots blocked", "ring", [[0, 0]]), "Frontier, cannot close"],
     ]);

@@ -1,0 +1,149 @@
+import json
+import signal
+import subprocess
+import sys
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from builders import haggle
+
+import zopa
+from zopa.api.reports import quick_report
+from zopa.library import load_game
+from zopa.report.html.calls import Bill, system_prompt
+from zopa.report.html.deal_map import CLOSABLE, DOMINATED, DealMap
+
+DEAL = {"game": haggle(), "outcome": {"deal": {"Price": 50}}}
+
+
+def fetch(url, path, **headers):
+    connection = HTTPConnection(urlsplit(url).netloc)
+    connection.request("GET", path, headers=headers)
+    with connection.getresponse() as answer:
+        return answer.status, answer.read().decode()
+
+
+def every_text(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return "".join(path.read_text(encoding="utf-8") for path in files)
+
+
+def test_one_episode_is_a_file_and_more_are_a_folder(cli, write_records):
+    one = write_records({**DEAL, "id": "a"}, name="one.json")
+    assert cli("report", one, "--json").json == {"report": "one.html"}
+    many = write_records(*({**DEAL, "id": name} for name in ("a", "../up", "A", "a")))
+    assert "index.html" in cli("report", many, "--out", "site").stdout
+    pages = {path.name for path in Path("site/episodes").iterdir()}
+    assert pages == {"a.html", "_1.html", "_2.html", "_3.html"}
+    cli("report", many, "--episode", "../up", "--out", "picked.html")
+    assert "Negotiation ../up" in Path("picked.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.json"], "missing.json"),
+        (["one.json", "--out", "one.json"], "would replace its own source"),
+        (["records.jsonl", "--out", "page.html"], "is a folder"),
+        (["records.jsonl", "--out", "one.json"], "it is a file"),
+        (["records.jsonl", "--out", "mine"], "zopa did not write it"),
+        (["records.jsonl", "--episode", "nobody"], "holds no episode"),
+        (["records.jsonl", "--pages", "-1"], "pages"),
+        (["one.json", "--beside", "records.jsonl"], "several episodes"),
+        (["mine"], "not a run folder"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_lost(cli, write_records, arguments, cause):
+    write_records(DEAL, name="one.json")
+    write_records(DEAL, DEAL)
+    Path("mine").mkdir()
+    Path("mine/index.html").write_text("my site")
+    before = every_text(".")
+    assert cause in cli("report", *arguments, status=2).stderr
+    assert every_text(".") == before
+
+
+def test_a_public_copy_replaces_every_private_page(troubled):
+    zopa.write_report(troubled, "report")
+    assert "private musing" in every_text("report")
+    zopa.export(troubled, public="public")
+    zopa.write_report("public", "report", pages=12)
+    text = every_text("report")
+    assert "private musing" not in text
+    assert "No prompt is stored" in text
+    assert len(list(Path("report/episodes").iterdir())) == 12
+
+
+def test_a_fork_finds_its_origin_in_a_run(troubled):
+    origin = next(each for each in troubled.transcripts() if each.status == "agreement")
+    page = zopa.write_report(zopa.fork(origin, 1, "linear"), "pair.html", beside=troubled)
+    assert f"Origin: {origin.id}" in page.read_text(encoding="utf-8")
+
+
+def test_only_a_small_run_gets_a_report_at_its_end():
+    zopa.run({"games": [haggle()], "lineups": [["linear"]], "repeats": 2}, "run")
+    assert quick_report("run", 100_000) is None
+    assert not Path("run/report").exists()
+    assert quick_report("run", 2) == Path("run/report/index.html")
+
+
+@pytest.mark.parametrize("name", ["northgate", "price", "ultimatum"])
+def test_the_map_agrees_with_the_solver(name):
+    standings = [deal[0] for deal in DealMap(load_game(name)).backdrop["deals"]]
+    counts = zopa.solve(name)["counts"]
+    assert len(standings) == counts["deals"]
+    assert len(standings) - standings.count(DOMINATED) == counts["pareto"]
+    assert standings.count(CLOSABLE) == counts["acceptable_pareto"]
+
+
+def test_a_partial_bill_never_passes_for_the_whole():
+    priced = {"usage": {"prompt_tokens": 10, "completion_tokens": 2}, "cost_usd": "0.25"}
+    assert Bill.of([priced, {"charge": "released"}]).cost == "$0.250"
+    partial = Bill.of([priced, {"cost_usd": "NaN", "usage": {"input_tokens": True}}])
+    assert (partial.cost, partial.tokens(partial.tokens_in)) == ("≥ $0.250", "≥ 10")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"messages": [{"role": "system", "content": "Be firm."}]},
+        {"input": [{"role": "developer", "content": [{"type": "text", "text": "Be firm."}]}]},
+        {"instructions": "Be firm."},
+        {"system": [{"type": "text", "text": "Be firm."}]},
+        {"systemInstruction": {"parts": [{"text": "Be firm."}]}},
+    ],
+)
+def test_the_system_prompt_is_found_in_each_format(body):
+    assert system_prompt({"request": json.dumps(body)}) == "Be firm."
+
+
+def test_the_viewer_serves_pages_and_no_files(troubled):
+    Path("secret.txt").write_text("secret")
+    with zopa.view(troubled) as viewer:
+        assert urlsplit(viewer.url).hostname == "127.0.0.1"
+        assert fetch(viewer.url, f"/episodes/{troubled.assignments[0].id}.html")[0] == 200
+        for path in ("/run.sqlite", "/secret.txt", "/../secret.txt", "/episodes/../run.sqlite"):
+            assert fetch(viewer.url, path)[0] == 404
+        assert fetch(viewer.url, "/", Host="elsewhere.invalid")[0] == 403
+        with pytest.raises(zopa.InputError, match="choose another"):
+            zopa.view(troubled, port=urlsplit(viewer.url).port)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_view_finds_the_latest_run_and_stops_cleanly(cli):
+    assert "no run here" in cli("view", status=2).stderr
+    zopa.run({"name": "latest", "games": [haggle()], "lineups": [["linear"]], "repeats": 2})
+    with subprocess.Popen(
+        [sys.executable, "-m", "zopa", "view", "--json"],
+        stdout=subprocess.PIPE,
+        # A test runner in the background passes on a Ctrl-C that is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        try:
+            url = json.loads(process.stdout.readline())["url"]
+            assert "<h1>latest</h1>" in fetch(url, "/")[1]
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 0
