@@ -50,7 +50,11 @@ def chat(content, stop="stop", tokens=100, **message):
         "created": 1,
         "model": "mock-2026",
         "choices": [{"index": 0, "finish_reason": stop, "message": choice}],
-        "usage": {"prompt_tokens": tokens, "completion_tokens": OUTPUT_TOKENS},
+        "usage": {
+            "prompt_tokens": tokens,
+            "completion_tokens": OUTPUT_TOKENS,
+            "total_tokens": tokens + OUTPUT_TOKENS,
+        },
     }
 
 

@@ -54,6 +54,7 @@ def test_the_last_issue_changes_fastest():
     "saved",
     [
         b"\xef\xbb\xbf" + TEXT.replace("\n", "\r\n").encode(),
+        "$schema: game.schema.json\n" + TEXT,
         "# a title\n\n---\n" + TEXT.replace("\n", "  \n\n"),
         TEXT.replace("threshold", "Threshold").replace("{Rent:", "{' rent ':"),
     ],
@@ -85,6 +86,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
         ("name: lease", "protocol: {order: rotate}", "did you mean 'rotating'"),
         ("name: lease", "protocol: {opening: {Rent: 70}}", "lacks Term"),
         ("3.10]", "3.10", "line 4: not valid YAML"),
+        ("threshold: 35", "threshold:\xa035", "line 13.*line 12 has a no-break space"),
+        ("    threshold: 35", "\tthreshold: 35", "indent with spaces"),
+        ("name: lease", "```yaml", "code fence"),
         ("name: lease", "name: &a [*a]", "nested too deeply"),
     ],
 )
@@ -105,6 +109,15 @@ def test_a_fault_is_named_with_its_file_and_place(old, new, message):
 def test_limits_are_named(change, limit):
     with pytest.raises(zopa.InputError, match=f"limit of {limit}"):
         read(json.dumps(lease() | change), "game.json")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{"a": 1,\n}', "comma"), ("// notes\n{}", "comments"), ("```json", "fence")],
+)
+def test_the_usual_slips_in_json_are_named(text, cause):
+    with pytest.raises(zopa.InputError, match=cause):
+        read(text, "game.json")
 
 
 def test_aliases_cannot_stand_for_billions_of_values(monkeypatch):
@@ -133,7 +146,11 @@ def test_a_written_game_reads_as_the_same_game(game):
 
 
 def test_awkward_names_and_long_decimals_survive_writing():
-    game = read(TEXT.replace("0.2,", "0.1234567890123456789012,").replace("Tenant", "'null'"))
+    game = read(
+        TEXT.replace("0.2,", "0.1234567890123456789012,")
+        .replace("Tenant", "'null'")
+        .replace("2027", "a long name " * 20 + "x")
+    )
     assert read(game_yaml(game)) == game
 
 

@@ -134,6 +134,8 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(saved):
     [
         ("family,value\nf1,1\nf2,\n", "line 3.*needs 'low' and 'high'"),
         ("family;value\nf1;1,234\n", "line 2.*ambiguous"),
+        ("family;value\nf1;1.234\n", "line 2.*ambiguous"),
+        ("family,value\nf1,1\nTotal,1\n", "line 3.*sums up"),
         ("family,value\nf1,1,5\n", "line 2: 3 cells under a header of 2"),
         ("family,value\nf1,high\n", "line 2.*expected a number"),
         (CLEAN.replace("-4", "-40"), "line 5.*out of order"),

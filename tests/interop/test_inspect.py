@@ -8,7 +8,7 @@ import inspect_ai
 import pytest
 from inspect_ai.log import read_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from mock_provider import Raw, chat, patient
+from mock_provider import patient
 
 import zopa
 from zopa.interop.inspect_task import negotiate
@@ -40,15 +40,7 @@ def waits(messages):
     return patient({"messages": [{"content": messages[-1].text}]})
 
 
-def totalled(body):
-    """Inspect's client insists on a total of the tokens."""
-    answer = chat(patient(body))
-    answer["usage"]["total_tokens"] = 140
-    return Raw(200, answer)
-
-
 def test_the_command_gives_the_prompts_and_scores_of_our_own_run(provider, monkeypatch):
-    provider.policy = totalled
     monkeypatch.setenv("MOCK_API_KEY", "dummy")
     monkeypatch.setenv("MOCK_BASE_URL", provider.url)
     command = [Path(sys.executable).with_name("inspect"), "eval", "zopa/negotiate"]

@@ -14,6 +14,7 @@ _MAX_BYTES = 200_000_000
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none"}
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 
 Line = dict[str, Node]
@@ -23,14 +24,16 @@ def read_outcomes(
     path: Path, column: str, by: Sequence[str]
 ) -> list[tuple[Observation, dict[str, str]]]:
     """Each row's observation, and its labels in the columns `by`."""
-    names, lines = _table(path, fold(column))
+    separator, names, lines = _table(path, fold(column))
     for name in by:
         if fold(name) not in names:
             raise InputError(f"{path}: {unknown('column', name, names)}")
     if not lines:
         raise InputError(f"{path}: there are no rows below the header")
+    if fold(lines[-1]["family"].value) in _SUMMARIES:
+        lines[-1]["family"].fail("this row sums up the others, and is no outcome; remove it")
     numeric = [name for name in (fold(column), "low", "high") if name in names]
-    mark = _decimal_mark([line[name] for line in lines for name in numeric])
+    mark = _decimal_mark([line[name] for line in lines for name in numeric], separator)
     spellings: dict[tuple[str, str], str] = {}
     categories: dict[str, str] = {}
 
@@ -53,7 +56,7 @@ def read_outcomes(
     return rows
 
 
-def _table(path: Path, column: str) -> tuple[list[str], list[Line]]:
+def _table(path: Path, column: str) -> tuple[str, list[str], list[Line]]:
     text = read_text(path, _MAX_BYTES)
     for separator in _SEPARATORS:
         rows = _rows(text, separator, path)
@@ -64,7 +67,11 @@ def _table(path: Path, column: str) -> tuple[list[str], list[Line]]:
                     raise InputError(
                         f"{path}, line {number}: two columns are named {quote(twice[0])}"
                     )
-                return [n for n in names if n], [_line(names, *row, path) for row in rows]
+                return (
+                    separator,
+                    [n for n in names if n],
+                    [_line(names, *row, path) for row in rows],
+                )
             if number > _HEADER_WITHIN:
                 break
     raise InputError(f"{path}: found no header row with the columns 'family' and {quote(column)}")
@@ -88,10 +95,13 @@ def _line(names: list[str], number: int, cells: list[str], path: Path) -> Line:
     return {name: Node(cell, str(path), name, number) for name, cell in pairs if name}
 
 
-def _decimal_mark(cells: Sequence[Node]) -> str:
+def _decimal_mark(cells: Sequence[Node], separator: str) -> str:
     """A comma, if the file shows that it is one. `1,234` alone could be either."""
     marked = [cell for cell in cells if "," in cell.value or "." in cell.value]
     commas = [cell for cell in marked if "," in cell.value]
+    # Where semicolons separate cells, a point usually groups thousands.
+    if separator == ";" and marked and all(_GROUPED.fullmatch(cell.value) for cell in marked):
+        commas = commas or marked
     if not commas:
         return "."
     if len(commas) < len(marked) or all(_GROUPED.fullmatch(cell.value) for cell in commas):

@@ -1,17 +1,14 @@
 """Importing the games and records of other tools."""
 
-import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from zopa.api.arguments import writable
 from zopa.document import Node
 from zopa.errors import InputError
-from zopa.game import Game, game_document
+from zopa.game import game_document, game_yaml
 from zopa.interop.casino import read_casino
 from zopa.interop.deliberation import read_deliberation
 from zopa.interop.geniusweb import read_geniusweb
@@ -49,7 +46,7 @@ def import_game(
     imported = _read(kind, Path(path), [str(name).strip() for name in names], encoding, uncapped)
     files = {Path(out): _text(imported, Path(out))}
     if games is not None:
-        files |= {Path(games, f"{game.name}.yaml"): _yaml(game) for game in imported.games}
+        files |= {Path(games, f"{game.name}.yaml"): game_yaml(game) for game in imported.games}
     for file in files:
         if file.resolve() in {source.resolve() for source in imported.sources}:
             raise InputError(f"{file}: the import would replace its own input; name another file")
@@ -82,17 +79,7 @@ def _text(imported: Imported, out: Path) -> str:
     if ending == ".json":
         return json.dumps(game_document(imported.games[0]), indent=1) + "\n"
     comments = "".join(f"# {printable(note)}\n" for note in imported.notes)
-    return comments + _yaml(imported.games[0])
-
-
-def _yaml(game: Game) -> str:
-    """Lines are never folded: other tools' names are long, and a folded key is not YAML."""
-    yaml = YAML(typ="safe", pure=True)
-    yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.width = 10**9
-    text = io.StringIO()
-    yaml.dump(game_document(game), text)
-    return text.getvalue()
+    return comments + game_yaml(imported.games[0])
 
 
 def _summary(imported: Imported) -> dict[str, Any]:

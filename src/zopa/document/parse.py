@@ -17,6 +17,13 @@ _JSON = json.JSONDecoder(
     object_pairs_hook=Entries, parse_float=Bare, parse_int=Bare, parse_constant=Bare
 )
 _CONTENT = re.compile(r"\S")
+_PASTED = {"^```": "is a code fence; remove it", "\xa0": "has a no-break space; use a plain one"}
+_YAML_SLIPS = {**_PASTED, r"^ *\t": "starts with a tab; indent with spaces"}
+_JSON_SLIPS = {
+    **_PASTED,
+    r",\s*[\]}]": "has a comma before a closing bracket",
+    r"^\s*(//|/\*|#)": "is a comment, and JSON has no comments",
+}
 
 
 def read_text(path: Path, max_bytes: int | None = MAX_BYTES) -> str:
@@ -35,17 +42,36 @@ def read_document(path: Path) -> Node:
     """One JSON document if the name ends in `.json`, else one YAML document."""
     text = read_text(path)
     if path.suffix.lower() != ".json":
-        return _yaml(text, str(path))
+        return _without_schema(_yaml(text, str(path)))
     first, *others = _json_values(text, str(path))
     if others:
         others[0].fail("a second JSON value, where one was expected")
-    return Node(first.value, first.source)
+    return _without_schema(Node(first.value, first.source))
 
 
 def read_records(path: Path) -> Iterator[Node]:
     """The records of a file that holds one JSON object, a list of them, or JSON Lines."""
     for value in _json_values(read_text(path, max_bytes=None), str(path)):
         yield from value.one_or_more()
+
+
+def _without_schema(root: Node) -> Node:
+    """The key `$schema` is for the editor."""
+    if root.is_mapping:
+        root.value = Entries(pair for pair in root.value if pair[0] != "$schema")
+    return root
+
+
+def _slip(text: str, at: int, slips: dict[str, str]) -> str:
+    """The likely reason for a syntax error, from the lines around it."""
+    start = text.rfind("\n", 0, max(text.rfind("\n", 0, at), 0)) + 1
+    end = text.find("\n", at)
+    for pattern, advice in slips.items():
+        if found := re.compile(pattern, re.MULTILINE).search(
+            text, start, len(text) if end < 0 else end
+        ):
+            return f" (line {text.count(chr(10), 0, found.start()) + 1} {advice})"
+    return ""
 
 
 def _json_values(text: str, source: str) -> Iterator[Node]:
@@ -61,7 +87,8 @@ def _json_values(text: str, source: str) -> Iterator[Node]:
             _check_depth(value)
         except json.JSONDecodeError as error:
             place = f"{source}, line {error.lineno}, column {error.colno}"
-            raise InputError(f"{place}: not valid JSON: {error.msg}") from None
+            cause = error.msg + _slip(text, error.pos, _JSON_SLIPS)
+            raise InputError(f"{place}: not valid JSON: {cause}") from None
         except RecursionError:
             raise InputError(f"{source}, line {line}: nested too deeply") from None
         yield Node(value, source, line=line)
@@ -115,6 +142,7 @@ def _yaml(text: str, source: str) -> Node:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+        cause += _slip(text, mark.index, _YAML_SLIPS) if mark else ""
         raise InputError(f"{place}: not valid YAML: {cause}") from None
     except RecursionError:
         raise InputError(f"{source}: nested too deeply") from None

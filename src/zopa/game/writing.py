@@ -33,7 +33,7 @@ def game_yaml(game: Game) -> str:
 
     yaml = YAML(typ="safe", pure=True)
     yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.width = 100
+    yaml.width = 10**9  # the writer would fold a long key, and that is not YAML
     text = io.StringIO()
     yaml.dump(game_document(game), text)
     return text.getvalue()
