@@ -64,16 +64,16 @@ def cpu_seconds(jobs, at_least=2.0):
 
 
 def command(*words):
-    """CPU seconds, wall seconds and peak megabytes of a whole `zopa` process."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-m", "zopa", *map(str, words)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        _, status, used = os.wait4(process.pid, 0)
-    assert status == 0, words
-    return used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss / 1024
+    """CPU seconds, wall seconds and peak megabytes of a whole `zopa` process, on Linux."""
+    # The peak that the kernel reports to a parent would include the parent's own.
+    code = "import atexit, sys, zopa.cli; "
+    code += "atexit.register(lambda: print(open('/proc/self/status').read(), file=sys.stderr)); "
+    before, start = os.times(), time.perf_counter()
+    child = [sys.executable, "-c", code + "zopa.cli.main()", *map(str, words)]
+    status = subprocess.run(child, capture_output=True, text=True, check=True).stderr
+    wall, after = time.perf_counter() - start, os.times()
+    peak = int(status.rpartition("VmHWM:")[2].split()[0]) / 1024
+    return sum(after[2:4]) - sum(before[2:4]), wall, peak
 
 
 def our_episode(document, names=("boulware", "linear")):

@@ -96,8 +96,9 @@ def protocols(draw, seats):
 
 @st.composite
 def documents(draw, seats=(2, 4), any_protocol=True):
-    """Few distinct points, in tenths, so that ties and float error are both common."""
-    points = st.integers(-3, 9).map(lambda n: n / 10)
+    """Few distinct points, mostly in tenths, so that ties and float error are both common."""
+    unit = draw(st.sampled_from([10, 10, 1]))
+    points = st.integers(-3, 9).map(lambda n: n / unit)
     shapes = draw(st.lists(st.tuples(st.booleans(), st.integers(2, 4)), min_size=1, max_size=3))
     issues, keys = {}, {}
     for i, (listed, size) in enumerate(shapes):

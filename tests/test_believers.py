@@ -17,7 +17,7 @@ from zopa.game import parse_game
 from zopa.library import load_game
 from zopa.protocol import View
 from zopa.referee import regrets
-from zopa.theory import crowd, rivals, strangers
+from zopa.theory.beliefs import crowd, crowd_sheets, rival_sheets
 
 bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/strength.py")))
 
@@ -146,7 +146,12 @@ def test_other_sheets_change_nothing(lineup, information):
         parties = tuple(game.parties[s] if s == seat else others[s] for s in range(len(lineup)))
         swapped = replace(transcript, game=replace(game, parties=parties))
         before = list(regrets(transcript, "private", [seat]))
-        for cache in (rivals.rivals, strangers.strangers, crowd._before_play, crowd._unread):
+        for cache in (
+            rival_sheets.rivals,
+            crowd_sheets.strangers,
+            crowd._before_play,
+            crowd._unread,
+        ):
             cache.cache_clear()
         assert before
         assert list(regrets(swapped, "private", [seat])) == before

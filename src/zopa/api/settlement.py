@@ -8,7 +8,7 @@ from typing import Any
 from zopa import settlement
 from zopa.api.arguments import Episodes, is_run, one_transcript, writable
 from zopa.api.shown import Shown
-from zopa.document import Entries, Node, fold, read_document
+from zopa.document import Node, fold, read_document, split_pairs
 from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.report.terminal.settlement import settlement_view
@@ -100,10 +100,7 @@ def _holds_episodes(source: object) -> bool:
 def _honor(honor: Mapping[str, float] | float | str | None) -> Node | None:
     if not isinstance(honor, str) or "=" not in honor:
         return None if honor is None else Node(honor, "honor")
-    pairs = [pair.rpartition("=") for pair in honor.split(",")]
-    if not all(name.strip() for name, _, _ in pairs):
-        raise InputError("honor rates are written as Buyer=0.95,Seller=0.9")
-    return Node(Entries((name, rate) for name, _, rate in pairs), "honor")
+    return Node(split_pairs(honor, "Buyer=0.95,Seller=0.9"), "honor")
 
 
 def _changed(scenario: Scenario, changes: Mapping[str, Node]) -> Scenario:

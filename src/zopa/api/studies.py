@@ -9,7 +9,7 @@ from zopa.analysis import Request, analyze_run, analyze_table, analyze_transcrip
 from zopa.api.arguments import Money, as_run, is_run, money, transcripts, writable
 from zopa.api.evaluation import Progress
 from zopa.api.shown import Shown
-from zopa.document import Entries, Node, read_document
+from zopa.document import Node, read_document, split_pairs
 from zopa.errors import InputError
 from zopa.library import find_file
 from zopa.report.terminal import findings_view
@@ -121,12 +121,7 @@ def analyze(
 
 
 def _weights(weights: Mapping[str, float] | str) -> dict[str, float]:
-    given: object = weights
-    if isinstance(weights, str):
-        pairs = [pair.rpartition("=") for pair in weights.split(",")]
-        if not all(name.strip() for name, _, _ in pairs):
-            raise InputError("weights are written as tradeoff=0.5,narrow=0.5")
-        given = Entries((name, weight) for name, _, weight in pairs)
+    given = split_pairs(weights, "tradeoff=0.5,narrow=0.5") if isinstance(weights, str) else weights
     return {name: float(node.number(0)) for name, node in Node(given, "weights").items().items()}
 
 

@@ -2,7 +2,9 @@
 
 import re
 
+from zopa.document.names import quote
 from zopa.document.node import Bare, Entries
+from zopa.errors import InputError
 
 # Quotes and braces protect a value, so that it can hold the separators.
 _PROTECTED = r"""(?<==)(?:"[^"]*"|'[^']*'|\{[^{}]*\})"""
@@ -19,6 +21,14 @@ def split_settings(text: str) -> tuple[str, Entries]:
     name, *settings = _split(text, rf"[:,](?={_KEY})")
     pairs = (setting.split("=", 1) for setting in settings)
     return name, Entries((key, _value(value.strip())) for key, value in pairs)
+
+
+def split_pairs(text: str, example: str) -> Entries:
+    """`a=1,b=2`, where a name may hold spaces."""
+    pairs = [pair.rpartition("=") for pair in text.split(",")]
+    if not all(name.strip() for name, _, _ in pairs):
+        raise InputError(f"expected names with values, as in {example}; found {quote(text)}")
+    return Entries((name, value) for name, _, value in pairs)
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -99,6 +100,16 @@ class Sheet(Memo):
         """Sums of floats this close are equal. It follows the sheet, so units do not matter."""
         reach = sum(max(map(abs, p.values)) for p in self.points) + abs(self.base - self.threshold)
         return 1e-12 * (float(reach) or 1.0)
+
+    @cached_property
+    def sums_exactly(self) -> bool:
+        """Whether floats add its points with no rounding at all."""
+        values = [self.base - self.threshold, *(v for p in self.points for v in p.corner_values)]
+        lines = [
+            zip(pairwise(p.corners), pairwise(p.corner_values), strict=True) for p in self.points
+        ]
+        slopes = [(b - a) / (j - i) for line in lines for (i, j), (a, b) in line]
+        return all(each.denominator == 1 and abs(each) < 2**40 for each in (*values, *slopes))
 
     @cached_property
     def _surpluses(self) -> dict[Deal, float]:

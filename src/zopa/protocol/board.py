@@ -63,8 +63,11 @@ class Board:
 
     def passes(self, supporters: Set[int]) -> bool:
         """Whether these supporters close an offer. This is the only such test."""
+        needed = self.rules.quorum or len(self.present)
+        if len(supporters) < needed:
+            return False
         counted = self.present & supporters
-        return len(counted) >= (self.rules.quorum or len(self.present)) and self.vetoes <= counted
+        return len(counted) >= needed and self.vetoes <= counted
 
     def last_offer_round(self, seat: int) -> int:
         """The last round in which an offer by this seat can still be accepted."""

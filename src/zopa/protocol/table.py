@@ -1,6 +1,7 @@
 """The rules as a passive state machine: it is told each move, and calls nobody."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from zopa.errors import Illegal
 from zopa.game import Deal, Game
@@ -16,7 +17,17 @@ class Table:
     `sealed_order` lists seats in the order in which their sealed openings are numbered.
     """
 
-    __slots__ = ("_made", "_sealed", "_sealed_order", "_waiting", "board", "deal", "seat", "status")
+    __slots__ = (
+        "_made",
+        "_order",
+        "_sealed",
+        "_sealed_order",
+        "_waiting",
+        "board",
+        "deal",
+        "seat",
+        "status",
+    )
 
     def __init__(self, game: Game, opener: int = 0, sealed_order: Sequence[int] = ()) -> None:
         self.board = Board(game.rules, len(game.parties), game.vetoes, opener)
@@ -25,6 +36,7 @@ class Table:
         self._made = 0
         self._sealed: dict[int, Move] = {}
         self._sealed_order = sealed_order
+        self._order: list[int] = []  # a round's speakers, the last one first
         self._waiting: list[int] = []
         self._begin_round(0)
         if game.rules.opening is not None:
@@ -36,16 +48,17 @@ class Table:
         board = self.board
         if self.status is not None:
             raise Illegal("not_allowed", f"the negotiation has already ended ({self.status})")
-        board.check(move.action, move.offer_id)
-        if move.deal is None and move.action == "propose":
+        action, phase = move.action, board.phase
+        board.check(action, move.offer_id)
+        if move.deal is None and action == "propose":
             raise Illegal("incomplete_deal", "a proposal needs a deal")
-        if board.phase == "sealed":
+        if phase == "sealed":
             self._seal(move)
         else:
             offer = self._publish(self.seat, move, board.rules.offers == "latest")
-            if board.phase == "ballot":
+            if phase == "ballot":
                 self._name_ballot(move, offer)
-            elif move.action == "walk":
+            elif action == "walk":
                 self._reconsider()
             elif offer and board.passes(offer.supporters):
                 self.status, self.deal = "agreement", offer.deal
@@ -60,7 +73,9 @@ class Table:
 
     def _begin_round(self, round: int) -> None:
         self.board.begin(round)
-        self._waiting.extend(reversed(self.board.speakers(round)))
+        if self.board.rules.order != "fixed" or len(self._order) != len(self.board.present):
+            self._order = [*reversed(self.board.speakers(round))]
+        self._waiting = self._order.copy()
         self.seat = self._waiting.pop()
 
     def _publish(self, seat: int, move: Move, retire: bool) -> Offer | None:
@@ -71,8 +86,8 @@ class Table:
             if retire:
                 board.live.clear()
             self._made += 1
-            offer_id = f"P{self._made}"
-            offer = pack(Offer, (offer_id, deal, seat, frozenset((seat,)), _NOBODY))
+            offer_id = _offer_id(self._made)
+            offer = pack(Offer, (offer_id, deal, seat, _alone(seat), _NOBODY))
             board.live[offer_id] = offer
         elif action in ("accept", "reject") and offer_id is not None:
             offer = board.live[offer_id] = _voted(board.live[offer_id], seat, action)
@@ -123,6 +138,16 @@ class Table:
             if self.board.passes(offer.supporters):
                 self.status, self.deal = "agreement", offer.deal
                 return
+
+
+@cache
+def _alone(seat: int) -> frozenset[int]:
+    return frozenset((seat,))
+
+
+@cache
+def _offer_id(number: int) -> str:
+    return f"P{number}"
 
 
 def _voted(offer: Offer, seat: int, action: str) -> Offer:

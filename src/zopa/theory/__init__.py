@@ -1,7 +1,7 @@
 """What can be known of a game before anyone plays it."""
 
-from zopa.theory.beliefs import Beliefs
-from zopa.theory.foresight import Foresight
+from zopa.theory.beliefs.foresight import Foresight
+from zopa.theory.beliefs.tracking import Beliefs
 from zopa.theory.geometry import Geometry, geometry
 from zopa.theory.hindsight import hindsight, is_subgame_perfect, own_surplus, table_welfare
 from zopa.theory.listing import all_surpluses, corners, issue_points

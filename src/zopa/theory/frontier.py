@@ -40,6 +40,7 @@ class Builder:
 
     def __init__(self, game: Game, work: float) -> None:
         self._game, self._work = game, work
+        self._unrounded = all(sheet.sums_exactly for sheet in game.sheets)
         self._whole = np.int64 if game.space.size < 2**62 else object
 
     def start(self) -> Frontier:
@@ -79,8 +80,10 @@ class Builder:
             raise TooLarge
 
     def _prune(self, points: Frontier) -> Frontier:
-        ranks = _ranks(points.x, tolerances(self._game.sheets))
+        ranks = points.x if self._unrounded else _ranks(points.x, tolerances(self._game.sheets))
         kept = np.flatnonzero(moocore.is_nondominated(ranks, maximise=True, keep_weakly=True))
+        if len(set(ranks[kept, 0].tolist())) == len(kept):  # no two lie at the same point
+            return Frontier(points.deals[kept], points.x[kept], points.ties[kept])
         kept = kept[np.lexsort(ranks[kept].T)]  # stable, so the lowest number leads its equals
         starts = np.flatnonzero(np.r_[True, np.diff(ranks[kept], axis=0).any(axis=1)])
         ties = np.add.reduceat(points.ties[kept], starts)

@@ -31,6 +31,8 @@ def nash_deal(sheets: Sequence[Sheet], deals: NDArray[Any], x: Floats) -> Deal:
     positive = x > tolerances(sheets)
     logs = np.log(np.where(positive, x, 1.0)).sum(axis=1)
     rows = best_rows([positive.sum(axis=1).astype(float), logs], 1e-9)
+    if len(rows) == 1:
+        return int(deals[rows[0]])
     # The product is flat at its peak, so on a fine grid only exact arithmetic finds the top.
     _, distinct = np.unique(x[rows], axis=0, return_index=True)
     close = [int(deal) for deal in deals[rows[np.sort(distinct)]]]

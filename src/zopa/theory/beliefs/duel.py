@@ -1,0 +1,125 @@
+"""What one turn's moves are worth against a lone opponent."""
+
+from functools import cached_property
+
+import numpy as np
+
+from zopa.game import Deal, Floats
+from zopa.protocol import View
+from zopa.theory.beliefs.guesses import Singles, resample
+from zopa.theory.beliefs.rival import GENEROUS, Rival
+from zopa.theory.oracle import delay
+
+_DRAWS = 256
+_UNLEARNT = 0.6  # the part of one's doubt that outlasts each further move by the opponent
+_LEARNABLE = 0.85  # the part that any number of moves could remove
+_STALLING = 0.03  # what showing no concession costs of later prospects, for each unit of gain
+_FAIR_PATIENCE = 0.9  # `fair` takes this much of what it could hope for
+
+
+class Duel:
+    """It draws cases from the beliefs, each a guess with a style, and averages over them.
+
+    In each case a proposal is worth its deal if it meets the opponent's bar, and `later` if not.
+    """
+
+    def __init__(self, view: View, rival: Rival, fair: bool) -> None:
+        self._view, self._board, self._rival, self._fair = view, view.board, rival, fair
+        self._styles, self._guesses = resample(rival.weights, _DRAWS)
+        tables = rival.tables
+        self._own, self._gains = tables.own, tables.gains[self._guesses]
+        self._delay = delay(view.board, view.seat)
+        unheard = view.board.speakers(view.round)[-1] == view.seat or view.board.phase == "sealed"
+        self._reply = view.round + unheard  # the round in which the opponent can next answer
+        self._offers_left = max(view.board.last_offer_round(view.seat) - view.round, 0)
+        self._bar = self._bars(self._reply)[:, None]
+        self._later = self._prospects()
+        self._hope = float(self._later.mean())
+
+    @property
+    def waiting(self) -> float:
+        return self._delay * float(self._hope - self._stalling(self._own.max()))
+
+    def best_proposal(self) -> Deal:
+        """Of deals worth the same, the best for oneself, and then for the opponent."""
+        values = self._values(self._own, self._gains)
+        best = np.flatnonzero(values >= values.max() - self._view.sheet.tolerance)
+        best = best[self._own[best] >= self._own[best].max() - self._view.sheet.tolerance]
+        place = best[_mean(self._gains[:, best]).argmax()]
+        return self._view.space.number(self._rival.tables.rows[place])
+
+    def proposing(self, deal: Deal) -> float:
+        return float(self._values(*self._single(deal))[0])
+
+    def voting(self, deal: Deal, supporters: frozenset[int]) -> float:
+        if self._board.passes(supporters):
+            own, gains = self._single(deal)
+            if not self._fair or own[0] < 0:
+                return float(own[0])
+            return float(_mean(self._worth(own, gains))[0])
+        return self.proposing(deal) if self._view.seat in supporters else self.waiting
+
+    def _single(self, deal: Deal) -> tuple[Floats, Singles]:
+        gains = self._rival.tables.gains_of(deal)[self._guesses, None]
+        if deal in self._rival.backed:
+            gains = np.maximum(gains, 0)
+        return np.array([self._view.sheet.surplus(deal)]), gains
+
+    def _worth(self, own: Floats, gains: Singles) -> Singles:
+        """For `fair`, the geometric mean of the two gains, whose best deal is Nash's."""
+        mine = own.astype(np.float32)
+        if not self._fair:
+            return mine
+        both = np.sqrt(np.maximum(mine, 0) * np.maximum(gains, 0) * max(self._view.sheet.best, 0))
+        return np.where(mine < 0, mine, both)
+
+    def _values(self, own: Floats, gains: Singles) -> Floats:
+        if self._board.passes({self._view.seat}):
+            return _mean(np.broadcast_to(self._worth(own, gains), gains.shape)).astype(float)
+        if self._reply > self._board.last_round:
+            return np.full(len(own), self.waiting)
+        taken = gains >= self._bar
+        edge = _mean(taken * (self._worth(own, gains) - self._later[:, None]))
+        return np.asarray(self._delay * (self._hope + edge.astype(float) - self._stalling(own)))
+
+    def _bars(self, round: int) -> Singles:
+        return self._rival.bars(round, self._styles, self._guesses)
+
+    def _stalling(self, own: Floats) -> Floats:
+        """An opponent can only aim its last offer well if one's own offers have shown the way."""
+        if not self._offers_left or self._view.sheet.best <= 0:
+            return np.zeros_like(own)
+        ahead = np.maximum(own - self._even_pace, 0) / self._view.sheet.best
+        return np.asarray(_STALLING * self._hope * ahead)
+
+    @cached_property
+    def _even_pace(self) -> float:
+        """The surplus that one who concedes at an even pace would ask for now."""
+        view = self._view
+        aim = view.sheet.best * (1 - view.board.elapsed(view.seat, view.round))
+        return float(self._own[self._own >= min(aim, self._own.max())].min())
+
+    def _prospects(self) -> Singles:
+        """For each case, the worth of playing on after this turn has led to nothing."""
+        board = self._board
+        worth = np.maximum(self._worth(self._own, self._gains), 0)
+        closing = worth * (self._gains >= 0)
+        ideal = closing.max(axis=1)
+        later: Singles = np.zeros_like(ideal)
+        last_word = board.last_offer_round(self._rival.seat)
+        if self._reply <= last_word and self._view.turns_left:
+            later = ideal * (GENEROUS.min() if self._fair else GENEROUS[self._styles])
+        if not self._offers_left:
+            return later
+        later = np.maximum(later, closing[:, _mean(closing).argmax()])
+        later += _LEARNABLE * (1 - _UNLEARNT**self._offers_left) * (ideal - later)
+        keeps = board.rules.discount * (1 - board.rules.breakdown_risk)
+        if keeps < 1:
+            later *= keeps ** (board.last_round - self._reply)
+            soon = np.float32(keeps) * worth * (self._gains >= self._bars(self._reply + 1)[:, None])
+            later = np.maximum(later, soon[:, _mean(soon).argmax()])
+        return np.asarray(later * _FAIR_PATIENCE if self._fair else later)
+
+
+def _mean(by_case: Singles) -> Singles:
+    return np.asarray(by_case.sum(axis=0) / _DRAWS)
