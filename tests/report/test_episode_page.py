@@ -70,8 +70,8 @@ def test_the_map_explains_pins_and_jumps(visit, played, game):
     assert {row[0].strip(): float(row[2]) for row in rows} == nash
 
     spot(page, "P2").locator(".target").hover()
-    expect(page.locator("#tip")).to_contain_text("best served first")
-    spot(page, "P2").press("Enter")
+    expect(page.locator("#tip")).to_contain_text("ranked by share of its best")
+    spot(page, "P2").locator(".target").click()
     expect(current(page)).to_be_in_viewport()
     expect(current(page).locator(".deed")).to_have_text(re.compile("proposes P"))
     expect(page.locator("#pinned")).to_contain_text("P2 by")
@@ -122,6 +122,12 @@ def test_pan_zoom_layers_and_plain_deals(visit, played, saved):
     assert float(nash()) == pytest.approx(float(zoomed) - 60, abs=1)
     page.get_by_role("button", name="Reset").click()
     assert nash() == start
+
+    page.mouse.move(box["x"] + 200, box["y"] + 400)
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -40)
+    page.keyboard.up("Control")
+    expect(chart).to_have_class("chart zoomed")
 
     picture = ElementTree.fromstring(saved(page.locator("#map .save")))
     assert {"Surplus of Buyer", "Dominated"} <= set(picture.itertext())

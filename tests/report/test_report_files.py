@@ -38,7 +38,7 @@ def test_one_episode_is_a_file_and_more_are_a_folder(cli, write_records):
     pages = {path.name for path in Path("site/episodes").iterdir()}
     assert pages == {"a.html", "_1.html", "_2.html", "_3.html"}
     cli("report", many, "--episode", "../up", "--out", "picked.html")
-    assert "Negotiation ../up" in Path("picked.html").read_text(encoding="utf-8")
+    assert "<code>../up</code>" in Path("picked.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -51,13 +51,15 @@ def test_one_episode_is_a_file_and_more_are_a_folder(cli, write_records):
         (["records.jsonl", "--out", "mine"], "zopa did not write it"),
         (["records.jsonl", "--episode", "nobody"], "holds no episode"),
         (["records.jsonl", "--pages", "-1"], "pages"),
-        (["one.json", "--beside", "records.jsonl"], "several episodes"),
+        (["one.json", "--beside", "records.jsonl", "--out", "x.html"], "several episodes"),
+        (["one.json"], "one.html: zopa did not write it"),
         (["mine"], "not a run folder"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_lost(cli, write_records, arguments, cause):
     write_records(DEAL, name="one.json")
     write_records(DEAL, DEAL)
+    Path("one.html").write_text("my page")
     Path("mine").mkdir()
     Path("mine/index.html").write_text("my site")
     before = every_text(".")

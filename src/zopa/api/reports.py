@@ -11,7 +11,7 @@ from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.report.html.collection import Collection, FileCollection, RunCollection
 from zopa.report.html.episode import episode_page, origin_of
-from zopa.report.html.folder import check_folder, write, write_folder
+from zopa.report.html.folder import check_folder, replaceable, write, write_folder
 from zopa.report.html.pair import pair_page
 from zopa.report.html.server import Viewer
 from zopa.report.html.site import Site
@@ -39,7 +39,7 @@ def write_report(
     whole = episode is None and beside is None
     found = _read(source) if whole else one_transcript(source, episode)
     if isinstance(found, Transcript):
-        path = _file(out or _default_out(source, found), source, beside)
+        path = _file(out or replaceable(_default_out(source, found)), source, beside)
         if beside is None:
             return write(path, episode_page(found))
         return write(path, pair_page(found, _partner(found, beside)))
@@ -125,8 +125,7 @@ def _default_out(source: Episodes, alone: Transcript | None) -> Path:
 def _file(out: str | Path, *sources: Episodes | None) -> Path:
     path = Path(out)
     if path.is_dir():
-        check_folder(path)
-        path /= "index.html"
+        path = replaceable(path / "index.html")
     inputs = [Path(each).resolve() for each in sources if isinstance(each, str | Path)]
     if path.resolve() in inputs or path.name == FILE:
         raise InputError(f"{path}: the report would replace its own source; name another file")

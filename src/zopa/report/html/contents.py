@@ -88,6 +88,6 @@ def _study_tiles(collection: Collection) -> list[Tile]:
         Tile(
             "Agreed",
             percent(found["weighted"]["agreement_rate"]),
-            "of known outcomes in the estimate",
+            "of known outcomes",
         ),
     ]

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from operator import call
 from typing import Any, NamedTuple
 
 from zopa import referee
@@ -59,9 +61,6 @@ def episode_page(
     problem, deal_map = game.derive(Problem), game.derive(DealMap)
     judged, refusals = opinions(transcript, oracles)
     reaches = _reaches(transcript, scores)
-    flags = defaultdict(list)
-    for flag in scores["flags"]:
-        flags[flag["turn"]].append(flag)
     context = {
         "transcript": transcript,
         "game": game,
@@ -71,13 +70,14 @@ def episode_page(
         "coverage": deal_map.coverage,
         "opinions": judged,
         "refusals": refusals,
-        "flags": flags,
+        "flags": _flags(scores),
         "origin": origin_of(transcript),
         "sentence": headline.sentence(transcript, story, scores, problem.no_zone),
         "tiles": headline.outcome_tiles(scores, reaches)
         + headline.play_tiles(transcript, story, judged),
         "wording": wording,
         "in_folder": in_folder,
+        "once": cache(call),  # a standing offer looks the same for many turns
     }
     data = {
         **deal_map.backdrop,
@@ -100,6 +100,15 @@ def episode_page(
         data=data,
         linked=f"../assets/{ASSETS}" if in_folder else None,
     )
+
+
+def _flags(scores: Mapping[str, Any]) -> dict[int | None, list[dict[str, Any]]]:
+    """By turn. Two attempts with the same fault show as one."""
+    flags: dict[int | None, list[dict[str, Any]]] = defaultdict(list)
+    for flag in scores["flags"]:
+        if flag not in flags[flag["turn"]]:
+            flags[flag["turn"]].append(flag)
+    return flags
 
 
 def _reaches(transcript: Transcript, scores: Mapping[str, Any]) -> dict[str, Reach]:

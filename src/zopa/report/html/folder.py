@@ -23,11 +23,16 @@ _SIGNATURE = b'<meta name="generator" content="zopa">'
 
 def check_folder(folder: Path) -> None:
     """Fails before the work is done, and before anything of the user's is replaced."""
-    index = folder / "index.html"
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: it is a file, and a report on several episodes is a folder")
-    if index.exists() and not _is_ours(index):
-        raise InputError(f"{index}: zopa did not write it, and will not replace it")
+    replaceable(folder / "index.html")
+
+
+def replaceable(page: Path) -> Path:
+    """For a file that the user did not name."""
+    if page.exists() and not _is_ours(page):
+        raise InputError(f"{page}: zopa did not write it, and will not replace it")
+    return page
 
 
 def write_folder(collection: Collection, folder: Path, pages: int) -> Path:

@@ -39,7 +39,7 @@ def sentence(transcript: Transcript, story: Story, scores: Scores, no_zone: bool
 
 def _merits(scores: Scores, walkers: str) -> Iterator[str]:
     if scores["efficiency"] is not None:
-        yield f"it captures {percent(scores['efficiency'])} of the value on offer"
+        yield f"it captures {percent(round(scores['efficiency'], 9))} of the value on offer"
     else:
         yield "there was no value to gain"
     if scores["below_threshold"]:
@@ -68,18 +68,24 @@ def outcome_tiles(scores: Scores, on_chart: Mapping[str, Reach]) -> list[Tile]:
         return tile(label, key, number(scores[key], 3), note or "in full, as on the chart")
 
     below = scores["below_threshold"] or []
+    losers = tile(
+        "Below threshold", "below_threshold", str(len(below)), joined(below) or "no party"
+    )
     return [
         Tile("Outcome", status, None if scores["known"] else "not a walk-away", tone),
-        tile("Efficiency", "efficiency", number(scores["efficiency"], 3), "1 is the best closable"),
+        tile(
+            "Efficiency",
+            "efficiency",
+            number(scores["efficiency"], 3),
+            "share of the value on offer",
+        ),
         distance("Distance to Pareto", "pareto_distance"),
         distance("Distance to Nash", "nash_distance"),
         tile("Joint welfare", "joint_welfare", points(scores["joint_welfare"]), "sum of surpluses"),
         tile("Worst-off", "worst_off", points(scores["worst_off"]), "smallest surplus"),
         tile("Nash welfare", "nash_welfare", points(scores["nash_welfare"]), "geometric mean"),
         tile("Gini", "gini", number(scores["gini"], 3), "0 is an even split"),
-        tile("Below threshold", "below_threshold", str(len(below)), joined(below) or "no party")
-        if not below
-        else Tile("Below threshold", str(len(below)), joined(below), "bad"),
+        losers._replace(tone="bad") if below else losers,
     ]
 
 
@@ -90,7 +96,7 @@ def play_tiles(transcript: Transcript, story: Story, judged: Sequence[Opinion]) 
     regret = Tile("Hindsight regret", "undefined", "no turn was valued", "absent")
     for opinion in (each for each in judged if each.name == "hindsight"):
         total = points(sum(turn.regret for turn in opinion.turns))
-        regret = Tile("Hindsight regret", total, "points, over all turns")
+        regret = Tile("Hindsight regret", total, "points, over the turns played")
     if not story.steps:
         turns = Tile("Turns", "not recorded", "only the outcome is known", "absent")
     return [turns, regret, _bill_tile(Bill.of(story.calls))]

@@ -60,12 +60,12 @@ function markLines(deal, turnOf) {
 }
 
 function dealTip(deal) {
-  const ranks = ranking(deal).map(({ seat, gain }) => `${data.parties[seat]} ${figure(gain)}`);
+  const ranks = ranking(deal).map(({ seat, gain, share }) => `${data.parties[seat]} ${figure(gain)} (${Math.round(share * 100)}%)`);
   const [mean, least] = deal.place;
   return [
     markLines(deal, (turn) => `turn ${turn}`),
     html("p", {}, termsOf(deal).map(([name, term]) => `${name}: ${term}`).join(" · ")),
-    html("p", {}, html("b", {}, "Surplus, best served first: "), ranks.join(", ")),
+    html("p", {}, html("b", {}, "Surplus, ranked by share of its best: "), ranks.join(", ")),
     html("p", { class: "note" }, `${STANDINGS[deal.standing]}.`, !isPair && ` Mean ${mean.toFixed(2)}, minimum ${least.toFixed(2)}.`),
   ];
 }

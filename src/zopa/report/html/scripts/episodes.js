@@ -1,6 +1,7 @@
 // The episodes of a study's page.
 
 const LABELS = Object.keys(data.labels);
+const LABEL_COLUMNS = Object.fromEntries(LABELS.map((name, i) => [name, 3 + i]));
 const METRIC_NAMES = new Map(data.metrics);
 const METRIC_COLUMNS = new Map(data.metrics.map(([key], i) => [key, 3 + i]));
 const METRIC_FORMATS = new Map([...METRIC_COLUMNS].map(([key, i]) => [key, aligned(data.outcomes.map((row) => row[i]))]));
@@ -29,7 +30,7 @@ class Episode {
   }
 
   label(name) {
-    return data.labels[name][this.row[3 + LABELS.indexOf(name)]];
+    return data.labels[name][this.row[LABEL_COLUMNS[name]]];
   }
 
   value(metric) {

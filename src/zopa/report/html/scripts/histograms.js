@@ -98,7 +98,7 @@ class Distribution {
     fill(this.more, `Show more of the ${groups.length} groups`).hidden = shown.length === groups.length;
     const swatch = (kind) => block(kind, -7, -8, 7, 8);
     const apart = shared.apart.map((kind) => [swatch(APART[kind][0]), `${APART[kind][2]} (${APART[kind][1]})`]);
-    setLegend(this.figure, [[swatch("fill"), `Episodes, by ${shared.metric}`], ...apart]);
+    setLegend(this.figure, [[swatch("fill"), `${shared.metric} across, episodes up`], ...apart]);
     const whole = frame(width, Math.ceil(shown.length / columns) * down);
     return canvas(whole, `The distribution of ${shared.metric}`, hatching(), panels);
   }

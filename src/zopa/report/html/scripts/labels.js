@@ -1,9 +1,11 @@
 // Placing labels so that none touches another, or covers a mark.
 
 const LABEL_HEIGHT = 16;
+const MOST_LABELS = 80;
 const DISTANCES = [2, 12, 26, 44, 66];
 const ANGLES = [-35, -145, 35, 145, 0, 180, -90, 90, -60, -120, 60, 120].map((a) => (a * Math.PI) / 180);
 
+const square = (x, y, reach) => ({ left: x - reach, right: x + reach, top: y - reach, bottom: y + reach });
 const touches = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 const within = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
 
@@ -24,28 +26,30 @@ function* candidates({ x, y, radius, text }) {
 
 function crosses(leader, box) {
   const [x1, y1, x2, y2] = leader;
-  return [0.2, 0.4, 0.6, 0.8].some((along) => {
-    const [x, y] = [x1 + (x2 - x1) * along, y1 + (y2 - y1) * along];
-    return touches({ left: x, right: x, top: y, bottom: y }, box);
-  });
+  return [0.2, 0.4, 0.6, 0.8].some((along) => touches(square(x1 + (x2 - x1) * along, y1 + (y2 - y1) * along, 0), box));
 }
 
 function clashes(place, other) {
   return (place.leader && crosses(place.leader, other)) || (other.leader && crosses(other.leader, place));
 }
 
-/** Spots come in order of importance. One with no room gets no label until the reader zooms in. */
-function placeLabels(spots, bounds) {
-  const taken = spots.map(({ x, y, radius: r }) => ({ left: x - r, right: x + r, top: y - r, bottom: y + r }));
+/**
+ * Spots come in order of importance. A label first looks for a place where it cannot be misread:
+ * clear of the `scenery`, with a leader that passes no other mark. One with no room at all waits
+ * until the reader zooms in.
+ */
+function placeLabels(spots, bounds, scenery) {
+  const marks = spots.map(({ x, y, radius }) => square(x, y, radius));
   const places = new Map();
-  for (const spot of spots.filter((each) => each.text).slice(0, 120)) {
-    for (const place of candidates(spot)) {
-      if (!within(place, bounds) || taken.some((other) => touches(place, other))) continue;
-      if ([...places.values()].some((other) => clashes(place, other))) continue;
-      taken.push(place);
-      places.set(spot, place);
-      break;
-    }
+  const fits = (place) =>
+    within(place, bounds) &&
+    !marks.some((mark) => touches(place, mark)) &&
+    ![...places.values()].some((other) => touches(place, other) || clashes(place, other));
+  for (const spot of spots.filter((each) => each.text).slice(0, MOST_LABELS)) {
+    const others = marks.filter((_, i) => spots[i] !== spot);
+    const isClear = (place) => !scenery.some((part) => touches(place, part)) && !others.some((mark) => clashes(place, mark));
+    const possible = [...candidates(spot)].filter(fits);
+    if (possible.length) places.set(spot, possible.find(isClear) ?? possible[0]);
   }
   return places;
 }

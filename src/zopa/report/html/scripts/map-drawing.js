@@ -98,7 +98,8 @@ function backdropDots(deals, pixel) {
     .sort(([a], [b]) => a - b)
     .map(([standing, members]) => {
       const [, kind, shape] = LAYERS[STANDING_LAYERS[standing]];
-      return stamps(`${kind}${members.length > 80 ? " dense" : ""}`, shape, members.map(pixel));
+      const dense = isPair && members.length > 80; // rings that run together would outweigh the dots
+      return stamps(dense ? `${kind} dense` : kind, dense ? "dot" : shape, members.map(pixel));
     });
 }
 

@@ -62,7 +62,8 @@ class DealMap {
     this.pixel = (deal) => [x(deal.place[0]), y(deal.place[1])];
     this.dots = backdrop.filter((deal) => !this.hidden.has(STANDING_LAYERS[deal.standing]) && this.#shows(deal));
     const spots = spotsOf(marked.filter((deal) => this.#shows(deal)), this.pixel, this.hidden, width < 500);
-    const labels = placeLabels(spots, box);
+    const frontier = this.dots.filter((deal) => deal.standing).map((deal) => square(...this.pixel(deal), 2));
+    const labels = placeLabels(spots, box, [{ ...box, top: y(0), bottom: y(0) }, ...frontier]);
     this.halo = svg("g");
     configure(this.node, { width, height: box.height, viewBox: `0 0 ${width} ${box.height}` });
     this.node.classList.toggle("zoomed", side < 1);
@@ -92,8 +93,7 @@ class DealMap {
   }
 
   #shows(deal) {
-    const [x, y] = this.pixel(deal);
-    return within({ left: x, right: x, top: y, bottom: y }, this.box);
+    return within(square(...this.pixel(deal), 0), this.box);
   }
 
   #pointer(event) {

@@ -21,9 +21,9 @@ function outcomeTitles(game, pairsOnly) {
   return (game?.parties ?? ["the first party", "the second party"]).map((name) => `Scaled surplus of ${name}`);
 }
 
-function outcomeCircles(known, pixel) {
-  const cellOf = (each) => `${pixel(each).map((at) => Math.round(at / CELL))} ${endingOf(each)}`;
-  const clusters = [...groupBy(known, cellOf).values()].sort((a, b) => b.length - a.length);
+function outcomeCircles(alike, pixel) {
+  const cellOf = ([each]) => `${pixel(each).map((at) => Math.round(at / CELL))} ${endingOf(each)}`;
+  const clusters = [...groupBy(alike, cellOf).values()].map((groups) => groups.flat()).sort((a, b) => b.length - a.length);
   return clusters.map((members, rank) => {
     const [[cx, cy], [tone, ending]] = [pixel(members[0]), ENDINGS[endingOf(members[0])]];
     const r = 3 + Math.min(14, clusters[0].length) * Math.sqrt(members.length / clusters[0].length);
@@ -38,11 +38,12 @@ function outcomeCircles(known, pixel) {
 /** The stretch of each two-party frontier on which a deal can close. */
 function closingParts() {
   const pairs = data.frontiers.filter((each) => each.parties.length === 2);
-  return pairs.map((each) => each.points.filter((point) => point[2]));
+  return pairs.map((each) => each.points.filter((point) => point[2])).filter((points) => points.length);
 }
 
 function drawOutcomes(members, game, width) {
-  const known = members.filter((each) => each.outcome);
+  const alike = [...groupBy(members.filter((each) => each.outcome), (each) => each.outcome).values()];
+  const known = alike.map(([each]) => each);
   const pairsOnly = game ? game.parties.length === 2 : known.every((each) => each.outcome[2] === 2);
   const frontier = game?.points ?? [];
   const traces = game || !pairsOnly ? [] : closingParts();
@@ -60,7 +61,7 @@ function drawOutcomes(members, game, width) {
     traces.map((points) => svg("polyline", { class: "trace", points: points.map(toPixel).join(" ") })),
     stamps("dots blocked", "ring", part(0)),
     stamps("dots closable", "dot", part(1)),
-    outcomeCircles(known, (each) => toPixel(outcomePlace(each, pairsOnly))),
+    outcomeCircles(alike, (each) => toPixel(outcomePlace(each, pairsOnly))),
   );
 }
 
@@ -80,8 +81,8 @@ function startOutcomes() {
     fill(one("#undrawn"), missing > 0 && `Not drawn, as unknown or not yet played: ${plural(missing, "episode")}.`);
     setLegend(figureNode, [
       ...Object.values(ENDINGS).map(([tone, name]) => [svg("circle", { class: `outcome ${tone}`, r: 7 }), name]),
-      !chosen && data.frontiers.length && data.outcomes.every((row) => row[2] === 2) && [
-        segment("trace", -10, 6, 10, -6), `The frontiers of ${plural(data.frontiers.length, "game")}, where deals can close`,
+      !chosen && closingParts().length && data.outcomes.every((row) => row[2] === 2) && [
+        segment("trace", -10, 6, 10, -6), `The frontiers of ${plural(closingParts().length, "game")}, where deals can close`,
       ],
       chosen && [stamps("dots closable", "dot", [[0, 0]]), "Frontier, can close"],
       chosen && [stamps("dots blocked", "ring", [[0, 0]]), "Frontier, cannot close"],
