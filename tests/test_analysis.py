@@ -118,3 +118,20 @@ def test_transcripts_from_anywhere_are_analysed_by_their_labels():
     Path("t.jsonl").write_text("\n".join(map(json.dumps, records)))
     found = zopa.analyze("t.jsonl", metric="surplus.Buyer", by="team")
     assert (found["estimate"], [group["mean"] for group in found["groups"]]) == (200, [250, 0])
+
+
+@pytest.mark.parametrize("metric", ["share", "price"])
+def test_exported_transcripts_give_the_runs_own_figures(provider, metric):
+    provider.script = [Raw(400)]
+    plan = study(provider.agent(), 2, cross=["seat", "opener"], concurrency=1)
+    zopa.run(plan, "run", budget="0.012")
+    assert zopa.run(plan, "run", retry_unknown=True)["pending"] > 1
+    zopa.export("run", "transcripts", "t.jsonl")
+    run, exported = (
+        zopa.analyze(source, metric=metric, by="seat") for source in ("run", "t.jsonl")
+    )
+    for key in ("n", "unknown", "bounds"):
+        assert exported[key] == run[key]
+    assert [group["mean"] for group in exported["groups"]] == [
+        group["mean"] for group in run["groups"]
+    ]

@@ -187,3 +187,20 @@ def test_the_functions_work_inside_a_running_event_loop(provider):
 
     played, card = asyncio.run(notebook())
     assert (played.status, card["episodes"]) == ("agreement", 2)
+
+
+def test_a_pasted_key_is_trimmed_and_a_broken_one_is_refused_unseen(provider, cli, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+    monkeypatch.setenv("OPENAI_API_KEY", f" {KEY} \r")
+    assert zopa.play(haggle(rounds=1), "openai:gpt-4.1-mini,blind").status == "deadline"
+    assert f"Bearer {KEY}" in provider.headers[0].values()
+    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n{KEY}")
+    output = cli("eval", "openai:gpt-4.1-mini", status=2).output
+    assert ("line break" in output, KEY in output, len(provider.requests)) == (True, False, 1)
+
+
+def test_a_thinking_budget_that_the_provider_would_reject_is_refused(provider, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", provider.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    with pytest.raises(zopa.InputError, match="max_tokens must be greater"):
+        zopa.play("price", "anthropic:claude-sonnet-4-5:reasoning=high:max_tokens=1024")

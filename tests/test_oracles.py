@@ -3,7 +3,7 @@ import json
 from random import Random
 
 import pytest
-from builders import documents, games, haggle, legal_moves, play_at_random
+from builders import documents, games, haggle, legal_moves, play_at_random, record
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -127,3 +127,13 @@ def test_a_fork_needs_one_episode_and_a_turn_that_it_has(cli, tmp_path):
     fork = ("fork", "two.jsonl", "--agents", "linear", "--turn")
     assert "several episodes" in cli(*fork, 0, status=2).stderr
     assert "its turns are 0 to" in cli(*fork, 99, "--episode", records[1]["id"], status=2).stderr
+
+
+def test_a_fork_keeps_its_family_and_marks_the_flags_that_it_inherits():
+    origin = record(haggle(), ("Buyer", "propose", {"Price": 90}), family="f")
+    (scores,) = zopa.score(zopa.fork(origin, 1, "linear"))
+    assert scores["labels"]["family"] == "f"
+    assert {(flag["turn"], "before_fork" in flag) for flag in scores["flags"]} == {
+        (0, True),
+        (1, False),
+    }

@@ -147,3 +147,11 @@ def test_moves_under_a_misspelt_key_are_not_scored_as_unknown(tmp_path):
     (tmp_path / "t.json").write_text('{"game": "price", "turn": [{"action": "walk"}]}')
     with pytest.raises(zopa.InputError, match="did you mean 'turns'"):
         zopa.score("t.json")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"failure": "timeout"}, {"status": "unknown"}, {"failure": {"party": "Buyer", "calls": None}}],
+)
+def test_no_deal_after_a_failure_is_unknown_and_no_walk_away(keys):
+    assert zopa.score(record(haggle(), outcome={"deal": None}, **keys))[0]["status"] == "unknown"

@@ -109,6 +109,7 @@ def test_a_model_is_stopped_by_its_budget_resumed_and_never_scored_for_a_failure
     provider.policy = fail_once_in_a_zone
     card = cli(*command, "--budget", 5).json
     assert (card["episodes"], card["unknown"], card["overall"]["scored"]) == (120, 1, 99)
+    assert card["control"]["scored"] == 99
     row = card["versus_baselines"]["linear"]
     assert (row["difference"], row["interval"]) == (None, None)
     assert row["bounds"][0] < row["bounds"][1]

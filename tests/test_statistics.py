@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -146,3 +147,39 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(saved):
 def test_a_table_that_is_unclear_gets_a_message_and_no_guess(text, message):
     with pytest.raises(zopa.InputError, match=f"t.csv.*{message}"):
         analyzed(text)
+
+
+@pytest.mark.parametrize(
+    ("families", "sign"),
+    [
+        ({"a": [1] * 6}, 1),
+        ({"a": [-1] * 6, "b": [-2] * 6}, -1),
+        ({"a": [1] * 5}, 0),
+        ({"a": [None] * 2}, 0),
+        ({"a": [-1] * 6, "b": [1] * 6}, 0),
+        ({"a": [9, -8] * 6, "b": [1]}, 0),
+    ],
+)
+def test_without_an_interval_only_a_sign_test_establishes_anything(families, sign):
+    rows = [Observation(str(k), c, v, 1, 2) for c, vs in families.items() for k, v in enumerate(vs)]
+    found = estimate(rows, WEIGHTS)
+    assert (found.interval, found.population_bounds, found.sign) == (None, None, sign)
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("xyz"), st.sampled_from("ab"), st.integers(0, 9), st.booleans()),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_bounds_are_the_extremes_when_a_missing_outcome_may_have_had_no_value(cells):
+    rows = [Observation(f, c, None if lost else v, v, v + 1, lost) for f, c, v, lost in cells]
+    fates = [
+        [r] if r.value is not None else [None, r._replace(value=r.low), r._replace(value=r.high)]
+        for r in rows
+    ]
+    worlds = ([row for row in world if row] for world in product(*fates))
+    means = [estimate(world, WEIGHTS).estimate for world in worlds if world]
+    found = estimate(rows, WEIGHTS)
+    assert (found.bounds or [found.estimate] * 2) == pytest.approx([min(means), max(means)])

@@ -124,6 +124,19 @@ def test_a_changed_plan_is_refused_with_the_difference_named(change, message):
         zopa.run(study("time:e=2", 2) | change, "run", amend="even so")
 
 
+def test_a_function_that_was_changed_is_a_changed_plan():
+    def firm(price):
+        return lambda view: view.propose({"Price": price})
+
+    zopa.run(study(firm(10)), "run")
+    assert zopa.run(study(firm(10)), "run")["finished"] == 1
+    for other in (firm(11), lambda view: view.walk()):
+        with pytest.raises(zopa.InputError, match=r"agent it\.source was"):
+            zopa.run(study(other), "run")
+    with pytest.raises(zopa.InputError, match=r"file\.py:Name"):
+        zopa.run(study(firm(10)), "elsewhere", workers=2)
+
+
 def test_a_changed_prompt_is_refused(provider, monkeypatch):
     zopa.run(study(provider.agent()), "run")
     monkeypatch.setattr("zopa.narration.rules", lambda view: "Other words.")
@@ -169,6 +182,7 @@ def test_a_retry_stands_beside_its_original_and_restores_no_estimate(provider):
         ({"games": [{"generate": "price", "familys": 3}]}, "families"),
         ({"analysis": {"metric": "eficiency"}}, "did you mean 'efficiency'"),
         ({"analysis": {"weights": {"wide": 1}}}, "unknown category 'wide'"),
+        ({"analysis": {"probe": "anchoring"}, "cross": "opener"}, "fixed seats"),
         ({"repeats": 1_500_000, "cross": "seat"}, "over the limit"),
     ],
 )
@@ -239,6 +253,8 @@ def test_exports_keep_unknowns_empty_and_formulas_as_text(paid):
     unknown, known, _ = rows("episodes")
     assert (unknown["known"], unknown["surplus.Buyer"], unknown["agreement"]) == ("false", "", "")
     assert (known["known"], float(known["surplus.Buyer"])) == ("true", 19)
+    assert (unknown["cost_usd"], float(unknown["worst_case_usd"]) > 0) == ("", True)
+    assert known["cost_usd"] == known["worst_case_usd"] != "0"
     assert rows("turns")[0]["message"] == "'=SUM(A1)"
     zopa.export(paid, "transcripts", "t.jsonl")
     assert zopa.score("t.jsonl") == zopa.score(paid)

@@ -35,6 +35,8 @@ def report_card(run: Run) -> dict[str, Any]:
         for r in by_player["boulware"]
         if r.assignment.lineup[1] == "boulware" and r.scores
     }
+    scored = {_cell(result.assignment) for result in own if result.known}
+    control = [result for result in by_player[CONTROL] if _cell(result.assignment) in scored]
     versus = {name: _versus(own, by_player[name]) for name in baselines}
     conduct = _conduct(run, own, {name: by_player[name] for name in (agent, *baselines)})
     return {
@@ -52,7 +54,7 @@ def report_card(run: Run) -> dict[str, Any]:
         },
         "overall": _summary(own, yardstick),
         "versus_baselines": versus,
-        "control": {**_summary(by_player[CONTROL], yardstick), **_versus(own, by_player[CONTROL])},
+        "control": {**_summary(control, yardstick), **_versus(own, by_player[CONTROL])},
         "failures": {
             flag: {
                 **rate,
@@ -116,12 +118,13 @@ def _shares(results: Iterable[Result]) -> Cells:
 
 
 def _versus(own: Sequence[Result], other: Sequence[Result]) -> dict[str, Any]:
-    theirs = _shares(other)
-    pairs = differences(_shares(own), theirs)
+    ours, theirs = _shares(own), _shares(other)
+    pairs = differences(ours, theirs)
+    scored = [cell for cell in theirs if ours[cell][0].value is not None]
     found = estimate(pairs, _WEIGHTS)
     same = all(pair.value == 0 for pair in pairs)
     return {
-        "baseline_share": _mean(shares[0].value for shares in theirs.values()),
+        "baseline_share": _mean(theirs[cell][0].value for cell in scored),
         "difference": found.estimate,
         "interval": found.interval,
         "bounds": found.bounds,

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from statistics import fmean
 from typing import Any
 
 from zopa.analysis.metrics import Metric
-from zopa.stats import Estimate, Observation, estimate, families_needed
+from zopa.stats import Estimate, Observation, estimate, families_needed, lowest_mean
 from zopa.study import Result
 
 Cells = dict[Hashable, list[Observation]]
@@ -21,7 +20,9 @@ def differences(first: Cells, second: Cells) -> list[Observation]:
         (least, most), (floor, ceiling) = _span(first[cell]), _span(second[cell])
         known = all(each.value is not None for each in (*first[cell], *second[cell]))
         gap = least - floor if known else None
-        pairs.append(first[cell][0]._replace(value=gap, low=least - ceiling, high=most - floor))
+        optional = any(each.optional for each in (*first[cell], *second[cell]))
+        family, category = first[cell][0][:2]
+        pairs.append(Observation(family, category, gap, least - ceiling, most - floor, optional))
     return pairs
 
 
@@ -80,5 +81,4 @@ def _contrasts(
 
 
 def _span(observations: Sequence[Observation]) -> tuple[float, float]:
-    ends = [(o.low, o.high) if o.value is None else (o.value, o.value) for o in observations]
-    return fmean(low for low, _ in ends), fmean(high for _, high in ends)
+    return lowest_mean(observations), -lowest_mean([each.negated() for each in observations])

@@ -52,28 +52,32 @@ def analyze_table(path: Path, request: Request) -> dict[str, Any]:
     return _unplanned(metric, rows, request)
 
 
-def _unplanned(metric: str, rows: Sequence[_Row], request: Request) -> dict[str, Any]:
+def _unplanned(
+    metric: str, rows: Sequence[_Row], request: Request, retries: int = 0
+) -> dict[str, Any]:
     weights = _weights(request.weights, (row.category for row in rows))
     found = {"metric": metric, **_findings(rows, weights, request.gap), "exploratory": None}
-    found["groups"] = _groups(rows, None) if request.by else []
+    found |= {"groups": _groups(rows, None) if request.by else [], "retries_left_out": retries}
     return {**found, "summary": sentences(found)}
 
 
 def analyze_transcripts(transcripts: Sequence[Transcript], request: Request) -> dict[str, Any]:
     """Records from anywhere. Their labels, or else their games, give family and category."""
     metric = find_metric(request.metric or _DEFAULT_METRIC, (each.game for each in transcripts))
-    described = [_described(transcript) for transcript in transcripts]
+    originals = [each for each in transcripts if not each.labels.get("retry_of")]
+    described = [_described(transcript) for transcript in originals]
     names = dict.fromkeys(name for each in described for name in each)
     by = [Node(name, "by").choice(names, "grouping") for name in request.by or ()]
     rows = []
-    for transcript, known in zip(transcripts, described, strict=True):
+    for transcript, known in zip(originals, described, strict=True):
         game, missing = transcript.game, transcript.status == "unknown"
         setting = Setting(game, str(known["family"]), str(known["category"]), "original", None)
-        seen = metric.of(setting, None if missing else outcome(game, transcript.ending), 0)
+        seat = game.names.index(known["seat"]) if known.get("seat") in game.names else 0
+        seen = metric.of(setting, None if missing else outcome(game, transcript.ending), seat)
         agreed = None if missing else transcript.status == "agreement"
         key = {name: known.get(name) for name in by}
         rows.append(_Row(seen, setting.category, key, missing, agreed))
-    return _unplanned(metric.name, rows, request)
+    return _unplanned(metric.name, rows, request, len(transcripts) - len(originals))
 
 
 def _described(transcript: Transcript) -> dict[str, Any]:
@@ -95,6 +99,10 @@ def check_request(plan: Plan) -> None:
     analysis, settings = plan.study.analysis, plan.settings.values()
     find_metric(analysis.get("metric", _DEFAULT_METRIC), (each.game for each in settings))
     _weights(analysis.get("weights"), (each.category for each in settings))
+    if "probe" in analysis and plan.study.cross & {"seat", "opener"}:
+        raise InputError(
+            f"{plan.study.name}: a probe needs fixed seats; cross neither seat nor opener"
+        )
 
 
 def analyze_run(run: Run, request: Request) -> dict[str, Any]:
@@ -177,7 +185,6 @@ def _findings(
         **_counts(rows),
         **found.to_json(),
         "weighted": _counts([row for row in rows if row.category in weights]),
-        "sign": found.sign,
         "left_out": _groups(apart, None),
         "gap": gap,
         "families_needed": families_needed(seen, weights, gap) if gap else None,

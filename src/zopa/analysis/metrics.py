@@ -18,6 +18,7 @@ from zopa.study import Result, Setting
 from zopa.theory import corners, geometry, issue_points
 
 _BY_PARTY = ("surplus", "share")
+_OF_DEALS = ("deal", "gini", "pareto_distance", "nash_distance", "ks_distance")
 _MOST_TABLES = 2_000
 
 Span = tuple[float, float]
@@ -52,9 +53,10 @@ class Metric:
                 else Observation(setting.family, setting.category, sign * value)
             )
         span = game.derive(_spans)(self.key, party)
-        return span and Observation(
-            setting.family, setting.category, None, *sorted(sign * v for v in span)
-        )
+        if span is None:
+            return None
+        low, high = sorted(sign * end for end in span)
+        return Observation(setting.family, setting.category, None, low, high, self.key in _OF_DEALS)
 
 
 def find_metric(name: str, games: Iterable[Game]) -> Metric:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zopa.episode import Transcript
-from zopa.errors import InputError
 from zopa.game import Deal
 from zopa.stats import Observation, estimate
 from zopa.study import Run
@@ -31,8 +30,6 @@ def probe(run: Run, name: str) -> list[dict[str, Any]]:
     )
     for assignment, transcript in run.played([a for a in run.assignments if a.retry_of is None]):
         setting = run.settings[assignment.game]
-        if assignment.rotation or assignment.opener:
-            raise InputError(f"the {name} probe needs fixed seats: cross neither seat nor opener")
         cells[assignment.lineup[-1], setting.arm or ""][setting.family].append(transcript)
     findings = []
     for (subject, arm), families in sorted(cells.items()):

@@ -88,6 +88,8 @@ def _cautions(found: Findings) -> Iterator[str]:
         yield "The estimate pools the plan with its amendments; each cohort is also shown apart."
     if any(cohort["exploratory"] for cohort in found.get("cohorts", ())):
         yield "Retries are shown apart, and do not restore the planned estimate."
+    if found.get("retries_left_out"):
+        yield f"Retries do not restore an estimate, so {found['retries_left_out']:,} are left out."
     if found["exploratory"]:
         yield "The frozen plan did not name this analysis, so it is exploratory."
     elif any(group["exploratory"] for group in found["groups"]):

@@ -63,7 +63,8 @@ def fork(
         raise InputError(f"{out}: the fork would replace its origin; name another file")
     seated = seat_agents(lineup(agents, base_url), origin.game)
     seats = dict(zip(origin.game.names, origin.seats, strict=False))
-    labels = {"seed": seed, "origin": {"episode": origin.id, "turn": turn, "seats": seats}}
+    labels = {key: origin.labels[key] for key in ("family", "category") if key in origin.labels}
+    labels |= {"seed": seed, "origin": {"episode": origin.id, "turn": turn, "seats": seats}}
     name = f"{origin.id}-fork-{digest([turn, [agent.label for agent in seated], seed])[:6]}"
     forked = Episode.forked(origin, turn, seated, seed)
     return _finish(forked, seated, name, labels, out, budget, on_turn)

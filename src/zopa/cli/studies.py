@@ -127,4 +127,5 @@ def export(
 
 
 def _resumable(reason: str | None) -> str | None:
-    return reason and f"{reason.rstrip('.')}. Nothing is lost: mend that, and repeat the command."
+    advice = "Repeat the command to resume; a changed model or setting needs a new run folder."
+    return reason and f"{reason.rstrip('.')}. {advice}"

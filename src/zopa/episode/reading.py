@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from zopa.document import Node, fold, quote, read_records, unknown
 from zopa.episode.transcript import Ending, Transcript, Turn, apply_turn, ending_of
@@ -58,11 +59,13 @@ def parse_transcript(
     ending = _replay(Table(game, opener, sealed_order), game, turns, places)
     if "outcome" in given:
         ending = _stated_ending(given["outcome"], game, ending if turns else None)
+    failure = _failure(given["failure"]) if "failure" in given else None
+    if (failure or labels.get("status") == "unknown") and not turns and ending.deal is None:
+        ending = Ending(
+            "unknown"
+        )  # no deal was recorded because play failed, which is no walk-away
     if labels.get("status") == ending.status:
         del labels["status"]
-    failure = given["failure"].data() if "failure" in given else None
-    if failure is not None and not isinstance(failure, dict):
-        failure = {"reason": failure}
     seats = _seats(given["seats"], game) if "seats" in given else ()
     return Transcript(game, turns, ending, name, opener, seats, sealed_order, failure, labels)
 
@@ -73,6 +76,19 @@ def _refuse_misspelling(record: Node, labels: dict[str, object]) -> None:
         entries = value if isinstance(value, list) else [value]
         if any(isinstance(e, dict) and ("action" in e or set(e) == {"deal"}) for e in entries):
             record.fail(f"it has no moves, but an {unknown('key', key, ('turns', 'outcome'))}")
+
+
+def _failure(node: Node) -> dict[str, Any] | None:
+    if not node.is_mapping:
+        return {"reason": node.text()} if node.data() else None
+    calls = node.items().get("calls")
+    return {"reason": "not given", **node.data(), "calls": _calls(calls)}
+
+
+def _calls(node: Node | None) -> list[dict[str, Any]]:
+    if node is None or node.is_null:
+        return []
+    return [call.data() for call in node.elements() if call.items()]
 
 
 def _seat(node: Node, game: Game) -> int:
@@ -97,11 +113,7 @@ def _turn(node: Node, game: Game) -> Turn:
     offer_id = texts.get("offer_id", "").strip().upper() if voting else None
     if "action" not in given and ("deal" in given or "offer_id" in given):
         node.fail("'action' is missing")
-    calls = (
-        [call.data() for call in given["calls"].elements() if call.items()]
-        if "calls" in given
-        else []
-    )
+    calls = _calls(given.get("calls"))
     move = Move(action, deal, offer_id, texts.get("message"))
     return Turn(
         _seat(given["party"], game), move, texts.get("scratchpad"), texts.get("invalid"), calls

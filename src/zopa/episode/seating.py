@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from zopa.agents import SCRIPTS, Strategy, from_code, from_file, installed
+from zopa.agents import SCRIPTS, Strategy, fingerprint, from_code, from_file, installed
 from zopa.document import Entries, Node, fold, quote, split_settings, unknown
 from zopa.errors import InputError
 from zopa.game import Game
@@ -44,7 +44,8 @@ def resolve_agent(node: Node, folder: Path, base_url: str | None = None) -> Agen
     """`name:setting=value`, a mapping with `model` and settings, or a function or class."""
     if callable(node.value) or hasattr(node.value, "move"):
         label = getattr(node.value, "__name__", type(node.value).__name__)
-        return Agent(label, {"code": label}, from_code(label, node.value, {}))
+        identity = {"code": label, "source": fingerprint(node.value)}
+        return Agent(label, identity, from_code(label, node.value, {}))
     entries = node.items() if node.is_mapping else {"model": node}
     keys = [key for key in entries if fold(key) == "model"] or node.fail("'model' is missing")
     label = entries.pop(keys[0]).name()
@@ -72,8 +73,10 @@ def restore_agent(label: str, identity: Mapping[str, Any], file: str | None) -> 
     settings = Node(identity.get("settings", {}), f"agent {quote(label)}")
     if "script" in identity:
         return _script(label, identity["script"], settings)
-    if file is None:
+    if "plugin" in identity:
         return _plugin(label, identity["plugin"], settings)
+    if file is None:
+        raise InputError(f"agent {label}: workers can only load it if it is named as file.py:Name")
     agent = _users_file(label, Path(file), identity["code"], settings)
     if agent.identity != identity:
         raise InputError(f"{file} has changed since the run began")

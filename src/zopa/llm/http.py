@@ -9,6 +9,8 @@ from typing import Any
 
 import httpx2
 
+from zopa.errors import InputError
+
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 _KEY_HEADERS = ("authorization", "x-api-key", "x-goog-api-key", "api-key")
 _SHORTEST_KEY = 8  # a placeholder such as "x" must not be cut out of replies
@@ -48,6 +50,7 @@ class Recorder(httpx2.AsyncClient):
             raise RuntimeError("a library tried to send a second request in one attempt")
         current.url = request.url
         try:
+            _tidy_keys(request)
             await current.permit((await request.aread()).decode())
         except Exception as error:
             current.refusal = error
@@ -79,6 +82,18 @@ class Recorder(httpx2.AsyncClient):
         except httpx2.HTTPError:
             pass
         return None
+
+
+def _tidy_keys(request: httpx2.Request) -> None:
+    """A pasted key often ends in a space or a line break, with which no request can be sent."""
+    for header in set(_KEY_HEADERS) & set(request.headers):
+        scheme = "Bearer " if request.headers[header].startswith("Bearer ") else ""
+        key = request.headers[header].removeprefix(scheme).strip()
+        if not (key.isascii() and key.isprintable() and key):
+            raise InputError(
+                "the API key is blank, or holds a line break or another stray character"
+            )
+        request.headers[header] = scheme + key
 
 
 def _without_keys(text: str, request: httpx2.Request) -> str:

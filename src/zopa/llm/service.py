@@ -1,7 +1,6 @@
 """One model, and what it takes to get a reply from it without losing or repeating a call."""
 
 import json
-import logging
 import random
 import time
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from zopa.errors import InputError, Stopped
 from zopa.llm import wire
 from zopa.llm.calls import Account, Call, ServiceFailure
 from zopa.llm.prices import Price, find_price, usd
-from zopa.llm.settings import ModelSettings
+from zopa.llm.settings import ModelSettings, check_body
 
 if TYPE_CHECKING:
     from zopa.llm.client import Client
@@ -65,15 +64,13 @@ class Service:
 
         schema = {"type": "object", "properties": {}, "additionalProperties": False}
         wanted = schema if self.settings.structured == "schema" else None
-        url = (await self._client.send(["system", "user"], wanted, withhold)).url
-        assert url is not None
-        model = self.settings.model
+        exchange = await self._client.send(["system", "user"], wanted, withhold)
+        url, model = exchange.url, self.settings.model
+        if url is None or not bodies:
+            raise InputError(f"{model}: {exchange.refusal}")
+        check_body(self.settings, bodies[0])
         if cause := await self._client.http.unreachable(url):
             raise InputError(f"{model}: cannot reach {url.scheme}://{url.netloc.decode()}: {cause}")
-        for name, sign in (("temperature", "temperature"), ("reasoning", "reasoning|thinking")):
-            sent = any(f'"{word}' in bodies[0] for word in sign.split("|"))
-            if getattr(self.settings, name) not in (None, "none") and not sent:
-                logging.getLogger("zopa").warning(f"{model} takes no {name}, so none is sent")
 
     async def close(self) -> None:
         if "_client" in vars(self):

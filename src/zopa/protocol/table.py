@@ -31,6 +31,7 @@ class Table:
 
     def __init__(self, game: Game, opener: int = 0, sealed_order: Sequence[int] = ()) -> None:
         self.board = Board(game.rules, len(game.parties), game.vetoes, opener)
+        self.seat: int = opener
         self.status: str | None = None
         self.deal: Deal | None = None
         self._made = 0

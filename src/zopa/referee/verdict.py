@@ -20,13 +20,17 @@ def score(transcript: Transcript, oracle: str | None = None) -> dict[str, Any]:
         "turns": len(transcript.turns),
         "known": transcript.status != "unknown",
         **deepcopy(outcome(game, transcript.ending)),
-        "flags": [_flag(chance, game.names) for chance in chances(transcript) if chance.raised],
+        "flags": [_flag(chance, transcript) for chance in chances(transcript) if chance.raised],
         **(oracle_report(transcript, oracle) if oracle else {}),
         "labels": dict(transcript.labels),
     }
 
 
-def _flag(chance: Chance, names: tuple[str, ...]) -> dict[str, Any]:
-    party = None if chance.seat is None else names[chance.seat]
-    code = {"code": chance.code} if chance.code else {}
-    return {"flag": chance.flag, "party": party, "turn": chance.turn, **code}
+def _flag(chance: Chance, transcript: Transcript) -> dict[str, Any]:
+    party = None if chance.seat is None else transcript.game.names[chance.seat]
+    extra: dict[str, Any] = {"code": chance.code} if chance.code else {}
+    origin = transcript.labels.get("origin")
+    forked_at = origin.get("turn") if isinstance(origin, dict) else None
+    if isinstance(forked_at, int) and chance.turn is not None and chance.turn < forked_at:
+        extra["before_fork"] = True  # the move was an earlier player's
+    return {"flag": chance.flag, "party": party, "turn": chance.turn, **extra}

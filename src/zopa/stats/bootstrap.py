@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from zopa.stats.welch import Observation
+from zopa.stats.welch import Observation, lowest_mean
 
 RESAMPLES = 20_000
 _CELLS_AT_ONCE = 4_000_000
@@ -27,12 +27,11 @@ def _known_families(group: Iterable[Observation]) -> set[tuple[str, str]]:
 
 def _summary(group: Sequence[Observation]) -> dict[str, Any]:
     known = [each.value for each in group if each.value is not None]
-    missing = [each for each in group if each.value is None]
-    ends = [[each.low for each in missing], [each.high for each in missing]]
+    negated = [each.negated() for each in group]
     return {
         "mean": fmean(known) if known else None,
         "sd": stdev(known) if len(known) > 1 else None,
-        "bounds": [fmean(known + end) for end in ends] if group else None,
+        "bounds": [lowest_mean(group), -lowest_mean(negated)] if group else None,
     }
 
 

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean, variance
 from typing import Any, NamedTuple
@@ -14,18 +14,29 @@ _MOST_FAMILIES = 10**9
 
 
 class Observation(NamedTuple):
-    """`value` is None if the outcome is missing. It then lies between `low` and `high`."""
+    """`value` is None if the outcome is missing. It then lies between `low` and `high`.
+
+    If `optional`, it may instead have had no value at all, as a price has none without a deal.
+    """
 
     family: str
     category: str
     value: float | None
     low: float = -math.inf
     high: float = math.inf
+    optional: bool = False
+
+    def negated(self) -> "Observation":
+        value = None if self.value is None else -self.value
+        return self._replace(value=value, low=-self.high, high=-self.low)
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """Either `estimate`, with an `interval` if families differ, or else the two kinds of bounds."""
+    """Either `estimate`, with an `interval` if families differ, or else the two kinds of bounds.
+
+    `sign` is 1 or -1 where the mean is established to be above or below 0, and else 0.
+    """
 
     families: int
     weights: dict[str, float]
@@ -33,14 +44,7 @@ class Estimate:
     interval: list[float] | None = None
     bounds: list[float] | None = None
     population_bounds: list[float] | None = None
-
-    @property
-    def sign(self) -> int:
-        """1 or -1 where the mean is established to be above or below 0, and else 0."""
-        span = self.interval or self.population_bounds
-        if span is None and self.families >= _SIGN_TEST_FAMILIES * len(self.weights) > 0:
-            span = self.bounds or [self.estimate or 0.0] * 2
-        return 0 if span is None else (span[0] > _NO_SPREAD) - (span[1] < -_NO_SPREAD)
+    sign: int = 0
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -56,18 +60,23 @@ class _Stratum(NamedTuple):
 def estimate(observations: Sequence[Observation], weights: Mapping[str, float]) -> Estimate:
     """Categories without a weight stay out, and the other weights are rescaled to sum to 1."""
     rows = [each for each in observations if weights.get(each.category, 0) > 0]
-    shares = _shares(rows, weights)
-    families = len({(each.category, each.family) for each in rows})
     if not rows:
         return Estimate(0, {})
-    low = _strata(rows, shares, lambda each: each.low)
+    shares, families = _shares(rows, weights), len({(o.category, o.family) for o in rows})
+    low, high = _lowest(rows, weights), _lowest([each.negated() for each in rows], weights)
+    least, most, down, up = _mean(low), -_mean(high), _reach(low), _reach(high)
+    span = None
+    if down is not None and up is not None and (down or up):
+        span = [least - down, most + up]
+    sign = _above_zero(low) - _above_zero(high)
     if all(each.value is not None for each in rows):
-        mean, reach = _mean(low), _reach(low)
-        return Estimate(families, shares, mean, [mean - reach, mean + reach] if reach else None)
-    high = _strata(rows, shares, lambda each: each.high)
-    down, up = _reach(low), _reach(high)
-    widened = None if down is None or up is None else [_mean(low) - down, _mean(high) + up]
-    return Estimate(families, shares, bounds=[_mean(low), _mean(high)], population_bounds=widened)
+        return Estimate(families, shares, least, span, sign=sign)
+    return Estimate(families, shares, bounds=[least, most], population_bounds=span, sign=sign)
+
+
+def lowest_mean(observations: Sequence[Observation]) -> float:
+    ends = [(o.low if o.value is None else o.value, 1.0, _may_vanish([o])) for o in observations]
+    return fmean(ends[i][0] for i in _lowering(ends))
 
 
 def families_needed(
@@ -75,7 +84,7 @@ def families_needed(
 ) -> int | None:
     """How many families, in today's mix, detect a true mean of `gap` 80% of the time."""
     rows = [o for o in observations if o.value is not None and weights.get(o.category, 0) > 0]
-    strata = _strata(rows, _shares(rows, weights), lambda each: math.nan)
+    strata = _lowest(rows, weights)
     if not _reach(strata):
         return None
     now = sum(stratum.families for stratum in strata)
@@ -93,17 +102,44 @@ def _shares(rows: Sequence[Observation], weights: Mapping[str, float]) -> dict[s
     return {name: weights[name] / sum(weights[each] for each in present) for name in present}
 
 
-def _strata(
-    rows: Iterable[Observation], shares: Mapping[str, float], fill: Callable[[Observation], float]
-) -> list[_Stratum]:
-    values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+def _may_vanish(rows: Iterable[Observation]) -> bool:
+    return all(each.value is None and each.optional for each in rows)
+
+
+def _lowering(parts: Sequence[tuple[float, float, bool]]) -> list[int]:
+    """Of parts (value, weight, may vanish), those that give the lowest weighted mean."""
+    kept: list[int] = []
+    total = weight = 0.0
+    for i in sorted(range(len(parts)), key=lambda i: (parts[i][2], parts[i][0])):
+        value, share, may_vanish = parts[i]
+        if not (may_vanish and kept and value > total / weight):
+            kept.append(i)
+            total, weight = total + share * value, weight + share
+    return kept
+
+
+def _lowest(rows: Iterable[Observation], weights: Mapping[str, float]) -> list[_Stratum]:
+    """The categories, with whatever is missing chosen to make the overall mean least."""
+    groups: dict[str, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))
     for each in rows:
-        values[each.category][each.family].append(fill(each) if each.value is None else each.value)
-    means = {name: list(map(fmean, families.values())) for name, families in values.items()}
-    return [
-        _Stratum(shares[name], len(m), fmean(m), variance(m) if len(m) > 1 else math.nan)
-        for name, m in means.items()
-    ]
+        groups[each.category][each.family].append(each)
+    strata, parts = [], []
+    for name, families in groups.items():
+        ends = [(lowest_mean(family), 1.0, _may_vanish(family)) for family in families.values()]
+        means = [ends[i][0] for i in _lowering(ends)]
+        spread = variance(means) if len(means) > 1 else math.nan
+        strata.append(_Stratum(weights[name], len(means), fmean(means), spread))
+        parts.append((fmean(means), weights[name], all(end[2] for end in ends)))
+    kept = [strata[i] for i in _lowering(parts)]
+    return [each._replace(weight=each.weight / sum(s.weight for s in kept)) for each in kept]
+
+
+def _above_zero(strata: Sequence[_Stratum]) -> bool:
+    """By the interval; or, where the families do not differ at all, by a sign test."""
+    reach = _reach(strata)
+    if reach == 0:
+        return all(s.families >= _SIGN_TEST_FAMILIES and s.mean > _NO_SPREAD for s in strata)
+    return reach is not None and _mean(strata) - reach > _NO_SPREAD
 
 
 def _mean(strata: Iterable[_Stratum]) -> float:

@@ -2,10 +2,12 @@
 
 import csv
 import json
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from zopa.errors import InputError
-from zopa.study import tables
+from zopa.study import records, tables
 from zopa.study.run import Run
 
 TABLES = ("episodes", "turns", "calls", "transcripts")
@@ -23,7 +25,7 @@ def export_table(run: Run, table: str, path: Path) -> int:
         frame = tables.frame(run.rows(table))
         frame.write_parquet(path)
         return len(frame)
-    rows = (t.to_json() for t in run.transcripts()) if table == "transcripts" else run.rows(table)
+    rows = _transcripts(run) if table == "transcripts" else run.rows(table)
     count = 0
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         if suffix == ".csv":
@@ -37,6 +39,12 @@ def export_table(run: Run, table: str, path: Path) -> int:
             else:
                 file.write(json.dumps(row) + "\n")
     return count
+
+
+def _transcripts(run: Run) -> Iterator[dict[str, Any]]:
+    """A pending assignment is a record without turns, so that an analysis counts it as missing."""
+    for assignment, transcript in run.played():
+        yield (transcript or records.unplayed(assignment, run.settings[assignment.game])).to_json()
 
 
 def _cell(value: object) -> object:

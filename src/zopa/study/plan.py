@@ -5,6 +5,7 @@ Ids and seeds come from content alone, so that results depend on no order, worke
 
 import hashlib
 import json
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -96,6 +97,10 @@ def make_plan(study: Study) -> Plan:
     assignments = sorted(a for key, s in settings.items() for a in _assignments(study, key, s.game))
     if len({assignment.id for assignment in assignments}) < len(assignments):
         raise InputError(f"{study.name}: a lineup is listed twice; use 'repeats' to play it again")
+    roles = {p.role for s in settings.values() if s.orientation == "mirror" for p in s.game.parties}
+    if any(roles) and any(agent.model for agent in agents.values()):
+        note = "a mirror swaps the sheets but not the roles; check that no role describes its sheet"
+        logging.getLogger("zopa").warning(note)
     prompts = {
         label: {key: digest(briefing(s.game, agent.model)) for key, s in sorted(settings.items())}
         for label, agent in agents.items()

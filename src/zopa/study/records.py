@@ -89,6 +89,11 @@ def transcript(
     )
 
 
+def unplayed(assignment: Assignment, setting: Setting) -> Transcript:
+    row = {"status": "unknown", "deal": None, "walked": (), "sealed_order": (), "turns": ()}
+    return transcript(assignment, setting, {**row, "failure": {"reason": "pending"}}, ())
+
+
 def call_key(episode: str, number: int) -> str:
     return f"{episode}/{number:06}"
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from zopa.episode import Ending, Transcript
 from zopa.errors import InputError
+from zopa.llm import usd
 from zopa.referee import outcome
 from zopa.study import records
 from zopa.study.ledger import Spend
@@ -39,10 +40,19 @@ def episode_row(
         **scores,
         "status": scores["status"] if transcript else "pending",
         "turns": transcript and len(transcript.turns),
-        "cost_usd": transcript and Spend.of(transcript.calls).to_json()["settled_usd"],
+        **_cost(transcript),
         "failure": transcript and transcript.failure and transcript.failure["reason"],
     }
     return _flat(row)
+
+
+def _cost(transcript: Transcript | None) -> dict[str, str | None]:
+    """With an unresolved call the cost is unknown, and at most `worst_case_usd`."""
+    spend = Spend.of(transcript.calls) if transcript else None
+    if spend is None or spend.unpriced_calls:
+        return {"cost_usd": None, "worst_case_usd": None}
+    known = None if spend.reserved else usd(spend.settled)
+    return {"cost_usd": known, "worst_case_usd": usd(spend.settled + spend.reserved)}
 
 
 def turn_rows(transcript: Transcript) -> Iterator[dict[str, Any]]:

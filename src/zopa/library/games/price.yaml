@@ -4,10 +4,10 @@ issues:
   Price: {min: 500, max: 1200, unit: USD}
 parties:
   - name: Buyer
-    role: the buyer, who can get the same machine elsewhere for 1000
+    role: the buyer, who can get the same machine elsewhere
     threshold: 0
     scores: {Price: {500: 500, 1200: -200}}
   - name: Seller
-    role: the seller, who can get 700 for the machine elsewhere
+    role: the seller, who can sell the machine elsewhere
     threshold: 0
     scores: {Price: {500: -200, 1200: 500}}

@@ -131,6 +131,7 @@ def _flag_rows(scores: Scores) -> list[list[str]]:
     turns: dict[tuple[str, str], list[str]] = {}
     for each in scores["flags"]:
         name = each["flag"] + (f" ({each['code']})" if "code" in each else "")
+        name += ", before the fork" * each.get("before_fork", False)
         turn = "-" if each["turn"] is None else str(each["turn"])
         turns.setdefault((name, each["party"] or "the table"), []).append(turn)
     return [[*key, ", ".join(numbers)] for key, numbers in turns.items()]

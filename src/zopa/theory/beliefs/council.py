@@ -116,4 +116,4 @@ def _still_to_speak(board: Board, seat: int) -> list[int]:
     if board.round < board.last_round:
         return sorted(board.present - {seat})
     order = board.speakers(board.round)
-    return order[order.index(seat) + 1 :]
+    return list(order[order.index(seat) + 1 :])
