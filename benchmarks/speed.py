@@ -9,9 +9,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import count, pairwise
+from itertools import pairwise
 from pathlib import Path
 from random import Random
+from statistics import median
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -50,17 +51,19 @@ def random_game(seed, parties, issues, options, rounds=ROUNDS):
     }
 
 
-def cpu_seconds(jobs, at_least=2.0):
-    """The mean CPU time of a job, after one pass to warm each side's tables."""
-    for job in jobs:
-        job()
-    start = time.process_time()
-    for passes in count(1):
-        for job in jobs:
-            job()
-        if (spent := time.process_time() - start) >= at_least:
-            return spent / passes / len(jobs)
-    return None
+def cpu_seconds(jobs):
+    """A job's CPU time: the median of five samples, after a pass that warms each side's tables."""
+
+    def sample(at_least):
+        start, done = time.process_time(), 0
+        while not done or time.process_time() - start < at_least:
+            for job in jobs:
+                job()
+            done += len(jobs)
+        return (time.process_time() - start) / done
+
+    sample(0)
+    return median(sample(0.3) for _ in range(5))
 
 
 def command(*words):
@@ -183,7 +186,7 @@ def scaling():
         times = []
         for rounds in (100, 1_000, 10_000):
             game = random_game(0, 2, 4, 4) | {"protocol": {"rounds": rounds, "offers": offers}}
-            times.append(cpu_seconds([our_episode(game, ["hardliner"] * 2)], 0.5) / rounds)
+            times.append(cpu_seconds([our_episode(game, ["hardliner"] * 2)]) / rounds)
         shown = ", ".join(f"{each * 1e6:.0f}" for each in times)
         print(f"Microseconds a round at 100, 1,000 and 10,000 rounds, {offers} offers: {shown}")
 
@@ -195,7 +198,7 @@ def calls():
     study = {"games": ["price"], "agents": {"m": provider.agent()}, "lineups": [["m", "hardliner"]]}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "s.json").write_text(json.dumps(study | {"repeats": 320, "concurrency": 64}))
-        command("run", Path(folder, "s.json"), "--out", Path(folder, "run"))
+        command("run", Path(folder, "s.json"), "--out", Path(folder, "run"), "--no-report")
     rate = len(arrivals) / (arrivals[-1] - arrivals[0] + provider.delay)
     print(f"Model calls, 64 at once with 0.5 s latency: {rate:.0f} a second, {rate / 128:.0%}")
 

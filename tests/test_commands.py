@@ -65,6 +65,14 @@ def test_bad_input_gives_one_message_and_status_2(files, cli, command, message):
     assert message in result.stderr
 
 
+def test_a_run_ends_by_saying_where_its_report_is(files, cli):
+    command = "run", "study.json", "--out", "run"
+    assert cli(*command, "--no-report").stdout.endswith("zopa view run\n")
+    assert Path(cli(*command).stdout.split()[-1]).read_text().startswith("<!doctype html>")
+    Path("run/report/index.html").write_text("mine")
+    assert "no report was written" in cli(*command).stderr
+
+
 def test_text_from_users_stays_text_in_the_terminal(cli):
     game = json.loads(json.dumps(haggle()).replace("Buyer", json.dumps(HOSTILE)[1:-1]))
     Path("g.json").write_text(json.dumps(game))

@@ -1,5 +1,6 @@
 """The report card of one agent."""
 
+import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,8 +13,9 @@ from zopa.api.arguments import Money, money
 from zopa.api.shown import Shown
 from zopa.document import Node
 from zopa.episode import Agent, AgentSource, resolve_agent
+from zopa.errors import InputError
 from zopa.report.terminal import card_view
-from zopa.study import MAX_CONCURRENCY, Options, Run, digest, make_plan, run_plan
+from zopa.study import MAX_CONCURRENCY, Options, Run, Status, digest, make_plan, run_plan
 
 Progress = Callable[[dict[str, Any]], None]
 
@@ -28,12 +30,13 @@ def evaluate(
     limit: int | None = None,
     seed: int = 0,
     concurrency: int = 8,
+    report: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Plays an agent against the baselines, saves the run, and gives the report card.
 
     Calling it again resumes the run. `limit` plays only the first so many of the agent's episodes.
-    If the run had to stop early, the card's `stopped` says why.
+    If the run had to stop early, the card's `stopped` says why. `report` also writes HTML.
     """
     player = resolve_agent(Node(agent, ""), Path(), base_url)
     suite = Node(suite, "").choice(SUITES, "suite")
@@ -50,7 +53,22 @@ def evaluate(
     folder = _default_folder(player, suite, seed) if out is None else Path(out)
     options = Options(only=lambda each: each.id not in later, progress=progress)
     status = run_plan(plan, folder, options)
-    return Shown({**report_card(Run(folder)), "stopped": status.stopped}, card_view)
+    card = {**report_card(Run(folder)), "stopped": status.stopped}
+    return Shown(
+        {**card, "report": closing_report(folder, status, card) if report else None}, card_view
+    )
+
+
+def closing_report(folder: Path, status: Status, card: dict[str, Any] | None = None) -> str | None:
+    """The run is safe whatever happens here, so a page that cannot be written is only a note."""
+    from zopa.api.reports import quick_report
+
+    try:
+        page = None if status.stopped else quick_report(folder, status.assignments, card)
+    except (InputError, OSError) as error:
+        logging.getLogger("zopa").warning(f"no report was written: {error}")
+        return None
+    return None if page is None else str(page)
 
 
 def _default_folder(agent: Agent, suite: str, seed: int) -> Path:

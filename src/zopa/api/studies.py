@@ -7,7 +7,7 @@ from typing import Any
 
 from zopa.analysis import Request, analyze_run, analyze_table, analyze_transcripts, check_request
 from zopa.api.arguments import Money, as_run, is_run, money, transcripts, writable
-from zopa.api.evaluation import Progress
+from zopa.api.evaluation import Progress, closing_report
 from zopa.api.shown import Shown
 from zopa.document import Node, read_document, split_pairs
 from zopa.errors import InputError
@@ -44,12 +44,13 @@ def run(
     scheduler: str | None = None,
     amend: str | None = None,
     retry_unknown: bool = False,
+    report: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Runs a study in the folder `out`, or resumes it there, and says how far it has come.
 
     `agent` replaces some of the study's labelled agents. If the run had to stop early, the
-    result's `stopped` says why.
+    result's `stopped` says why. `report` also writes HTML.
     """
     loaded = _load_study(study, agent or {}, base_url)
     if budget is not None:
@@ -65,7 +66,9 @@ def run(
     folder = Path("runs", Path(loaded.name).name) if out is None else Path(out)
     cores = Node(workers, "workers").whole(1, _MAX_WORKERS)
     options = Options(cores, scheduler, amend, retry_unknown, progress=progress)
-    return {**run_plan(plan, folder, options).to_json(), "run": str(folder)}
+    status = run_plan(plan, folder, options)
+    page = closing_report(folder, status) if report else None
+    return {**status.to_json(), "run": str(folder), "report": page}
 
 
 def load(run: str | Path) -> Run:

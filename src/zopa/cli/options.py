@@ -23,3 +23,4 @@ TranscriptOut = Annotated[Path | None, Option(metavar="FILE", help="Save the tra
 RunOut = Annotated[
     Path | None, Option(metavar="DIR", help="The run folder; by default under runs/.")
 ]
+Report = Annotated[bool, Option(help="End by writing a short HTML report in the run folder.")]

@@ -19,6 +19,7 @@ def evaluate(
     limit: Annotated[int | None, Option(help="Play only this many; the rest can wait.")] = None,
     seed: options.Seed = 0,
     concurrency: Annotated[int, Option(help="Model negotiations at once.")] = 8,
+    report: options.Report = True,
     as_json: options.Json = False,
 ) -> Output:
     """Give an agent's report card against the classical baselines."""
@@ -35,6 +36,7 @@ def evaluate(
             limit=limit,
             seed=seed,
             concurrency=concurrency,
+            report=report,
             progress=progress,
         )
     return Output([card], lambda: terminal.card_view(card), _resumable(card["stopped"]))
@@ -60,6 +62,7 @@ def run(
     retry_unknown: Annotated[
         bool, Option("--retry-unknown", help="Play unknown episodes again, as a new cohort.")
     ] = False,
+    report: options.Report = True,
     as_json: options.Json = False,
 ) -> Output:
     """Run a study, or resume it."""
@@ -80,6 +83,7 @@ def run(
             scheduler=scheduler,
             amend=amend,
             retry_unknown=retry_unknown,
+            report=report,
             progress=progress,
         )
     return Output([status], lambda: terminal.run_view(status), _resumable(status.get("stopped")))

@@ -1,5 +1,6 @@
 """A provider's model, reached through pydantic-ai. Importing this takes seconds."""
 
+import asyncio
 import os
 import re
 import warnings
@@ -21,6 +22,7 @@ from zopa.llm.settings import ModelSettings
 
 _COMMON = ("openai", "openai-chat", "anthropic", "google", "ollama", "openrouter", "deepseek")
 _READABLE = {"OpenAIChatModel", "OpenAIResponsesModel", "AnthropicModel", "GoogleModel"}
+_HEAD_START = 8  # turns of the event loop, about what it takes to get a request out
 _TIERED = ("openai", "openai-chat", "openai-responses", "anthropic")
 
 # The body that was sent is recorded, and `Service.check` reports a dropped setting once.
@@ -31,6 +33,7 @@ class Client:
     def __init__(self, settings: ModelSettings) -> None:
         load_dotenv(find_dotenv(usecwd=True))
         self._settings = settings
+        self._turnstile = asyncio.Lock()
         self.http = Recorder(settings.timeout)
         self._model = self._compatible(settings.base_url) if settings.base_url else self._named()
 
@@ -41,6 +44,11 @@ class Client:
         permit: Callable[[str], Awaitable[None]],
     ) -> Exchange:
         """One attempt. `conversation` is the system prompt, then user and model in turn."""
+        # Calls that start in the same instant would advance in step, each waiting for all the others
+        # to be built. Letting those under way go first keeps them spread out.
+        async with self._turnstile:
+            for _ in range(_HEAD_START):
+                await asyncio.sleep(0)
         current = Exchange(permit)
         exchange.set(current)
         output = ModelRequestParameters()

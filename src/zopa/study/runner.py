@@ -1,5 +1,6 @@
 """Running a plan, or resuming it: the order in which the other parts are used."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -107,9 +108,19 @@ def _run_paid(
     plan: Plan, todo: Sequence[Assignment], session: Session, ledger: Ledger, count: Count
 ) -> None:
     ledger.store.hold_space(plan.study.concurrency)
-    with _awake():
+    with _awake(), _without_long_pauses():
         session.run(play_paid(plan, todo, session.services, ledger, count), ledger.halt)
     ledger.store.commit()
+
+
+@contextmanager
+def _without_long_pauses() -> Iterator[None]:
+    """The garbage collector would stall every call while it went through the providers' modules."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from zopa.report.terminal.parts import (
     span,
     spend,
     table,
+    whereabouts,
 )
 
 Card = Mapping[str, Any]
@@ -35,6 +36,8 @@ def card_view(card: Card) -> Group:
         section("How it plays", *_style(card)),
         section("Outcomes and cost", *_cost(card)),
         section("Verdict", line(card["verdict"])),
+        line(""),
+        whereabouts(card),
     )
 
 
@@ -178,4 +181,3 @@ def _cost(card: Card) -> Iterator[RenderableType]:
         yield line(f"In all: {cost['calls']:,} calls, cost {spend(cost)}.")
     if (strict := card["conduct"][card["agent"]]["strict_json"]) is not None:
         yield line(f"Replies that were strict JSON: {percent(strict)}.")
-    yield line(f"The run is saved in {card['run']}")

@@ -95,6 +95,14 @@ def terms(deal: Mapping[str, object] | None) -> str:
     return "; ".join(f"{name} = {term}" for name, term in deal.items()) if deal else UNDEFINED
 
 
+def whereabouts(result: Mapping[str, Any]) -> Group:
+    page = result["report"]
+    return Group(
+        line(f"The run is saved in {result['run']}"),
+        line(f"The report is {page}" if page else f"For the report: zopa view {result['run']}"),
+    )
+
+
 def as_text(view: RenderableType) -> str:
     buffer = io.StringIO()
     Console(file=buffer, width=80, color_system=None, force_jupyter=False).print(view)

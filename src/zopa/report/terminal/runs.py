@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from zopa.report.terminal.parts import dollars, line, note, spend, table
+from zopa.report.terminal.parts import dollars, line, note, spend, table, whereabouts
 
 
 def run_view(status: Mapping[str, Any]) -> Group:
@@ -19,7 +19,7 @@ def run_view(status: Mapping[str, Any]) -> Group:
             left=(4,),
         ),
         line(""),
-        line(f"The run is saved in {status['run']}"),
+        whereabouts(status),
     )
 
 
