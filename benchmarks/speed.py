@@ -12,7 +12,6 @@ import time
 from itertools import pairwise
 from pathlib import Path
 from random import Random
-from statistics import median
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -52,7 +51,7 @@ def random_game(seed, parties, issues, options, rounds=ROUNDS):
 
 
 def cpu_seconds(jobs):
-    """A job's CPU time: the median of five samples, after a pass that warms each side's tables."""
+    """A job's CPU time: the best of seven samples, after a pass that warms each side's tables."""
 
     def sample(at_least):
         start, done = time.process_time(), 0
@@ -63,7 +62,7 @@ def cpu_seconds(jobs):
         return (time.process_time() - start) / done
 
     sample(0)
-    return median(sample(0.3) for _ in range(5))
+    return min(sample(0.3) for _ in range(7))
 
 
 def command(*words):

@@ -81,7 +81,7 @@ def test_of_equal_deals_the_one_nearest_the_other_offer_is_proposed():
 @given(st.floats(0, 80), st.integers(0, GAMES["tickets"].space.size - 1))
 def test_where_deals_cannot_be_listed_the_aim_is_met_closely(aim, target):
     sheet = GAMES["tickets"].sheets[0]
-    assert -1e-9 <= sheet.surplus(Greedy(sheet).cheapest(aim, (target,))) - aim < 0.0125
+    assert -1e-9 <= sheet.surplus(Greedy(sheet).cheapest(aim, {1: target})) - aim < 0.0125
 
 
 def reachable(root):

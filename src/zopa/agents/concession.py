@@ -7,7 +7,7 @@ The rules are the time-dependent and behaviour-dependent tactics of Faratin, Sie
 import math
 from abc import ABC, abstractmethod
 
-from zopa.agents.ladder import Ladder, ladder
+from zopa.agents.ladder import ladder
 from zopa.game import Deal
 from zopa.protocol import Move, View, pack
 
@@ -18,45 +18,47 @@ class Aspirant(ABC):
     settles_at_deadline = True
 
     def __init__(self) -> None:
-        self._seen = 0
-        self._best_offered = -math.inf
-        self._ladder: Ladder | None = None
+        self._seen = -1
         self.latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
 
     @abstractmethod
     def aim(self, view: View) -> float:
         """The surplus that it asks for on this turn."""
 
-    def offer(self, view: View, aim: float) -> Deal:
-        self._ladder = self._ladder or ladder(view.sheet)
-        return self._ladder.cheapest(aim, self.latest.values())
-
     def notice(self, view: View, seat: int, round: int, deal: Deal) -> None:
         """Another party has proposed a deal."""
-        self.latest.pop(seat, None)
-        self.latest[seat] = deal
-        surplus = view.sheet.surplus(deal)
+        latest = self.latest
+        if seat in latest:
+            del latest[seat]
+        latest[seat] = deal
+        surplus = self.sheet.surplus(deal)
         if surplus > self._best_offered:
             self._best_offered = surplus
 
-    def __call__(self, view: View) -> Move:
-        sheet, board = view.sheet, view.board
-        if sheet.best < 0:
+    def move(self, view: View) -> Move:
+        board, seen = view.board, self._seen
+        if seen < 0:
+            self._sit_down(view)
+        if self.best < 0:
             return view.walk()
-        if not self._seen and view.rules.opening is not None:
-            self._best_offered = sheet.surplus(view.rules.opening)
-        for seat, round, action, deal, _, _ in board.history[self._seen :]:
+        self._seen = len(board.history)
+        for seat, round, action, deal, _, _ in board.history[seen if seen > 0 else 0 :]:
             if seat != view.seat and action == "propose" and deal is not None:
                 self.notice(view, seat, round, deal)
-        self._seen = len(board.history)
         aim = self.aim(view)
-        enough = aim - sheet.tolerance
-        if enough < 0 or (board.round == board.last_round and self.settles_at_deadline):
-            enough = 0
+        enough = aim - self._tolerance
+        if enough < 0.0 or (board.round == board.last_round and self.settles_at_deadline):
+            enough = 0.0
         # Offers that stand can pile up, so they are gone through only if one may be good enough.
         if (self._best_offered >= enough or board.ballot) and (vote := self._vote(view, enough)):
             return vote
-        return pack(Move, ("propose", self.offer(view, aim), None, None))
+        return pack(Move, ("propose", self.ladder.cheapest(aim, self.latest), None, None))
+
+    def _sit_down(self, view: View) -> None:
+        sheet, opening = view.sheet, view.rules.opening
+        self.sheet, self.best, self._tolerance = sheet, sheet.best, sheet.tolerance
+        self.ladder = ladder(sheet)
+        self._best_offered = -math.inf if opening is None else sheet.surplus(opening)
 
     def _vote(self, view: View, enough: float) -> Move | None:
         surplus, offers = view.sheet.surplus, view.offers
@@ -76,7 +78,7 @@ class TimeDependent(Aspirant):
         self._power = 1 / e
 
     def aim(self, view: View) -> float:
-        return view.sheet.best * (
+        return self.best * (
             1 - math.pow(view.board.elapsed(view.seat, view.board.round), self._power)
         )
 
@@ -99,16 +101,16 @@ class TitForTat(Aspirant):
     def aim(self, view: View) -> float:
         self._returned += sum(gift for round, gift in self._gifts.items() if round > 1)
         self._gifts.clear()
-        return 0.9 * view.sheet.best - self._returned if view.round else view.sheet.best
+        return 0.9 * self.best - self._returned if view.round else self.best
 
 
 class Anchor(TimeDependent):
     """Opens at random, and then concedes evenly as if it had not: the anchoring probe's opener."""
 
     def aim(self, view: View) -> float:
-        lowest = 0.5 * view.sheet.best
+        lowest = 0.5 * self.best
         if view.round == 0:
-            return view.rng.uniform(lowest, view.sheet.best)
+            return view.rng.uniform(lowest, self.best)
         return 0.5 * super().aim(view)
 
 
@@ -116,15 +118,16 @@ class Hardliner(Aspirant):
     settles_at_deadline = False
 
     def aim(self, view: View) -> float:
-        return view.sheet.best
+        return self.best
 
 
 class AtRandom(Aspirant):
     """Draws a deal that clears it, and proposes that unless an offer is as good."""
 
     def aim(self, view: View) -> float:
-        self._drawn = ladder(view.sheet).at_random(view.rng)
+        self._drawn = self.ladder.at_random(view.rng)
         return view.surplus(self._drawn)
 
-    def offer(self, view: View, aim: float) -> Deal:
-        return self._drawn
+    def move(self, view: View) -> Move:
+        move = super().move(view)
+        return view.propose(self._drawn) if move.action == "propose" else move

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from random import Random
 
@@ -38,11 +38,11 @@ class Sorted:
         ).tolist()
         self._nearest = lru_cache(maxsize=4096)(self._nearest_on_rung)
 
-    def cheapest(self, aim: float, targets: Collection[Deal]) -> Deal:
-        """The deal of least surplus that meets `aim`; of equals, the one nearest the targets."""
+    def cheapest(self, aim: float, targets: Mapping[int, Deal]) -> Deal:
+        """The deal of least surplus that meets `aim`; of equals, the nearest to others' offers."""
         rung = bisect_left(self._levels, aim - self._tolerance, 0, self._top)
         deal = self._only[rung]
-        return self._nearest(rung, tuple(targets)) if deal < 0 else deal
+        return self._nearest(rung, tuple(targets.values())) if deal < 0 else deal
 
     def at_random(self, dice: Random) -> Deal:
         return int(self._deals[dice.randrange(len(self._deals))])
@@ -65,11 +65,11 @@ class Greedy:
         self._sheet = sheet
         self._top = [p.corners[p.corner_values.index(max(p.corner_values))] for p in sheet.points]
 
-    def cheapest(self, aim: float, targets: Collection[Deal]) -> Deal:
+    def cheapest(self, aim: float, targets: Mapping[int, Deal]) -> Deal:
         """Moves towards the latest target where that costs least, then gives up what is left."""
         space, points = self._sheet.space, self._sheet.points
         chosen = self._top.copy()
-        wanted = space.indices(list(targets)[-1]) if targets else self._top
+        wanted = space.indices(list(targets.values())[-1]) if targets else self._top
         slack = max(self._sheet.best - aim, 0) + self._sheet.tolerance / 2
 
         def cost(i: int, index: int) -> float:
@@ -103,7 +103,7 @@ class Greedy:
         for _ in range(_RANDOM_DRAWS):
             if sheet.clears(deal := dice.randrange(sheet.space.size)):
                 return deal
-        return self.cheapest(dice.random() * sheet.best, (deal,))
+        return self.cheapest(dice.random() * sheet.best, {0: deal})
 
 
 Ladder = Sorted | Greedy

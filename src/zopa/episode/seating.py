@@ -110,7 +110,8 @@ def _script(label: str, name: str, settings: Node) -> Agent:
     values = {key: script.settings[key](node) for key, node in given.items()}
 
     def make(game: Game) -> Strategy:
-        return script.make(game, **values) if script.sees_all else script.make(**values)
+        made = script.make(game, **values) if script.sees_all else script.make(**values)
+        return made if callable(made) else made.move
 
     label += REFERENCE_MARK * script.sees_all
     return Agent(label, {"script": name, "settings": values}, make)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -61,6 +61,9 @@ class Sheet(Memo):
     points: tuple[Points, ...]
     threshold: Fraction
     base: Fraction = Fraction(0)
+    _surpluses: dict[Deal, float] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def score(self, deal: Deal) -> Fraction:
         return sum(map(Points.at, self.points, self.space.indices(deal)), self.base)
@@ -110,7 +113,3 @@ class Sheet(Memo):
         ]
         slopes = [(b - a) / (j - i) for line in lines for (i, j), (a, b) in line]
         return all(each.denominator == 1 and abs(each) < 2**40 for each in (*values, *slopes))
-
-    @cached_property
-    def _surpluses(self) -> dict[Deal, float]:
-        return {}

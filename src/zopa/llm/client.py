@@ -44,7 +44,7 @@ class Client:
         permit: Callable[[str], Awaitable[None]],
     ) -> Exchange:
         """One attempt. `conversation` is the system prompt, then user and model in turn."""
-        # Calls that start in the same instant would advance in step, each waiting for all the others
+        # Calls that start in the same instant would advance in step, each waiting for the others
         # to be built. Letting those under way go first keeps them spread out.
         async with self._turnstile:
             for _ in range(_HEAD_START):

@@ -50,8 +50,9 @@ class Table:
         if self.status is not None:
             raise Illegal("not_allowed", f"the negotiation has already ended ({self.status})")
         action, phase = move.action, board.phase
-        board.check(action, move.offer_id)
-        if move.deal is None and action == "propose":
+        if action != "propose" or phase != "open":
+            board.check(action, move.offer_id)
+        if action == "propose" and move.deal is None:
             raise Illegal("incomplete_deal", "a proposal needs a deal")
         if phase == "sealed":
             self._seal(move)
@@ -61,7 +62,7 @@ class Table:
                 self._name_ballot(move, offer)
             elif action == "walk":
                 self._reconsider()
-            elif offer and board.passes(offer.supporters):
+            elif offer is not None and board.passes(offer.supporters):
                 self.status, self.deal = "agreement", offer.deal
         if self.status is not None:
             return
