@@ -19,6 +19,7 @@ class Aspirant(ABC):
 
     def __init__(self) -> None:
         self._seen = -1
+        self._best_offered = -math.inf
         self.latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
 
     @abstractmethod
@@ -58,7 +59,8 @@ class Aspirant(ABC):
         sheet, opening = view.sheet, view.rules.opening
         self.sheet, self.best, self._tolerance = sheet, sheet.best, sheet.tolerance
         self.ladder = ladder(sheet)
-        self._best_offered = -math.inf if opening is None else sheet.surplus(opening)
+        if opening is not None:
+            self._best_offered = sheet.surplus(opening)
 
     def _vote(self, view: View, enough: float) -> Move | None:
         surplus, offers = view.sheet.surplus, view.offers
