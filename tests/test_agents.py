@@ -195,3 +195,14 @@ def test_when_a_persons_input_ends_the_outcome_is_unknown(cli):
         "play", "price", "--agents", "human,hardliner", "--json", input="none | hi\n", status=3
     )
     assert (result.json["status"], result.json["turns"][0]["message"]) == ("unknown", "hi")
+
+
+def test_tit_for_tat_stops_at_its_threshold_where_deals_cannot_be_listed():
+    opening = [
+        ("Buyer", "none"),
+        ("Seller", "propose", GAMES["tickets"].space.terms(GAMES["tickets"].space.size - 1)),
+    ]
+    gift = [("Buyer", "none"), ("Seller", "propose", GAMES["tickets"].space.terms(0))]
+    origin = record("tickets", *opening, *gift, ("Buyer", "none"), opening[1])
+    asked = zopa.fork(origin, 6, "tit-for-tat,hardliner").turns[6].move.deal
+    assert 0 <= GAMES["tickets"].sheets[0].surplus(asked) < 0.1

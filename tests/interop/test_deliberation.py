@@ -50,3 +50,10 @@ def test_a_deal_passes_with_both_vetoes_and_all_but_one():
 def test_refusals_name_the_file(name, text, message):
     with pytest.raises(zopa.InputError, match=f"{Path(name).name}.*{message}"):
         load({name: text})
+
+
+def test_an_edited_file_is_kept_when_it_is_imported_over(shared, tmp_path):
+    (tmp_path / "base.yaml").write_text("mine")
+    for _ in range(2):
+        zopa.import_game("llm-deliberation", shared / "llm-deliberation" / "base", "base.yaml")
+    assert [path.read_text() for path in tmp_path.glob("*.bak")] == ["mine"]

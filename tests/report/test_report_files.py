@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from builders import haggle
+from builders import haggle, record
 
 import zopa
 from zopa.api.reports import quick_report
@@ -149,3 +149,16 @@ def test_view_finds_the_latest_run_and_stops_cleanly(cli):
         finally:
             process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0
+
+
+def test_one_episode_leaves_a_studys_page_in_place(troubled):
+    index = zopa.write_report(troubled, "site")
+    before = index.read_bytes()
+    assert zopa.write_report(zopa.play("price"), "site").name == "episode.html"
+    assert index.read_bytes() == before
+
+
+def test_a_deal_at_a_loss_is_not_praised_for_its_efficiency():
+    ruinous = record(haggle(), ("Buyer", "propose", {"Price": 0}), ("Seller", "accept", "P1"))
+    page = zopa.write_report(ruinous, "deal.html").read_text()
+    assert ("it leaves Seller worse off" in page, "it captures" in page) == (True, False)

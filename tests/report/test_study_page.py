@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -147,3 +148,14 @@ def test_the_viewer_follows_a_run(visit):
         expect(page.get_by_role("searchbox")).to_have_value("linear")
         page.locator("#list a").first.click()
         expect(page.locator("#map .plot > svg")).to_be_visible()
+
+
+def test_a_cards_charts_and_cells_hold_just_the_episodes_that_they_count(visit):
+    page = visit(Path(zopa.evaluate("hardliner", limit=5, report=True)["report"]))
+    page.locator('#distribution [name="group"]').select_option("seat")
+    totals = re.findall(
+        r"n = (\d+)", " ".join(page.locator("#distribution text").all_text_contents())
+    )
+    assert sum(map(int, totals)) == 120
+    page.locator("[data-lineups*='bayes vs boulware']").first.click()
+    expect(page.locator("#count")).to_have_text("20 episodes")

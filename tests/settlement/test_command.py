@@ -149,3 +149,9 @@ def test_names_stay_text_and_the_page_asks_for_nothing(design, deal):
     assert page.count('<span class="who">') == 5 * len(result["example_seeds"])
     assert "[/b]" in repr(result)
     assert "\x1b" not in repr(result)
+
+
+def test_the_headline_says_when_the_exact_rate_overrules_a_lucky_sample():
+    shown = " ".join(repr(zopa.settle("five-party", runs=30, honor=0.999, target=1)).split())
+    assert "met in this sample" in shown
+    assert "By the exact rate, 99.50%, it is missed." in shown

@@ -36,6 +36,9 @@ class Aspirant(ABC):
         if surplus > self._best_offered:
             self._best_offered = surplus
 
+    def __call__(self, view: View) -> Move:
+        return self.move(view)
+
     def move(self, view: View) -> Move:
         board, seen = view.board, self._seen
         if seen < 0:
@@ -103,7 +106,7 @@ class TitForTat(Aspirant):
     def aim(self, view: View) -> float:
         self._returned += sum(gift for round, gift in self._gifts.items() if round > 1)
         self._gifts.clear()
-        return 0.9 * self.best - self._returned if view.round else self.best
+        return max(0.9 * self.best - self._returned, 0) if view.round else self.best
 
 
 class Anchor(TimeDependent):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from zopa.agents.blind import blind
-from zopa.agents.concession import Anchor, Aspirant, AtRandom, Hardliner, TimeDependent, TitForTat
+from zopa.agents.concession import Anchor, AtRandom, Hardliner, TimeDependent, TitForTat
 from zopa.agents.custom import Strategy
 from zopa.agents.human import Human
 from zopa.agents.planning import Believer, Seer
@@ -20,7 +20,7 @@ class Script:
     """
 
     summary: str
-    make: Callable[..., Strategy | Aspirant]
+    make: Callable[..., Strategy]
     settings: Mapping[str, Callable[[Node], object]] = field(default_factory=dict)
     sees_all: bool = False
 

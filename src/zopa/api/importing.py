@@ -1,7 +1,9 @@
 """Importing the games and records of other tools."""
 
 import json
+import logging
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +54,10 @@ def import_game(
             raise InputError(f"{file}: the import would replace its own input; name another file")
         writable(file)
     for file, text in files.items():
+        if file.exists() and file.read_bytes().splitlines() != text.encode().splitlines():
+            kept = next(p for n in count(1) if not (p := Path(f"{file}.{n}.bak")).exists())
+            file.rename(kept)
+            logging.getLogger("zopa").warning(f"{file} held something else, which is now {kept}")
         file.write_text(text, encoding="utf-8")
     return {"format": kind, "out": str(out), **_summary(imported), "notes": list(imported.notes)}
 

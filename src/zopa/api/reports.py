@@ -125,7 +125,8 @@ def _default_out(source: Episodes, alone: Transcript | None) -> Path:
 def _file(out: str | Path, *sources: Episodes | None) -> Path:
     path = Path(out)
     if path.is_dir():
-        path = replaceable(path / "index.html")
+        holds_a_study = (path / "findings.md").exists()
+        path = replaceable(path / ("episode.html" if holds_a_study else "index.html"))
     inputs = [Path(each).resolve() for each in sources if isinstance(each, str | Path)]
     if path.resolve() in inputs or path.name == FILE:
         raise InputError(f"{path}: the report would replace its own source; name another file")

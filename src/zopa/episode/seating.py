@@ -111,7 +111,7 @@ def _script(label: str, name: str, settings: Node) -> Agent:
 
     def make(game: Game) -> Strategy:
         made = script.make(game, **values) if script.sees_all else script.make(**values)
-        return made if callable(made) else made.move
+        return getattr(made, "move", made)  # a method is quicker to call than an object
 
     label += REFERENCE_MARK * script.sees_all
     return Agent(label, {"script": name, "settings": values}, make)

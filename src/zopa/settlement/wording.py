@@ -5,7 +5,7 @@ from typing import Any
 
 from zopa.document import listing
 from zopa.settlement.scenario import BOTTLENECK, BREACH, LATENCY, MEMORY, TRUST
-from zopa.settlement.tally import best_known
+from zopa.settlement.tally import best_known, reaches
 
 Result = Mapping[str, Any]
 
@@ -44,11 +44,17 @@ def predicted(ends: Sequence[float] | None) -> str:
 def headline(result: Result) -> str:
     target = f"The target of {mark(result['target'])}"
     settled = f"{rate(result['settled_rate'])} of {_counted(result['runs'], 'run')} settled"
+    exact, aside = result["exact_rate"], ""
+    if exact is not None:
+        truth = "met" if reaches(exact, result["target"]) else "missed"
+        aside = f" By the exact rate, {exact:.2%}, it is {truth}." * (truth != result["verdict"])
     if result["verdict"] != "undecided":
-        return f"{target} is {result['verdict']}: {settled}."
+        return (
+            f"{target} is {result['verdict']}{' in this sample' * bool(aside)}: {settled}.{aside}"
+        )
     needed = result["runs_to_decide"]
     more = f"about {needed:,} runs would" if needed else "no number of runs would"
-    return f"{target} is undecided: {settled}. At this rate {more} decide it."
+    return f"{target} is undecided: {settled}. At this rate {more} decide it.{aside}"
 
 
 def observed(result: Result) -> str:

@@ -85,6 +85,7 @@ class Bill:
 
     calls: int = 0
     failed: int = 0
+    invalid: int = 0
     tokens_in: int = 0
     tokens_out: int = 0
     unmetered: int = 0
@@ -101,7 +102,8 @@ class Bill:
 
     def add(self, call: Record) -> None:
         self.calls += 1
-        self.failed += fault(call) is not None
+        self.invalid += bool(call.get("invalid"))
+        self.failed += fault(call) is not None and not call.get("invalid")
         if (latency := _amount(call, "latency_s")) is not None:
             self.seconds.append(float(latency))
         if call.get("charge") == "released":

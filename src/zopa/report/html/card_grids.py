@@ -74,5 +74,5 @@ def style(conduct: Mapping[str, Mapping[str, Any]], oracles: Mapping[str, int]) 
         "Regret is a turn's mean loss over the seat's scale. Hindsight reads every sheet: it is a"
         " diagnostic, not a loss that the seat could have avoided."
     )
-    headers = ["Agent", "Concedes most like", "Opens at, of its best", *regrets]
+    headers = ["Agent", "Concedes most like", "Fitted start, of its best", *regrets]
     return Grid("How each agent plays", headers, rows, (0, 1), note if oracles else None)

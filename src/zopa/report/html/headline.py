@@ -38,16 +38,13 @@ def sentence(transcript: Transcript, story: Story, scores: Scores, no_zone: bool
 
 
 def _merits(scores: Scores, walkers: str) -> Iterator[str]:
-    if scores["efficiency"] is not None:
-        yield f"it captures {percent(round(scores['efficiency'], 9))} of the value on offer"
-    else:
+    if scores["below_threshold"]:  # its efficiency may well be high, and would read as praise
+        yield f"it leaves {joined(scores['below_threshold'])} worse off than with no deal"
+    elif scores["efficiency"] is None:
         yield "there was no value to gain"
-    if scores["below_threshold"]:
-        yield f"leaves {joined(scores['below_threshold'])} worse off than with no deal"
-    elif scores["pareto_distance"]:
-        yield "falls short of the frontier"
     else:
-        yield "lies on the frontier"
+        yield f"it captures {percent(round(scores['efficiency'], 9))} of the value on offer"
+        yield "falls short of the frontier" if scores["pareto_distance"] else "lies on the frontier"
     if walkers:
         yield f"does not bind {walkers}, who walked"
 
@@ -65,7 +62,7 @@ def outcome_tiles(scores: Scores, on_chart: Mapping[str, Reach]) -> list[Tile]:
     def distance(label: str, key: str) -> Tile:
         flat = len(scores["seats"]) > 2 and key in on_chart
         note = f"in full; {on_chart[key].distance:.3f} on the chart" if flat else None
-        return tile(label, key, number(scores[key], 3), note or "in full, as on the chart")
+        return tile(label, key, number(scores[key], 3), note or "in scaled surplus")
 
     below = scores["below_threshold"] or []
     losers = tile(

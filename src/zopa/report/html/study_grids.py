@@ -130,6 +130,7 @@ def cost(collection: Collection) -> Grid:
             agent,
             f"{bill.calls:,}",
             f"{bill.failed:,}",
+            f"{bill.invalid:,}",
             bill.tokens(bill.tokens_in),
             bill.tokens(bill.tokens_out),
             bill.cost,
@@ -137,7 +138,15 @@ def cost(collection: Collection) -> Grid:
         ]
         for agent, bill in sorted(bills.items())
     ]
-    headers = ["Agent", "Calls", "Failed", "Tokens in", "Tokens out", "Cost"]
+    headers = [
+        "Agent",
+        "Calls",
+        "Service errors",
+        "Invalid replies",
+        "Tokens in",
+        "Tokens out",
+        "Cost",
+    ]
     unsettled = sum(bill.unpriced for bill in bills.values())
     note = f"Calls with no settled price: {unsettled:,}. They may have been billed."
     headers += ["Median latency", "95th percentile"]

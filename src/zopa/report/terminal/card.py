@@ -136,7 +136,7 @@ def _failures(card: Card) -> Iterator[RenderableType]:
             f"Invalid replies: {', '.join(f'{c} {n}' for c, n in own['invalid_codes'].items())}."
         )
     if not checked:
-        yield note("Nothing has been played yet.")
+        yield note("No move has been made yet.")
 
 
 def _others(row: Mapping[str, Any]) -> str:
@@ -160,8 +160,9 @@ def _style(card: Card) -> Iterator[RenderableType]:
         f" what the seat knew. Hindsight (v{versions['hindsight']}) reads every sheet: a"
         " diagnostic, not a loss that the seat could have avoided."
     )
-    yield line("")
-    yield moves_table(card["conduct"][card["agent"]]["moves"])
+    if moves := card["conduct"][card["agent"]]["moves"]:
+        yield line("")
+        yield moves_table(moves)
 
 
 def _cost(card: Card) -> Iterator[RenderableType]:

@@ -23,7 +23,7 @@ def style_table(agents: Mapping[str, Mapping[str, Any]]) -> Table:
                 *(number(conduct["scaled_regret"][o], 3) for o in oracles),
             ]
         )
-    headers = ["agent", "concedes\nmost like", "e", "opens\nat", "misfit"]
+    headers = ["agent", "concedes\nmost like", "e", "fitted\nstart", "misfit"]
     return table([*headers, *(f"{oracle}\nregret" for oracle in oracles)], rows, left=(0, 1))
 
 

@@ -83,7 +83,7 @@ function partyRow({ seat, gain, share }) {
 }
 
 function breakdown(deal) {
-  const heads = ["Party", "Score", "Surplus", "Of best"].map((name, i) => html("th", { class: !i && "text" }, name));
+  const heads = ["Party", "Score", "Surplus", "Scaled"].map((name, i) => html("th", { class: !i && "text" }, name));
   const facts = termsOf(deal).map(([name, term]) => [html("dt", {}, name), html("dd", {}, term)]);
   return [
     html("p", { class: "kicker" }, "Pinned deal"),

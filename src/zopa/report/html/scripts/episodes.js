@@ -49,6 +49,9 @@ for (const [place, origin, parting] of data.origins) Object.assign(episodes[plac
 
 const byId = new Map(data.origins.length ? episodes.map((episode) => [episode.id, episode]) : []);
 const originals = episodes.filter((episode) => !episode.isRetry);
+const evaluated = data.findings.card?.agent;
+/** On a report card, the baselines' episodes are there only for comparison. */
+const isEvaluated = (episode) => !evaluated || episode.label("lineup").startsWith(`${evaluated} vs `);
 const varying = LABELS.filter((name) => data.labels[name].length > 1);
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 const labelName = (name) => (name === "lineup" ? "matchup" : name);

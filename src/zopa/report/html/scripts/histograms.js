@@ -77,7 +77,8 @@ class Distribution {
   }
 
   #draw(width) {
-    const members = this.group.value === "cohort" ? episodes : originals;
+    const by = this.group.value;
+    const members = (by === "cohort" ? episodes : originals).filter((each) => by === "lineup" || isEvaluated(each));
     const bins = binning(members, this.metric.value);
     const groups = this.#groups(members, bins.binOf);
     const shown = groups.slice(0, this.panels);

@@ -71,11 +71,11 @@ function startOutcomes() {
   const alone = data.labels.game.length === 1 && games.length === 1;
   const lineups = data.labels.lineup.map((name, i) => [i, name]).sort((a, b) => inOrder(a[1], b[1]));
   const game = options(one('[name="game"]', figureNode), alone ? games : [["", "All games"], ...games], () => redraw());
-  const lineup = options(one('[name="lineup"]', figureNode), [["", "All matchups"], ...lineups], () => redraw());
+  const lineup = options(one('[name="lineup"]', figureNode), [["", evaluated ? `All matchups of ${evaluated}` : "All matchups"], ...lineups], () => redraw());
   const redraw = mount(figureNode, (width) => {
     const [chosen, players] = [data.frontiers[game.value], data.labels.lineup[lineup.value]];
     const members = originals.filter(
-      (each) => (!chosen || each.label("game") === chosen.game) && (!players || each.label("lineup") === players),
+      (each) => (!chosen || each.label("game") === chosen.game) && (players ? each.label("lineup") === players : isEvaluated(each)),
     );
     const missing = members.filter((each) => !each.outcome).length;
     fill(one("#undrawn"), missing > 0 && `Not drawn, as unknown or not yet played: ${plural(missing, "episode")}.`);

@@ -6,10 +6,13 @@ new Distribution(one("#distribution"));
 startOutcomes();
 if (present(data.live)) followRun();
 
+const hasZone = (episode) => episode.label("category") !== "no_zone";
+const zoned = originals.some(hasZone);
 for (const cell of all("[data-lineups]")) {
   cell.addEventListener("click", () => {
     const lineups = JSON.parse(cell.dataset.lineups);
-    listOnly(originals.filter((each) => lineups.includes(each.label("lineup"))), lineups.join(" and "));
+    const counted = (each) => lineups.includes(each.label("lineup")) && (!zoned || hasZone(each));
+    listOnly(originals.filter(counted), lineups.join(" and "));
   });
 }
 
