@@ -20,9 +20,13 @@ import zopa
 COMMAND = [sys.executable, "-m", "zopa", "run", "study.json", "--out", "run", "--json"]
 
 
-def start(**options):
+def hear_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def start(*flags, **options):
     return subprocess.Popen(
-        COMMAND, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+        [*COMMAND, *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
     )
 
 
@@ -69,7 +73,7 @@ def test_ctrl_c_waits_for_calls_in_flight_and_a_second_process_is_refused(provid
     Path("study.json").write_text(json.dumps(study(provider.agent(), 6, concurrency=3)))
     hold = threading.Event()
     event = called(provider, hold)
-    with start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with start(preexec_fn=hear_ctrl_c) as process:
         try:
             assert event.wait(120)
             with pytest.raises(zopa.InputError, match="another process"):
@@ -94,3 +98,20 @@ def test_a_file_that_cannot_grow_pauses_the_run(provider):
     assert 0 < len(provider.requests) < 60
     assert (zopa.run("study.json", "run")["finished"], len(provider.requests)) == (30, 60)
     assert zopa.verify("run")["ok"]
+
+
+def test_ctrl_c_does_not_wait_for_workers():
+    Path("slow.py").write_text(
+        "import pathlib, time\n"
+        "def slow(view):\n    pathlib.Path('begun').touch()\n    time.sleep(600)\n"
+    )
+    Path("study.json").write_text(json.dumps(study("slow.py:slow")))
+    with start("--workers", "2", preexec_fn=hear_ctrl_c) as process:
+        try:
+            while process.poll() is None and not Path("begun").exists():
+                threading.Event().wait(0.05)
+            process.send_signal(signal.SIGINT)
+            state = json.loads(process.communicate(timeout=120)[0])
+        finally:
+            process.kill()
+    assert (process.returncode, state["pending"]) == (3, 1)

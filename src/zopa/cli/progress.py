@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_LINES = 15
 def live_progress() -> Iterator[Callable[[Mapping[str, Any]], None]]:
     """A bar in a terminal; in a log file, a line every so often."""
     console = Console(stderr=True)
-    columns = (BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}"))
+    columns = (BarColumn(12), MofNCompleteColumn(), TextColumn("{task.description}"))
     bar = Progress(
         *columns,
         TimeRemainingColumn(),

@@ -18,6 +18,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from itertools import groupby, islice
 from threading import Thread
+from typing import Any
 
 from zopa.document import Node
 from zopa.episode import Agent, Episode, restore_agent
@@ -90,6 +91,7 @@ def _restore_agents(scripts: str) -> dict[str, Agent]:
 @contextmanager
 def _pool(workers: int) -> Iterator[Executor]:
     # A forked worker would inherit the run's lock and its open database.
+    others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         yield pool
@@ -99,6 +101,12 @@ def _pool(workers: int) -> Iterator[Executor]:
             " `if __name__ == '__main__':`"
         ) from None
     finally:
+        # Nothing that a worker still does is wanted, and a wait that Ctrl-C cuts short can hang.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        # One may have died in mid-result, and the pool would wait for the rest while this is open.
+        results: Any = pool._result_queue
+        results._writer.close()
         pool.shutdown(cancel_futures=True)
 
 
