@@ -63,7 +63,7 @@ class Greedy:
 
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        self._top = [p.corners[p.corner_values.index(max(p.corner_values))] for p in sheet.points]
+        self._top = [points.extreme() for points in sheet.points]
 
     def cheapest(self, aim: float, targets: Mapping[int, Deal]) -> Deal:
         """Moves towards the latest target where that costs least, then gives up what is left."""

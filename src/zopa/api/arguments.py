@@ -33,9 +33,12 @@ def lineup(agents: AgentSource | Sequence[AgentSource], base_url: str | None) ->
 
 
 def as_run(run: str | Path | Run) -> Run:
-    if isinstance(run, Run):
-        return run
-    return Run(Path(run).parent if Path(run).suffix == ".sqlite" else run)
+    return run if isinstance(run, Run) else Run(run_folder(run))
+
+
+def run_folder(run: str | Path | Run) -> Path:
+    path = run.folder if isinstance(run, Run) else Path(run)
+    return path.parent if path.suffix == ".sqlite" else path
 
 
 def is_run(source: object) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from zopa.analysis import Request, analyze_run, analyze_table, analyze_transcripts, check_request
-from zopa.api.arguments import Money, as_run, is_run, money, transcripts, writable
+from zopa.api.arguments import Money, as_run, is_run, money, run_folder, transcripts, writable
 from zopa.api.evaluation import Progress, closing_report
 from zopa.api.shown import Shown
 from zopa.document import Node, read_document, split_pairs
@@ -78,8 +78,7 @@ def load(run: str | Path) -> Run:
 
 def verify(run: str | Path | Run) -> dict[str, Any]:
     """Audits a run: its hashes, its moves, its calls and its spend."""
-    path = run.folder if isinstance(run, Run) else Path(run)
-    return audit(path.parent if path.suffix == ".sqlite" else path)
+    return audit(run_folder(run))
 
 
 def export(

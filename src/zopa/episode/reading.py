@@ -61,9 +61,7 @@ def parse_transcript(
         ending = _stated_ending(given["outcome"], game, ending if turns else None)
     failure = _failure(given["failure"]) if "failure" in given else None
     if (failure or labels.get("status") == "unknown") and not turns and ending.deal is None:
-        ending = Ending(
-            "unknown"
-        )  # no deal was recorded because play failed, which is no walk-away
+        ending = Ending("unknown")  # no deal because play failed, which is no walk-away
     if labels.get("status") == ending.status:
         del labels["status"]
     seats = _seats(given["seats"], game) if "seats" in given else ()

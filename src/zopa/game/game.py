@@ -24,6 +24,11 @@ class Rules:
     opening: Deal | None = None
     sealed_openings: bool = False
 
+    @property
+    def decay(self) -> float:
+        """What is left of a deal's worth a round later, for those who plan ahead."""
+        return self.discount * (1 - self.breakdown_risk)
+
 
 @dataclass(frozen=True, slots=True)
 class Party:

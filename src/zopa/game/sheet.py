@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -44,6 +45,10 @@ class Points:
     @cached_property
     def corner_values(self) -> tuple[Fraction, ...]:
         return tuple(map(self.at, self.corners))
+
+    def extreme(self, end: Callable[[Sequence[Fraction]], Fraction] = max) -> int:
+        """The lowest index with the most points, or with `min` the fewest."""
+        return self.corners[self.corner_values.index(end(self.corner_values))]
 
     def floats(self, indices: ArrayLike) -> Floats:
         return np.asarray(np.interp(np.asarray(indices, dtype=float), *self._line))

@@ -59,7 +59,7 @@ class _Induction:
         frontier = geometry(game).frontier
         self.deals, self.x = frontier.deals, worth(game, frontier.x) * self._present
         self.later: dict[tuple[int, int], Floats] = {}
-        later, decay = np.zeros(board.seats), game.rules.discount * (1 - game.rules.breakdown_risk)
+        later = np.zeros(board.seats)
         for round in range(board.last_round, -1, -1):
             order = board.speakers(round)
             for seat in reversed(order):
@@ -69,7 +69,7 @@ class _Induction:
                     if row is not None and self.x[row, seat] >= later[seat] - self.tolerance[seat]:
                         later = self.x[row]
                 if seat == order[-1] and round < board.last_round:
-                    later = later * decay
+                    later = later * game.rules.decay
 
     def worth(self, deal: Deal) -> Floats:
         x = geometry(self._game).surpluses(deal)
@@ -99,7 +99,7 @@ class _Induction:
         """Deals to table when none should close: each party's best, then each one's worst."""
         space = self._game.space
         return [
-            space.number(p.corners[p.corner_values.index(end(p.corner_values))] for p in s.points)
+            space.number(p.extreme(end) for p in s.points)
             for end in (max, min)
             for s in self._game.sheets
         ]

@@ -56,7 +56,7 @@ class Valuation(ABC):
 def delay(board: Board, seat: int) -> float:
     """What is left of a deal's worth by the turn after this seat's."""
     ends_round = board.speakers(board.round)[-1] == seat and board.round < board.last_round
-    return board.rules.discount * (1 - board.rules.breakdown_risk) if ends_round else 1.0
+    return board.rules.decay if ends_round else 1.0
 
 
 def later_voters(board: Board, round: int, seat: int) -> frozenset[int]:

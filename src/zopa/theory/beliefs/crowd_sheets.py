@@ -7,9 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zopa.game import Deal, DealSpace, Numeric
+from zopa.game import DealSpace, Numeric
 from zopa.theory.beliefs import shortlist
-from zopa.theory.beliefs.guesses import Guesses, Shape, Singles, draw_shapes, gains_from, histogram
+from zopa.theory.beliefs.guesses import (
+    Guesses,
+    Shape,
+    Singles,
+    draw_shapes,
+    gains_by_deal,
+    gains_from,
+    histogram,
+)
 
 LEVELS = 20
 SHARPNESS = 10.0  # how surely one who plays for the table backs the most promising deal
@@ -46,25 +54,17 @@ class Strangers:
     """
 
     def __init__(self, layout: Layout) -> None:
-        dice, self._space = np.random.default_rng(0), _nameless(layout.sizes)
+        dice, space = np.random.default_rng(0), _nameless(layout.sizes)
         self.rows = shortlist.spread(dice, layout.sizes)
-        self.menu = {self._space.number(row): i for i, row in enumerate(self.rows.tolist())}
+        self.menu = {space.number(row): i for i, row in enumerate(self.rows.tolist())}
         self.guesses = _guess(dice, layout, min(_CELLS // len(self.rows), _MAX_GUESSES))
         scores = self.guesses.scores(self.rows)
-        self._thresholds = _thresholds(dice, scores, layout.seats)
-        gains = gains_from(scores, self._thresholds)
+        thresholds = _thresholds(dice, scores, layout.seats)
+        gains = gains_from(scores, thresholds)
         self.gains, self.appetite = gains.T.copy(), appetite(gains)
         self.levels = histogram(gains, LEVELS)
         self.cleared = np.maximum(self.levels[1:].sum(axis=0), 1)
-        self._known: dict[Deal, Singles] = {}
-
-    def gains_of(self, deal: Deal) -> Singles:
-        if deal not in self._known:
-            if len(self._known) >= _KEPT_DEALS:
-                self._known.clear()
-            scores = self.guesses.score(self._space.indices(deal))
-            self._known[deal] = gains_from(scores, self._thresholds)
-        return self._known[deal]
+        self.gains_of = gains_by_deal(self.guesses, space, thresholds, _KEPT_DEALS)
 
 
 strangers = lru_cache(maxsize=_KEPT_LAYOUTS)(Strangers)

@@ -113,7 +113,7 @@ class Duel:
             return later
         later = np.maximum(later, closing[:, _mean(closing).argmax()])
         later += _LEARNABLE * (1 - _UNLEARNT**self._offers_left) * (ideal - later)
-        keeps = board.rules.discount * (1 - board.rules.breakdown_risk)
+        keeps = board.rules.decay
         if keeps < 1:
             later *= keeps ** (board.last_round - self._reply)
             soon = np.float32(keeps) * worth * (self._gains >= self._bars(self._reply + 1)[:, None])

@@ -3,14 +3,15 @@
 A guess scores deals from 0 to 1. Its *gain* from a deal is its surplus over its best surplus.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zopa.game import Points
+from zopa.game import Deal, DealSpace, Points
 
 Singles = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -121,6 +122,18 @@ class Guesses:
 def draw_shapes(dice: np.random.Generator, chances: dict[Shape, float], count: int) -> Indices:
     odds = np.array(list(chances.values()))
     return dice.choice(np.array(list(chances), dtype=np.intp), count, p=odds / odds.sum())
+
+
+def gains_by_deal(
+    guesses: Guesses, space: DealSpace, thresholds: Singles, kept: int
+) -> Callable[[Deal], Singles]:
+    """Each guess's gain from any one deal, remembered for the `kept` latest deals."""
+
+    @lru_cache(maxsize=kept)
+    def gains_of(deal: Deal) -> Singles:
+        return gains_from(guesses.score(space.indices(deal)), thresholds)
+
+    return gains_of
 
 
 def gains_from(scores: Singles, thresholds: Singles) -> Singles:

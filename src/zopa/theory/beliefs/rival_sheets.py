@@ -14,6 +14,7 @@ from zopa.theory.beliefs.guesses import (
     Singles,
     draw_shapes,
     extremes,
+    gains_by_deal,
     gains_from,
     histogram,
     level,
@@ -53,32 +54,24 @@ class Rivals:
     """
 
     def __init__(self, sheet: Sheet, anchor: tuple[int, ...]) -> None:
-        dice, self._space = np.random.default_rng(0), sheet.space
-        self._guesses = _guess(dice, sheet, anchor)
+        dice, space = np.random.default_rng(0), sheet.space
+        guesses = _guess(dice, sheet, anchor)
         self._blur = _BLUR * math.sqrt(len(sheet.points))
         rows = shortlist.spread(dice, sheet.space.shape)
         sampled, listed = len(rows), len(rows) == sheet.space.size
         if not listed:
-            ideas = shortlist.trade_offs(dice, sheet, self._guesses, _PATHS, _STOPS)
+            ideas = shortlist.trade_offs(dice, sheet, guesses, _PATHS, _STOPS)
             rows = np.vstack([rows, np.unique(ideas, axis=0)])
-        own, scores = shortlist.surpluses(sheet, rows), self._guesses.scores(rows)
+        own, scores = shortlist.surpluses(sheet, rows), guesses.scores(rows)
         unrelated = _ANY_THRESHOLD_ANCHORED if anchor else _ANY_THRESHOLD
-        self._thresholds = _thresholds(dice, scores, own / (abs(sheet.best) or 1), unrelated)
-        gains = gains_from(scores, self._thresholds)
+        thresholds = _thresholds(dice, scores, own / (abs(sheet.best) or 1), unrelated)
+        gains = gains_from(scores, thresholds)
         deals = histogram(gains[:sampled], _LEVELS)
         self.cleared = np.maximum(deals[1:].sum(axis=0), 1)
         self._rung, self._alike = _rungs(deals, round(self._blur * _LEVELS), listed)
         kept = own >= min(own.max(), 0)
         self.rows, self.own, self.gains = rows[kept], own[kept], gains[kept].T.copy()
-        self._known: dict[Deal, Singles] = {}
-
-    def gains_of(self, deal: Deal) -> Singles:
-        if deal not in self._known:
-            if len(self._known) >= _KEPT_DEALS:
-                self._known.clear()
-            scores = self._guesses.score(self._space.indices(deal))
-            self._known[deal] = gains_from(scores, self._thresholds)
-        return self._known[deal]
+        self.gains_of = gains_by_deal(guesses, space, thresholds, _KEPT_DEALS)
 
     def chance_at_aim(self, gains: Singles, aims: Singles) -> Singles:
         """That a guess offers a deal with this gain, if it picks the least that meets its aim.

@@ -28,7 +28,7 @@ def surpluses(sheet: Sheet, rows: Indices) -> Floats:
 
 
 def favourite(sheet: Sheet) -> Indices:
-    return np.array([p.corners[int(p.floats(p.corners).argmax())] for p in sheet.points])
+    return np.array([points.extreme() for points in sheet.points])
 
 
 def trade_offs(
