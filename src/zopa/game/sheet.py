@@ -100,6 +100,11 @@ class Sheet(Memo):
         return float(sum((max(p.corner_values) for p in self.points), self.base) - self.threshold)
 
     @cached_property
+    def scale(self) -> float:
+        """What a surplus is divided by, to compare it with others'."""
+        return self.best if self.best > 0 else 1.0
+
+    @cached_property
     def worst(self) -> float:
         return float(sum((min(p.corner_values) for p in self.points), self.base) - self.threshold)
 

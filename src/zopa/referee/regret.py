@@ -38,9 +38,7 @@ def regrets(
         options, played = valuation.options(), valuation.value(turn.move)
         gap = max(options.values()) - played
         regret = gap if gap > sheet.tolerance else 0.0
-        yield Regret(
-            number, seat, played, regret, regret / (sheet.best if sheet.best > 0 else 1), options
-        )
+        yield Regret(number, seat, played, regret, regret / sheet.scale, options)
 
 
 def oracle_report(transcript: Transcript, oracle: str) -> dict[str, Any]:

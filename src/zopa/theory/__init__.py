@@ -4,8 +4,8 @@ from zopa.theory.beliefs.foresight import Foresight
 from zopa.theory.beliefs.tracking import Beliefs
 from zopa.theory.geometry import Geometry, geometry
 from zopa.theory.hindsight import hindsight, is_subgame_perfect, own_surplus, table_welfare
-from zopa.theory.listing import all_surpluses, corners, issue_points
 from zopa.theory.oracle import Valuation
+from zopa.theory.surpluses import all_surpluses, corners, issue_points
 
 __all__ = [
     "Beliefs",

@@ -13,8 +13,8 @@ from scipy.optimize import lsq_linear
 
 from zopa.game import Deal, Floats, Game
 from zopa.theory.frontier import Builder, Frontier, TooLarge
-from zopa.theory.listing import corners, issue_points
-from zopa.theory.search import landmarks
+from zopa.theory.landmarks import landmarks
+from zopa.theory.surpluses import corners, issue_points
 
 _MESH_WORK = 600_000
 _FACES_TRIED = 6

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zopa.game import Deal, Floats, Game
-from zopa.theory.listing import every_sum, issue_points, offsets, tolerances
+from zopa.theory.surpluses import every_sum, issue_points, offsets, surpluses_of, tolerances
 
 
 class TooLarge(Exception):
@@ -63,9 +63,7 @@ class Builder:
     def of_deals(self, deals: Iterable[Deal]) -> Frontier:
         """Whole deals as rows, dominated or not."""
         numbers = sorted(deals)
-        indices = np.array([self._game.space.indices(deal) for deal in numbers])
-        sheets = self._game.sheets
-        x = offsets(sheets) + sum(issue_points(sheets, i, each) for i, each in enumerate(indices.T))
+        x = surpluses_of(self._game.sheets, numbers)
         ones = np.ones(len(numbers), dtype=self._whole)
         return Frontier(np.array(numbers, dtype=self._whole), x, ones)
 

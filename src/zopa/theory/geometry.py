@@ -11,8 +11,8 @@ import numpy as np
 from zopa.errors import InputError
 from zopa.game import Deal, Floats, Game, Listed, Numeric
 from zopa.theory.frontier import Frontier, TooLarge, exact_frontier
-from zopa.theory.listing import MAX_LISTED, acceptable, blocks, closable, tolerances
 from zopa.theory.optima import best_rows, leximin_row, nash_deal, nash_key
+from zopa.theory.surpluses import MAX_LISTED, acceptable, blocks, closable, tolerances
 
 if TYPE_CHECKING:
     from zopa.theory.continuous import Mesh
@@ -33,7 +33,7 @@ class Geometry:
         self._tolerance = tolerances(game.sheets)
         self.frontier, self._mesh = _frontier(game)
         self.is_exact = self._mesh is None
-        self.scale = self._divisors(np.array([sheet.best for sheet in game.sheets]))
+        self.scale: Floats = np.array([sheet.scale for sheet in game.sheets])
         self._inside = acceptable(game, self.frontier.x)
         self._deals, self._x = self.frontier.deals[self._inside], self.frontier.x[self._inside]
         self._closable = self.frontier.x[closable(game, self.frontier.x)]
@@ -65,7 +65,11 @@ class Geometry:
 
     @cached_property
     def kalai_smorodinsky(self) -> Deal | None:
-        return self._leximin(self._divisors(np.array(self.ideal))) if self.ideal else None
+        return (
+            self._leximin(np.array([best if best > 0 else 1.0 for best in self.ideal]))
+            if self.ideal
+            else None
+        )
 
     @cached_property
     def egalitarian(self) -> Deal | None:
@@ -141,9 +145,6 @@ class Geometry:
     @property
     def _listable(self) -> bool:
         return self._game.space.size <= MAX_LISTED
-
-    def _divisors(self, values: Floats) -> Floats:
-        return np.where(values > 0, values, 1.0)
 
     def _leximin(self, divisors: Floats) -> Deal:
         row = leximin_row(self._x / divisors, (self._tolerance / divisors).max())

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from zopa.game import Deal, Floats, Game
 from zopa.protocol import Board, Offer
 from zopa.theory.geometry import geometry
-from zopa.theory.listing import closable, tolerances
 from zopa.theory.optima import best_rows
 from zopa.theory.oracle import Valuation, delay, later_voters
+from zopa.theory.surpluses import closable, tolerances
 
 Worth = Callable[[Game, Floats], Floats]
 """From rows of surpluses to what each party makes of them."""

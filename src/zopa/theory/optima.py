@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zopa.game import Deal, Floats, Sheet
-from zopa.theory.listing import tolerances
+from zopa.theory.surpluses import tolerances
 
 
 def best_rows(keys: Iterable[Floats], tolerance: float) -> NDArray[np.intp]:

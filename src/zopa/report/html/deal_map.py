@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from zopa.document import show
 from zopa.game import Deal, Floats, Game, Issue, Listed
-from zopa.theory import geometry, issue_points
-from zopa.theory.listing import closable, offsets, tolerances
+from zopa.theory import geometry
+from zopa.theory.surpluses import closable, surpluses_of, tolerances
 
 DOMINATED, BLOCKED, CLOSABLE = range(3)
 """A deal's standing: off the frontier, or on it and unable or able to close."""
@@ -77,13 +77,12 @@ class DealMap:
         game = self._game
         if not deals:
             return []
-        indices = np.array([game.space.indices(deal) for deal in deals])
-        parts = (issue_points(game.sheets, i, column) for i, column in enumerate(indices.T))
-        x = offsets(game.sheets) + sum(parts)
+        indices = [game.space.indices(deal) for deal in deals]
+        x = surpluses_of(game.sheets, deals)
         x[np.abs(x) <= self._tolerance] = 0
         standing = self._on_frontier(x) * np.where(closable(game, x), CLOSABLE, BLOCKED)
         rounded = x.round(6 - math.floor(math.log10(self._solved.scale.min())))
-        return list(zip(standing.tolist(), indices.tolist(), rounded.tolist(), strict=True))
+        return list(zip(standing.tolist(), indices, rounded.tolist(), strict=True))
 
     def nearest(self, x: Floats, among: Sequence[Deal] | None = None) -> Reach:
         """By default among the frontier's deals."""

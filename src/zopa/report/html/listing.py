@@ -12,7 +12,7 @@ from zopa.report.html.collection import Collection, Entry
 from zopa.report.html.deal_map import position, thinned_frontier
 from zopa.report.html.wording import METRICS, STATUSES, metric_name
 from zopa.theory import geometry
-from zopa.theory.listing import closable
+from zopa.theory.surpluses import closable
 
 LABELS = ("lineup", "game", "status", "category", "arm", "seat", "opener", "orientation", "cohort")
 _MOST_FRONTIERS = 40

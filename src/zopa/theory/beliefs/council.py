@@ -105,7 +105,7 @@ class ForTheTable(Council):
         chance = self._chance(outlook, supporters, 1)
         if not self._board.passes(supporters):
             chance *= self._delay
-        scale = self._sheet.best if self._sheet.best > 0 else 1.0
+        scale = self._sheet.scale
         score = np.maximum(own, 0) / scale + promise(self._board, self._seat, outlook, chance)
         appeal = scale * np.exp(score / len(self._board.present) - 1) * (chance > 0)
         return np.where(own >= 0, appeal, own * chance)

@@ -11,7 +11,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from zopa.game import Deal, Game, Listed
 from zopa.theory.frontier import TooLarge
-from zopa.theory.listing import corners, issue_points
+from zopa.theory.surpluses import corners, issue_points
 
 SPAN = 1_000.0
 """Each party's surplus is scaled to range over this, far above the solver's tolerances."""

@@ -1,4 +1,4 @@
-"""Every deal's surpluses, for games that are small enough to go through."""
+"""Tables of surpluses, which are called `x`: a row for each deal and a column for each party."""
 
 from collections.abc import Iterator, Sequence
 
@@ -34,6 +34,12 @@ def every_sum(first: Floats, second: Floats) -> Floats:
     return (first[:, None] + second[None, :]).reshape(-1, first.shape[1])
 
 
+def surpluses_of(sheets: Sequence[Sheet], deals: Sequence[Deal]) -> Floats:
+    indices = np.array([sheets[0].space.indices(deal) for deal in deals])
+    parts = (issue_points(sheets, issue, column) for issue, column in enumerate(indices.T))
+    return np.asarray(offsets(sheets) + sum(parts))
+
+
 def all_surpluses(sheets: Sequence[Sheet]) -> Floats:
     """A row for each deal, in the order of their numbers."""
     return _sums(sheets, offsets(sheets), range(len(sheets[0].points)))
@@ -52,17 +58,13 @@ def blocks(sheets: Sequence[Sheet]) -> Iterator[tuple[Deal, Floats]]:
         yield start * len(tails), every_sum(heads[start : start + stride], tails)
 
 
-def clears(game: Game, x: Floats) -> NDArray[np.bool_]:
-    return x >= -tolerances(game.sheets)
-
-
 def acceptable(game: Game, x: Floats) -> NDArray[np.bool_]:
-    return np.asarray(clears(game, x).all(axis=1))
+    return np.asarray((x >= -tolerances(game.sheets)).all(axis=1))
 
 
 def closable(game: Game, x: Floats) -> NDArray[np.bool_]:
     """Which rows would pass if everyone whom they clear supported them."""
-    cleared = clears(game, x)
+    cleared = x >= -tolerances(game.sheets)
     enough = cleared.sum(axis=1) >= (game.rules.quorum or len(game.parties))
     return np.asarray(enough & cleared[:, sorted(game.vetoes)].all(axis=1))
 
