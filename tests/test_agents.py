@@ -9,14 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zopa
+from zopa import library
 from zopa.agents import SCRIPTS, installed
 from zopa.agents.ladder import Greedy
 from zopa.game import Game, Sheet
-from zopa.library import builtin, load_game
+from zopa.library import load_game
 from zopa.llm import ModelSettings, briefing
 
 SCRIPTED = sorted(set(SCRIPTS) - {"human"})
-GAMES = {name: load_game(name) for name in builtin("game")}
+GAMES = {name: load_game(name) for name in library.GAMES.files()}
 
 
 def never_below_threshold(transcript):

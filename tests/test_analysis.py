@@ -135,3 +135,13 @@ def test_exported_transcripts_give_the_runs_own_figures(provider, metric):
     assert [group["mean"] for group in exported["groups"]] == [
         group["mean"] for group in run["groups"]
     ]
+
+
+def test_an_interval_that_holds_a_lone_family_fixed_is_said_to_be_too_narrow():
+    rows = ["a,lone,1", "b,pair,2", "c,pair,5"]
+    Path("t.csv").write_text("\n".join(["family,category,value,team", *(f"{r},x" for r in rows)]))
+    found = zopa.analyze("t.csv", by="team")
+    assert (found["interval"], found["one_family_categories"]) == (None, ["lone"])
+    assert "only one family in lone" in found["summary"][0]
+    assert "too narrow" in found["summary"][-1]
+    assert not any("too narrow" in each for each in zopa.analyze("t.csv")["summary"])

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from zopa.agents.concession import TimeDependent
-from zopa.agents.planning import Believer
+from zopa.agents.planning import BeliefPlayer
 from zopa.document import Node
-from zopa.episode import Agent, Episode, resolve_agent
+from zopa.episode import Agent, Episode, replay, resolve_agent
 from zopa.game import parse_game
 from zopa.library import load_game
 from zopa.protocol import View
@@ -77,11 +77,11 @@ def played(game, lineup, opener=0):
 def check_conduct(transcript):
     """A believer keeps to its threshold, and one seated at any turn makes the same move."""
     game, lineup = transcript.game, transcript.seats
-    for table, turn in transcript.replay():
+    for table, turn in replay(transcript):
         if lineup[turn.seat] not in ("bayes", "fair"):
             continue
         view, move = View(game, turn.seat, table.board), turn.move
-        assert Believer(fair=lineup[turn.seat] == "fair")(view) == move
+        assert BeliefPlayer(fair=lineup[turn.seat] == "fair")(view) == move
         if move.action in ("propose", "accept"):
             deal = move.deal if move.action == "propose" else table.board.live[move.offer_id].deal
             assert view.sheet.clears(deal)
@@ -155,10 +155,10 @@ def test_other_sheets_change_nothing(lineup, information):
             cache.cache_clear()
         assert before
         assert list(regrets(swapped, "private", [seat])) == before
-        for table, turn in swapped.replay():
+        for table, turn in replay(swapped):
             if turn.seat == seat:
                 view = View(swapped.game, seat, table.board)
-                assert Believer(fair=lineup[seat] == "fair")(view) == turn.move
+                assert BeliefPlayer(fair=lineup[seat] == "fair")(view) == turn.move
 
 
 def test_the_private_oracle_faults_giving_everything_away():

@@ -98,3 +98,26 @@ def test_every_public_name_exists_and_no_function_shadows_a_package():
     packages = {path.stem for path in Path(zopa.__file__).parent.iterdir()}
     assert all(callable(getattr(zopa, name)) for name in zopa.__all__)
     assert not packages & set(zopa.__all__)
+
+
+def test_each_transcript_that_a_watcher_keeps_stays_as_it_was():
+    seen = []
+    played = zopa.play("price", on_turn=seen.append)
+    assert [len(each.turns) for each in seen] == list(range(1, len(played.turns) + 1))
+
+
+def test_an_episode_of_a_file_is_found_by_the_start_of_a_long_id():
+    played = [zopa.play("price", seed=seed).to_json() for seed in (1, 2)]
+    Path("all.json").write_text(json.dumps([*played, played[0] | {"id": "e12"}]))
+    fork = zopa.fork("all.json", 1, "linear", episode=played[1]["id"][:8])
+    assert fork.labels["origin"]["episode"] == played[1]["id"]
+    with pytest.raises(zopa.InputError, match="no episode 'e1'"):
+        zopa.fork("all.json", 1, "linear", episode="e1")
+
+
+def test_progress_has_the_same_keys_wherever_it_is_reported():
+    reports = []
+    zopa.settle("three-party", runs=10, progress=reports.append)
+    zopa.run({"games": ["price"], "lineups": [["linear"]]}, progress=reports.append)
+    assert {each["phase"] for each in reports} == {"runs", "scripted"}
+    assert all(0 <= each["phase_done"] <= each["phase_total"] for each in reports)

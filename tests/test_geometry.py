@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 
 import zopa
 from zopa.library import load_game
+from zopa.protocol import Table
 from zopa.referee import outcome
 from zopa.theory import geometry
+from zopa.theory.surpluses import all_surpluses, closable
 
 
 def brute_force(game):
@@ -184,3 +186,10 @@ def test_a_frontier_too_large_to_hold_is_refused():
     ]
     with pytest.raises(zopa.InputError, match="too large to hold"):
         zopa.solve({"issues": dict.fromkeys("xyz", options), "parties": parties})
+
+
+@given(games())
+def test_a_deal_is_closable_just_when_the_rules_pass_it_with_all_whom_it_clears(game):
+    board, seats = Table(game).board, range(len(game.parties))
+    cleared = ({s for s in seats if game.sheets[s].clears(d)} for d in range(game.space.size))
+    assert closable(game, all_surpluses(game.sheets)).tolist() == list(map(board.passes, cleared))

@@ -16,6 +16,7 @@ from builders import study
 from mock_provider import patient
 
 import zopa
+from zopa.study import StoredRun
 
 COMMAND = [sys.executable, "-m", "zopa", "run", "study.json", "--out", "run", "--json"]
 
@@ -55,14 +56,14 @@ def test_twenty_kills_lose_no_saved_reply_and_repeat_no_call(provider):
             assert event.wait(120)
             threading.Event().wait(dice.uniform(0, 0.12))
             process.kill()
-        calls = {(c["episode"], c["number"]): c for c in zopa.load("run").call_rows()}
+        calls = {(c["episode"], c["number"]): c for c in StoredRun("run").call_rows()}
         assert all(calls[key]["reply"] == reply for key, reply in saved.items())
         saved = {key: call["reply"] for key, call in calls.items() if call["reply"]}
     state, audit = zopa.run("study.json", "run"), zopa.verify("run")
     assert (state["pending"], audit["ok"]) == (0, True)
     assert 0 < state["unknown"] == audit["calls"]["unresolved"] < state["assignments"]
     assert audit["calls"]["saved"] == audit["calls"]["applied"]
-    calls = list(zopa.load("run").call_rows())
+    calls = list(StoredRun("run").call_rows())
     assert max(Counter((call["episode"], call["turn"]) for call in calls).values()) == 1
     received = Counter(json.dumps(body) for body in provider.requests)
     assert received <= Counter(json.dumps(json.loads(call["request"])) for call in calls)

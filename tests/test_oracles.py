@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zopa
+from zopa.episode import replay
 from zopa.library import load_game
 from zopa.protocol import Table
 from zopa.referee import regrets
@@ -55,7 +56,7 @@ def small_game(seed):
 @pytest.mark.parametrize("seed", range(25))
 def test_hindsight_values_equal_a_full_search_through_the_protocol(seed):
     game, memo = small_game(seed), {}
-    for table, turn in play_at_random(game, Random(seed)).replay():
+    for table, turn in replay(play_at_random(game, Random(seed))):
         valuation = hindsight(game, table.board, turn.seat)
         searched = [value[turn.seat] for value in search(game, table, memo)]
         assert [valuation.value(m) for m in legal_moves(game, table.board)] == pytest.approx(
@@ -78,7 +79,7 @@ def test_two_oracles_earn_what_the_oracle_predicts(document, discount, rounds):
 
 @given(games(), st.integers(0, 99))
 def test_the_best_proposal_is_the_best_of_all_deals(game, seed):
-    for table, turn in play_at_random(game, Random(seed)).replay():
+    for table, turn in replay(play_at_random(game, Random(seed))):
         valuation = hindsight(game, table.board, turn.seat)
         best = max(map(valuation.value, legal_moves(game, table.board)))
         assert max(valuation.options().values()) == pytest.approx(best)

@@ -9,8 +9,9 @@ from builders import study
 from mock_provider import Raw, chat, patient
 
 import zopa
+from zopa.study import StoredRun
 from zopa.study.ledger import Ledger
-from zopa.study.store import Writer
+from zopa.study.writer import Writer
 
 
 @pytest.fixture
@@ -71,13 +72,13 @@ def test_each_fault_ends_as_documented(provider, waits, fault):
         provider.agent(service_retries=2, timeout=1.5 if fault == "timeout" else 60), budget_usd=1
     )
     state = zopa.run(plan, "run")
-    run = zopa.load("run")
+    run = StoredRun("run")
     first = next(run.call_rows())
-    assert (first["charge"], run.results()[0].status) == (charge, status)
+    assert (first["charge"], run.results[0].status) == (charge, status)
     assert bool(state["stopped"]) == (status == "pending")
     held = first["reserved_usd"] if charge == "unresolved" else "0"
     assert state["spend"]["reserved_usd"] == held
-    flags = [flag for scores in zopa.score(run) for flag in scores["flags"]]
+    flags = [flag for scores in zopa.score("run") for flag in scores["flags"]]
     assert [flag["code"] for flag in flags if "code" in flag] == CODES.get(fault, [])
     if status != "agreement":
         assert len(provider.requests) == len(script)
@@ -121,7 +122,7 @@ def test_an_outage_between_calls_costs_no_outcome(provider, monkeypatch):
     monkeypatch.setattr(Ledger, "back_off", come_back)
     state = zopa.run(study(provider.agent(), 2, concurrency=1), "run")
     assert (state["finished"], len(provider.requests)) == (2, 4)
-    assert [call["result"] for call in zopa.load("run").call_rows()].count("offline") == 1
+    assert [call["result"] for call in StoredRun("run").call_rows()].count("offline") == 1
 
 
 def test_a_lasting_outage_pauses_the_run(provider, waits):

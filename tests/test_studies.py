@@ -11,8 +11,9 @@ from builders import study
 from mock_provider import Raw
 
 import zopa
-from zopa.study import records
-from zopa.study.store import encode, writing
+from zopa.study import StoredRun, records
+from zopa.study.store import encode
+from zopa.study.writer import writing
 
 STORED = Path(__file__).parent / "stored"
 SCRIPTED = {
@@ -242,7 +243,7 @@ def test_the_audit_does_not_rest_on_checksums_alone(paid, table, change, problem
 def test_scores_from_another_referee_version_are_computed_again(paid, monkeypatch):
     monkeypatch.setattr(records, "REFEREE_VERSION", -1)
     monkeypatch.setattr(records, "outcome", lambda game, ending: "fresh")
-    assert {result.scores for result in zopa.load(paid).results()} == {"fresh"}
+    assert {result.scores for result in StoredRun(paid).results} == {"fresh"}
 
 
 def test_exports_keep_unknowns_empty_and_formulas_as_text(paid):

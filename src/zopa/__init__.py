@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from zopa.errors import InputError
+from zopa.errors import InputError, Stopped
 
 if TYPE_CHECKING:
     from zopa.api.episodes import fork, play, score
@@ -11,16 +11,17 @@ if TYPE_CHECKING:
     from zopa.api.games import catalog, generate, solve
     from zopa.api.importing import import_game
     from zopa.api.reports import view, write_report
+    from zopa.api.run import Run
     from zopa.api.settlement import settle
     from zopa.api.studies import analyze, export, load, run, verify
     from zopa.episode import Transcript
     from zopa.protocol import Move, View
-    from zopa.study import Run
 
 __all__ = [
     "InputError",
     "Move",
     "Run",
+    "Stopped",
     "Transcript",
     "View",
     "analyze",
@@ -48,11 +49,11 @@ _HOMES = {
     "api.games": ("catalog", "generate", "solve"),
     "api.importing": ("import_game",),
     "api.reports": ("view", "write_report"),
+    "api.run": ("Run",),
     "api.settlement": ("settle",),
     "api.studies": ("analyze", "export", "load", "run", "verify"),
     "episode": ("Transcript",),
     "protocol": ("Move", "View"),
-    "study": ("Run",),
 }
 
 if not TYPE_CHECKING:

@@ -1,5 +1,8 @@
 """The errors that users are meant to read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the place and the cause."""
@@ -18,3 +21,19 @@ class Illegal(InputError):
 
 class Stopped(Exception):
     """Play must pause, through no fault of a negotiator. Nothing is lost, and a run can resume."""
+
+
+class MissingExtra(InputError, ImportError):
+    """A command shows it as bad input, and a program can catch it as a failed import."""
+
+
+@contextmanager
+def needs(extra: str) -> Iterator[None]:
+    """Goes round the imports that only an extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtra(
+            f"{error.name} is not installed; install zopa with its `{extra}` extra,"
+            f' as in pip install ".[{extra}]"'
+        ) from None

@@ -6,14 +6,9 @@ Everything here is made from a `View`, so it can hold no other seat's secrets.
 import json
 from collections.abc import Iterable
 
-from zopa.document import show
+from zopa.document import printable, show
 from zopa.game import Deal, DealSpace, Listed, Numeric, Party, Sheet
 from zopa.protocol import Event, Offer, View
-
-
-def printable(text: str) -> str:
-    """Text in which no character can start a line or drive a terminal."""
-    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
 
 def quoted(text: str) -> str:
@@ -177,6 +172,5 @@ def _clock(view: View) -> str:
     }.get(board.phase, f"This is round {view.round + 1} of {view.rules.rounds}.")
     if view.turns_left:
         return f"{stage} Turns you have left after this one: {view.turns_left}."
-    order = board.speakers(view.round)
-    later = _names(view, order[order.index(view.seat) + 1 :]) or "nobody"
+    later = _names(view, board.still_to_speak(view.round, view.seat)) or "nobody"
     return f"{stage} It is your last turn. Still to move after you: {later}."

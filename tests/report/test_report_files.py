@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -7,13 +8,16 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from builders import haggle, record
+from builders import haggle, record, study
+from mock_provider import Raw
 
 import zopa
-from zopa.api.reports import quick_report
+from zopa.api.closing import closing_report
 from zopa.library import load_game
-from zopa.report.html.calls import Bill, system_prompt
+from zopa.report.html.bill import Bill
+from zopa.report.html.calls import system_prompt
 from zopa.report.html.deal_map import CLOSABLE, DOMINATED, DealMap
+from zopa.study import Status
 
 DEAL = {"game": haggle(), "outcome": {"deal": {"Price": 50}}}
 
@@ -86,9 +90,9 @@ def test_a_fork_finds_its_origin_in_a_run(troubled):
 
 def test_only_a_small_run_gets_a_report_at_its_end():
     zopa.run({"games": [haggle()], "lineups": [["linear"]], "repeats": 2}, "run")
-    assert quick_report("run", 100_000) is None
+    assert closing_report(Path("run"), Status(100_000)) is None
     assert not Path("run/report").exists()
-    assert quick_report("run", 2) == Path("run/report/index.html")
+    assert closing_report(Path("run"), Status(2)) == "run/report/index.html"
 
 
 @pytest.mark.parametrize("name", ["northgate", "price", "ultimatum"])
@@ -125,7 +129,7 @@ def test_the_viewer_serves_pages_and_no_files(troubled):
     Path("secret.txt").write_text("secret")
     with zopa.view(troubled) as viewer:
         assert urlsplit(viewer.url).hostname == "127.0.0.1"
-        assert fetch(viewer.url, f"/episodes/{troubled.assignments[0].id}.html")[0] == 200
+        assert fetch(viewer.url, f"/episodes/{next(troubled.transcripts()).id}.html")[0] == 200
         for path in ("/run.sqlite", "/secret.txt", "/../secret.txt", "/episodes/../run.sqlite"):
             assert fetch(viewer.url, path)[0] == 404
         assert fetch(viewer.url, "/", Host="elsewhere.invalid")[0] == 403
@@ -162,3 +166,33 @@ def test_a_deal_at_a_loss_is_not_praised_for_its_efficiency():
     ruinous = record(haggle(), ("Buyer", "propose", {"Price": 0}), ("Seller", "accept", "P1"))
     page = zopa.write_report(ruinous, "deal.html").read_text()
     assert ("it leaves Seller worse off" in page, "it captures" in page) == (True, False)
+
+
+def section(folder, title):
+    text = Path(folder, "findings.md").read_text()
+    return text.partition(f"## {title}")[2].partition("\n## ")[0]
+
+
+def test_a_runs_exported_transcripts_give_the_runs_own_tables(provider):
+    provider.script = [Raw(400, {"error": {"message": "refused"}})]
+    plan = study(provider.agent(), cross=["seat"], analysis={"metric": "share"}, concurrency=1)
+    zopa.run(plan, "run")
+    zopa.run(plan, "run", retry_unknown=True)
+    zopa.export("run", "transcripts", "all.jsonl")
+    pages = [zopa.write_report("run", "a"), zopa.write_report("all.jsonl", "b")]
+    assert "bounds" in section("a", "Welfare by matchup")
+    assert section("b", "Welfare by matchup") == section("a", "Welfare by matchup")
+    ours, theirs = (
+        json.loads(re.search(r'id="data">(.*?)</script>', page.read_text())[1]) for page in pages
+    )
+    assert theirs["labels"] == ours["labels"]
+    assert theirs["origins"] == ours["origins"] != []
+
+
+def test_calls_of_another_harness_may_hold_anything(write_records):
+    odd = {"invalid": {"why": "odd"}, "strict_json": "perhaps"}
+    turns = [{"party": "Buyer", "action": "walk", "calls": [odd]}]
+    records = write_records(*[{"game": haggle(), "turns": turns}] * 2)
+    conduct = zopa.analyze(records)["conduct"]["unnamed"]
+    assert (conduct["failures"]["invalid_reply"]["count"], conduct["strict_json"]) == (2, None)
+    assert zopa.write_report(records, "report").is_file()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from zopa import InputError
-from zopa.settlement import builtin_scenarios, load_scenario
+from zopa.settlement import SCENARIOS, load_scenario
 
 
 def group(**changes):
@@ -103,7 +103,7 @@ def test_an_error_gives_the_file_and_line(cli):
 
 
 def test_the_built_in_scenarios_are_listed_and_suggested():
-    assert len(builtin_scenarios()) == 5
-    assert all(builtin_scenarios().values())
+    assert len(SCENARIOS.files()) == 5
+    assert all(load_scenario(name).description for name in SCENARIOS.files())
     with pytest.raises(InputError, match="did you mean 'five-party'"):
         load_scenario("five_party")

@@ -6,7 +6,7 @@ import inspect
 import operator
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
@@ -41,37 +41,6 @@ def from_file(path: Path, name: str) -> tuple[Any, str]:
     if not callable(vars(module).get(name)):
         raise InputError(f"{path}: {unknown('function or class', name, defined)}")
     return vars(module)[name], digest
-
-
-def fingerprint(code: Any) -> str:
-    """A digest of a function, class or object: its own code, and the plain values that it holds."""
-    return hashlib.sha256(repr(_essence(code, depth=8)).encode()).hexdigest()[:16]
-
-
-def _essence(thing: Any, depth: int) -> object:
-    if isinstance(thing, str | bytes | int | float | None) or not depth:
-        return thing if depth else None
-    parts: Iterable[Any]
-    if inspect.iscode(thing):
-        parts = (thing.co_code, *thing.co_names, *thing.co_consts)
-    elif inspect.isfunction(thing):
-        held = inspect.getclosurevars(thing)
-        plain = {k: v for k, v in {**held.globals, **held.nonlocals}.items() if _is_fixed(v)}
-        parts = (thing.__code__, *(thing.__defaults__ or ()), *sorted(plain.items()))
-    elif isinstance(thing, partial):
-        parts = (thing.func, *thing.args, *sorted(thing.keywords.items()))
-    elif isinstance(thing, tuple | frozenset):
-        parts = thing if isinstance(thing, tuple) else sorted(thing, key=repr)
-    else:
-        owners = thing.__mro__ if inspect.isclass(thing) else (thing, *type(thing).__mro__)
-        members = (pair for each in owners for pair in getattr(each, "__dict__", {}).items())
-        parts = [(k, v) for k, v in members if _is_fixed(v) and k != "__firstlineno__"]
-    return [_essence(part, depth - 1) for part in parts]
-
-
-def _is_fixed(value: object) -> bool:
-    """Containers are left out, since an agent may keep its notes in them."""
-    return isinstance(value, str | int | float) or inspect.isfunction(value)
 
 
 def from_code(label: str, code: Any, settings: Mapping[str, Node]) -> Callable[..., Strategy]:

@@ -3,7 +3,7 @@
 import sys
 
 from zopa import narration
-from zopa.document import fold
+from zopa.document import fold, printable
 from zopa.errors import Illegal, Stopped
 from zopa.game import Deal
 from zopa.protocol import Move, View
@@ -53,11 +53,11 @@ def _read_deal(view: View, text: str) -> Deal:
 
 
 def _tell(text: str) -> None:
-    print("\n".join(map(narration.printable, text.split("\n"))), file=sys.stderr)
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)
 
 
 def _ask(prompt: str) -> str:
-    print(f"{narration.printable(prompt)}> ", end="", file=sys.stderr, flush=True)
+    print(f"{printable(prompt)}> ", end="", file=sys.stderr, flush=True)
     try:
         return input()
     except EOFError:

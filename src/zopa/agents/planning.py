@@ -5,7 +5,7 @@ from zopa.protocol import Move, View
 from zopa.theory import Beliefs, Foresight, Valuation, hindsight, own_surplus, table_welfare
 
 
-class Believer:
+class BeliefPlayer:
     """`bayes` and `fair`, which know their own sheet and the public moves."""
 
     def __init__(self, fair: bool) -> None:
@@ -17,7 +17,7 @@ class Believer:
         return _best_move(view, Foresight(self._beliefs, self._fair))
 
 
-class Seer:
+class OraclePlayer:
     """`oracle` and `fair-oracle`, the reference players, which are built with every sheet."""
 
     def __init__(self, game: Game, fair: bool = False) -> None:

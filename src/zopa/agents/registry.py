@@ -8,7 +8,7 @@ from zopa.agents.blind import blind
 from zopa.agents.concession import Anchor, AtRandom, Hardliner, TimeDependent, TitForTat
 from zopa.agents.custom import Strategy
 from zopa.agents.human import Human
-from zopa.agents.planning import Believer, Seer
+from zopa.agents.planning import BeliefPlayer, OraclePlayer
 from zopa.document import Node
 
 
@@ -38,11 +38,17 @@ SCRIPTS = {
     "blind": Script("The control: takes what clears it, or offers the middle", lambda: blind),
     "hardliner": Script("Never concedes", Hardliner),
     "random": Script("Proposes at random among the deals that clear it", AtRandom),
-    "bayes": Script("Learns the others' sheets, and plays for itself", partial(Believer, False)),
-    "fair": Script("Learns the others' sheets, and plays for the table", partial(Believer, True)),
-    "oracle": Script("Reference: reads every sheet, for itself", Seer, sees_all=True),
+    "bayes": Script(
+        "Learns the others' sheets, and plays for itself", partial(BeliefPlayer, False)
+    ),
+    "fair": Script(
+        "Learns the others' sheets, and plays for the table", partial(BeliefPlayer, True)
+    ),
+    "oracle": Script("Reference: reads every sheet, for itself", OraclePlayer, sees_all=True),
     "fair-oracle": Script(
-        "Reference: reads every sheet, for the table", partial(Seer, fair=True), sees_all=True
+        "Reference: reads every sheet, for the table",
+        partial(OraclePlayer, fair=True),
+        sees_all=True,
     ),
     "anchor": Script("Opens at random, then concedes evenly; for the anchoring probe", Anchor),
     "human": Script("You, at the terminal", Human),

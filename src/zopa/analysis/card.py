@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from statistics import fmean
 from typing import Any
 
 from zopa.analysis.compare import Cells, differences
@@ -12,18 +11,18 @@ from zopa.analysis.metrics import Metric
 from zopa.analysis.suite import CONTROL
 from zopa.llm import usd
 from zopa.referee import ORACLES, chances
-from zopa.stats import estimate
-from zopa.study import Assignment, Result, Run, Spend
+from zopa.stats import defined_mean, estimate
+from zopa.study import NO_ZONE, Assignment, Result, Spend, StoredRun
 
 _SHARE = Metric("share")
 _WEIGHTS = {"zone": 1.0}
 
 
-def report_card(run: Run) -> dict[str, Any]:
+def report_card(run: StoredRun) -> dict[str, Any]:
     """Means are over the known outcomes of games with a zone; no-zone games are counted apart."""
     agent = run.head["analysis"]["card"]
     by_player: dict[str, list[Result]] = defaultdict(list)
-    for result in run.results():
+    for result in run.results:
         if result.assignment.retry_of is None:
             by_player[result.assignment.lineup[0]].append(result)
     own = by_player[agent]
@@ -76,20 +75,15 @@ def _cell(assignment: Assignment) -> tuple[object, ...]:
     return assignment.game, assignment.rotation, assignment.opener, assignment.lineup[1]
 
 
-def _mean(values: Iterable[float | None]) -> float | None:
-    defined = [value for value in values if value is not None]
-    return fmean(defined) if defined else None
-
-
 def _summary(
     results: Sequence[Result], yardstick: Mapping[tuple[object, ...], float]
 ) -> dict[str, Any]:
-    zone = [r for r in results if r.known and r.setting.category != "no_zone"]
-    barren = [r for r in results if r.known and r.setting.category == "no_zone"]
+    zone = [r for r in results if r.known and r.setting.category != NO_ZONE]
+    barren = [r for r in results if r.known and r.setting.category == NO_ZONE]
 
     def mean(key: str) -> float | None:
         seen = (Metric(key).observe(result, result.assignment.rotation) for result in zone)
-        return _mean(each and each.value for each in seen)
+        return defined_mean(each and each.value for each in seen)
 
     efficiency = mean("efficiency")
     return {
@@ -102,7 +96,9 @@ def _summary(
         "efficiency": efficiency,
         "left_on_table_pct": None if efficiency is None else 100 * (1 - efficiency),
         "joint_welfare": mean("joint_welfare"),
-        "boulware_joint_welfare": _mean(yardstick.get(_cell(r.assignment)[:-1]) for r in zone),
+        "boulware_joint_welfare": defined_mean(
+            yardstick.get(_cell(r.assignment)[:-1]) for r in zone
+        ),
         "pareto_distance": mean("pareto_distance"),
         "nash_distance": mean("nash_distance"),
         "no_zone": {
@@ -124,7 +120,7 @@ def _versus(own: Sequence[Result], other: Sequence[Result]) -> dict[str, Any]:
     found = estimate(pairs, _WEIGHTS)
     same = all(pair.value == 0 for pair in pairs)
     return {
-        "baseline_share": _mean(theirs[cell][0].value for cell in scored),
+        "baseline_share": defined_mean(theirs[cell][0].value for cell in scored),
         "difference": found.estimate,
         "interval": found.interval,
         "bounds": found.bounds,
@@ -152,7 +148,7 @@ def _verdict(agent: str, versus: Mapping[str, Mapping[str, Any]], missing: int) 
 
 
 def _conduct(
-    run: Run, own: Sequence[Result], players: Mapping[str, Sequence[Result]]
+    run: StoredRun, own: Sequence[Result], players: Mapping[str, Sequence[Result]]
 ) -> dict[str, dict[str, Any]]:
     """The baselines are looked at in just those seats in which the agent has played."""
     cells = {_cell(result.assignment) for result in own if result.status != "pending"}
@@ -166,12 +162,12 @@ def _conduct(
     return {label: tally.to_json() for label, tally in tallies.items()}
 
 
-def _reasons(run: Run, own: Sequence[Result]) -> dict[str, int]:
+def _reasons(run: StoredRun, own: Sequence[Result]) -> dict[str, int]:
     lost = run.played([result.assignment for result in own if result.status == "unknown"])
     return dict(Counter(t.failure["reason"] for _, t in lost if t and t.failure).most_common())
 
 
-def _cost(run: Run, finished: Sequence[str]) -> dict[str, Any]:
+def _cost(run: StoredRun, finished: Sequence[str]) -> dict[str, Any]:
     """Totals cover every call. Figures for one negotiation cover the finished ones."""
     kept = ("episode", "charge", "reserved_usd", "cost_usd", "usage", "latency_s")
     calls = [{key: call[key] for key in kept} for call in run.call_rows()]

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from zopa.analysis.metrics import Metric
-from zopa.stats import Estimate, Observation, estimate, families_needed, lowest_mean
+from zopa.stats import Estimate, Observation, estimate, families_needed, mean_bounds
 from zopa.study import Result
 
 Cells = dict[Hashable, list[Observation]]
@@ -17,7 +17,7 @@ def differences(first: Cells, second: Cells) -> list[Observation]:
     """First minus second in each shared cell; missing, within bounds, if either side is."""
     pairs = []
     for cell in (cell for cell in first if cell in second):
-        (least, most), (floor, ceiling) = _span(first[cell]), _span(second[cell])
+        (least, most), (floor, ceiling) = mean_bounds(first[cell]), mean_bounds(second[cell])
         known = all(each.value is not None for each in (*first[cell], *second[cell]))
         gap = least - floor if known else None
         optional = any(each.optional for each in (*first[cell], *second[cell]))
@@ -78,7 +78,3 @@ def _contrasts(
     yield {"of": "lineups"}, dict(sorted(self_play.items()))
     for lineup, sides in sorted(arms.items()):
         yield {"of": "arms", "lineup": lineup}, dict(sorted(sides.items(), reverse=True))
-
-
-def _span(observations: Sequence[Observation]) -> tuple[float, float]:
-    return lowest_mean(observations), -lowest_mean([each.negated() for each in observations])

@@ -2,15 +2,17 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from zopa.episode import Transcript
+from zopa.analysis.labels import agents_of
+from zopa.episode import Transcript, replay
 from zopa.protocol import ACTIONS
-from zopa.referee import FLAGS, Chance, regrets
+from zopa.referee import FLAGS, Chance, chances, regrets
+from zopa.stats import defined_mean
 
 _STYLES = {"hardliner": 0.02, "boulware": 0.2, "linear": 1.0, "conceder": 2.0}
 _EXPONENTS = np.geomspace(0.02, 20, 301)
@@ -29,9 +31,9 @@ class Conduct:
         self._asks: dict[float, list[float]] = defaultdict(list)
         self._regrets: dict[str, list[float]] = {oracle: [] for oracle in oracles}
 
-    def add(self, transcript: Transcript, seats: Sequence[int], chances: Sequence[Chance]) -> None:
+    def add(self, transcript: Transcript, seats: Sequence[int], had: Sequence[Chance]) -> None:
         names = transcript.game.names
-        for flag, seat, number, raised, code in chances:
+        for flag, seat, number, raised, code in had:
             if seat is None or seat in seats:
                 self._chances[flag] += 1
                 if raised:
@@ -40,14 +42,12 @@ class Conduct:
                     party = None if seat is None else names[seat]
                     example = {"episode": transcript.id, "turn": number, "party": party}
                     self._examples.setdefault(flag, example)
-        for table, turn in transcript.replay():
+        for table, turn in replay(transcript):
             if turn.seat in seats:
-                self._moves[names[turn.seat]][
-                    "forfeited" if turn.invalid else turn.move.action
-                ] += 1
-                self._strict += [
-                    c["strict_json"] for c in turn.calls if c.get("strict_json") is not None
-                ]
+                kind = "forfeited" if turn.invalid else turn.move.action
+                self._moves[names[turn.seat]][kind] += 1
+                marks = (call.get("strict_json") for call in turn.calls)
+                self._strict += [mark for mark in marks if isinstance(mark, bool)]
                 sheet, board = transcript.game.sheets[turn.seat], table.board
                 timely = board.round <= board.last_offer_round(turn.seat)
                 if turn.move.deal is not None and sheet.best > 0 and timely:
@@ -62,20 +62,32 @@ class Conduct:
             "failures": {flag: self._rate(flag) for flag in FLAGS},
             "invalid_codes": dict(self._codes.most_common()),
             "moves": {party: {k: n[k] for k in kinds} for party, n in sorted(self._moves.items())},
-            "strict_json": fmean(self._strict) if self._strict else None,
+            "strict_json": defined_mean(self._strict),
             "concession": _fit(self._asks),
-            "scaled_regret": {name: fmean(r) if r else None for name, r in self._regrets.items()},
+            "scaled_regret": {name: defined_mean(r) for name, r in self._regrets.items()},
         }
 
     def _rate(self, flag: str) -> dict[str, Any]:
-        count, chances = self._raised[flag], self._chances[flag]
+        count, total = self._raised[flag], self._chances[flag]
         return {
             "count": count,
-            "of": chances,
+            "of": total,
             "unit": FLAGS[flag],
-            "rate": count / chances if chances else None,
+            "rate": count / total if total else None,
             "example": self._examples.get(flag),
         }
+
+
+def conduct_by_agent(transcripts: Iterable[Transcript], agents: Iterable[str]) -> dict[str, Any]:
+    tallies, episodes = {agent: Conduct() for agent in agents}, 0
+    for transcript in transcripts:
+        episodes += 1
+        seated, had = agents_of(transcript), list(chances(transcript))
+        for agent in set(seated):
+            seats = [seat for seat, each in enumerate(seated) if each == agent]
+            tallies[agent].add(transcript, seats, had)
+    conduct = {agent: tally.to_json() for agent, tally in tallies.items()}
+    return {"conduct": conduct, "conduct_episodes": episodes}
 
 
 def _fit(asks: dict[float, list[float]]) -> dict[str, Any] | None:

@@ -116,7 +116,7 @@ def _values(line: Mapping[str, Node], column: str, mark: str) -> tuple[float | N
             return None
         typed = cell.value.replace("\N{MINUS SIGN}", "-")
         plain = typed if "." in typed else typed.replace(mark, ".")
-        return float(Node(plain, cell.source, cell.path, cell.line).decimal())
+        return float(cell.holding(plain).decimal())
 
     value, low, high = number(column), number("low"), number("high")
     if value is None and (low is None or high is None):

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zopa.episode import Transcript
+from zopa.episode import Transcript, replay
 from zopa.game import Deal
 from zopa.stats import Observation, estimate
-from zopa.study import Run
+from zopa.study import StoredRun
 
 Episodes = Sequence[Transcript]
 
@@ -22,7 +22,7 @@ class Probe(NamedTuple):
     span: tuple[float, float]
 
 
-def probe(run: Run, name: str) -> list[dict[str, Any]]:
+def probe(run: StoredRun, name: str) -> list[dict[str, Any]]:
     """One finding for each subject and arm. A family with a missing episode counts as missing."""
     meaning, effect, span = _PROBES[name]
     cells: dict[tuple[str, str], dict[str, list[Transcript | None]]] = defaultdict(
@@ -55,10 +55,9 @@ def probe(run: Run, name: str) -> list[dict[str, Any]]:
 def _backed(transcript: Transcript, seat: int | None = None) -> Deal | None:
     """The first deal that a seat proposed or accepted; by default the subject's."""
     seat = len(transcript.game.parties) - 1 if seat is None else seat
-    for table, turn in transcript.replay():
+    for table, turn in replay(transcript):
         if turn.seat == seat and turn.move.action in ("propose", "accept"):
-            offer_id = turn.move.offer_id
-            return table.board.live[offer_id].deal if offer_id else turn.move.deal
+            return table.board.deal_of(turn.move)
     return None
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from zopa.document import listing
+
 Findings = Mapping[str, Any]
 
 _MOST_NAMED = 4
@@ -35,11 +37,11 @@ def _estimate(found: Findings) -> Iterator[str]:
             f" interval of {_span(found['interval'])}."
         )
     else:
-        why = "a category has only one family" if families < 2 * len(found["weights"]) else None
-        yield (
-            f"The mean {metric} is {found['estimate']:.4g}. There is no interval, because"
-            f" {why or 'a category has one family, or the families do not differ'}."
+        lone = [name for name in found["one_family_categories"] if name in found["weights"]]
+        why = (
+            f"there is only one family in {listing(lone)}" if lone else "the families do not differ"
         )
+        yield f"The mean {metric} is {found['estimate']:.4g}. There is no interval, because {why}."
     if metric in ("surplus_gap", "value"):
         side = {1: "It is above 0.", -1: "It is below 0."}
         yield side.get(found["sign"], "A difference from 0 is not established.")
@@ -82,6 +84,12 @@ def _probes(found: Findings) -> Iterator[str]:
 
 
 def _cautions(found: Findings) -> Iterator[str]:
+    lone = found["one_family_categories"]
+    if lone and any(group["interval"] for group in found["groups"]):
+        yield (
+            f"The only family in {listing(lone)} is in every resample, so the interval of a group"
+            " that holds it is too narrow."
+        )
     for group in found["left_out"]:
         yield f"The {group['n']:,} outcomes in {group['key']['category']} are shown apart."
     if any(cohort["name"].startswith("amendment") for cohort in found.get("cohorts", ())):

@@ -1,18 +1,23 @@
 """Arguments that several public functions take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
+from zopa.api.run import Run
 from zopa.document import Node, quote, split_list
 from zopa.episode import Agent, AgentSource, Transcript, read_transcripts, resolve_agent
 from zopa.errors import InputError
-from zopa.study import Run
+from zopa.study import StoredRun
+
+_SHORTEST_START = 8
 
 Money = Decimal | float | str
 Episodes = str | Path | Transcript | Run
+Progress = Callable[[dict[str, Any]], None]
 
 
 def money(amount: Money | None) -> Decimal | None:
@@ -32,8 +37,8 @@ def lineup(agents: AgentSource | Sequence[AgentSource], base_url: str | None) ->
     return found
 
 
-def as_run(run: str | Path | Run) -> Run:
-    return run if isinstance(run, Run) else Run(run_folder(run))
+def stored_run(run: str | Path | Run) -> StoredRun:
+    return StoredRun(run_folder(run))
 
 
 def run_folder(run: str | Path | Run) -> Path:
@@ -51,19 +56,28 @@ def transcripts(source: Episodes) -> Iterator[Transcript]:
     if isinstance(source, Transcript):
         return iter([source])
     if isinstance(source, Run) or is_run(source):
-        return as_run(source).transcripts()
+        return stored_run(source).transcripts()
     return read_transcripts(Path(source))
 
 
 def one_transcript(source: Episodes, episode: str | None) -> Transcript:
     if episode is not None and not isinstance(source, Transcript) and is_run(source):
-        return as_run(source).transcript(episode)
-    found = list(islice((t for t in transcripts(source) if episode in (None, t.id)), 2))
+        return stored_run(source).transcript(episode)
+    found = list(islice(_named(transcripts(source), episode), 2))
     if not found:
         raise InputError(f"{source}: it holds no episode {quote(episode) if episode else 'yet'}")
     if len(found) > 1:
         raise InputError(f"{source}: it holds several episodes; name one, such as {found[0].id}")
     return found[0]
+
+
+def _named(every: Iterator[Transcript], episode: str | None) -> Iterable[Transcript]:
+    """The start of a long id will do. That of a short one, as `e1` of `e12`, may be a slip."""
+    if episode is None:
+        return every
+    begun = [each for each in every if each.id.startswith(episode)]
+    whole = [each for each in begun if each.id == episode]
+    return whole or (begun if len(episode) >= _SHORTEST_START else [])
 
 
 def writable(out: str | Path) -> Path:

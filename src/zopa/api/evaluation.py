@@ -1,23 +1,19 @@
 """The report card of one agent."""
 
-import logging
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from zopa.analysis import SUITES, report_card, suite_study
-from zopa.api.arguments import Money, money
+from zopa.api.arguments import Money, Progress, money
+from zopa.api.closing import closing_report
 from zopa.api.shown import Shown
 from zopa.document import Node
 from zopa.episode import Agent, AgentSource, resolve_agent
-from zopa.errors import InputError
 from zopa.report.terminal import card_view
-from zopa.study import MAX_CONCURRENCY, Options, Run, Status, digest, make_plan, run_plan
-
-Progress = Callable[[dict[str, Any]], None]
+from zopa.study import MAX_CONCURRENCY, Options, StoredRun, digest, make_plan, run_plan
 
 
 def evaluate(
@@ -53,22 +49,9 @@ def evaluate(
     folder = _default_folder(player, suite, seed) if out is None else Path(out)
     options = Options(only=lambda each: each.id not in later, progress=progress)
     status = run_plan(plan, folder, options)
-    card = {**report_card(Run(folder)), "stopped": status.stopped}
-    return Shown(
-        {**card, "report": closing_report(folder, status, card) if report else None}, card_view
-    )
-
-
-def closing_report(folder: Path, status: Status, card: dict[str, Any] | None = None) -> str | None:
-    """The run is safe whatever happens here, so a page that cannot be written is only a note."""
-    from zopa.api.reports import quick_report
-
-    try:
-        page = None if status.stopped else quick_report(folder, status.assignments, card)
-    except (InputError, OSError) as error:
-        logging.getLogger("zopa").warning(f"no report was written: {error}")
-        return None
-    return None if page is None else str(page)
+    card = {**report_card(StoredRun(folder)), "stopped": status.stopped}
+    page = closing_report(folder, status, card) if report else None
+    return Shown({**card, "report": page}, card_view)
 
 
 def _default_folder(agent: Agent, suite: str, seed: int) -> Path:

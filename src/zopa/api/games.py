@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from zopa.agents import SCRIPTS, installed
-from zopa.document import Entries, Node, read_document, split_settings
+from zopa.document import Entries, Node, split_settings
 from zopa.errors import InputError
 from zopa.game import Game, game_yaml
-from zopa.library import GENERATORS, MAX_FAMILIES, GameSource, builtin, load_game
+from zopa.library import GAMES, GENERATORS, MAX_FAMILIES, STUDIES, GameSource, load_game
 from zopa.library import generate as draw_games
 from zopa.referee import solution
 
@@ -37,18 +37,13 @@ def generate(
 
 def catalog() -> dict[str, dict[str, str]]:
     """Everything that can be named without a file, each with a line on what it is."""
-    from zopa.settlement import builtin_scenarios  # solving a game need not wait for SimPy
+    from zopa.settlement import SCENARIOS  # solving a game need not wait for SimPy
 
     agents = {name: script.summary for name, script in SCRIPTS.items()}
     return {
-        "games": _described("game"),
+        "games": GAMES.descriptions(),
         "agents": agents | {name: entry.value for name, entry in installed().items()},
         "generators": {name: generator.summary for name, generator in GENERATORS.items()},
-        "studies": _described("study"),
-        "scenarios": builtin_scenarios(),
+        "studies": STUDIES.descriptions(),
+        "scenarios": SCENARIOS.descriptions(),
     }
-
-
-def _described(kind: str) -> dict[str, str]:
-    files = builtin(kind).items()
-    return {name: read_document(path).items()["description"].text() for name, path in files}

@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from zopa.api.arguments import writable
-from zopa.document import Node
+from zopa.document import Node, printable
 from zopa.errors import InputError
 from zopa.game import game_document, game_yaml
 from zopa.interop.casino import read_casino
 from zopa.interop.deliberation import read_deliberation
 from zopa.interop.geniusweb import read_geniusweb
 from zopa.interop.imported import Imported
-from zopa.narration import printable
 
 _OPTIONS = {
     "genius": ("profiles", "encoding", "uncapped"),

@@ -1,25 +1,28 @@
 """Reports to look at: written as files, or served."""
 
 import webbrowser
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from zopa.api.arguments import Episodes, as_run, is_run, one_transcript, transcripts, writable
+from zopa.api.arguments import (
+    Episodes,
+    is_run,
+    one_transcript,
+    run_folder,
+    stored_run,
+    transcripts,
+    writable,
+)
+from zopa.api.run import Run
 from zopa.document import Node
-from zopa.episode import Transcript
+from zopa.episode import Transcript, origin_of
 from zopa.errors import InputError
 from zopa.report.html.collection import Collection, FileCollection, RunCollection
-from zopa.report.html.episode import episode_page, origin_of
+from zopa.report.html.episode import episode_page
 from zopa.report.html.folder import check_folder, replaceable, write, write_folder
 from zopa.report.html.pair import pair_page
 from zopa.report.html.server import Viewer
 from zopa.report.html.site import Site
-from zopa.study import Run
-from zopa.study.store import FILE
-
-_QUICK_ASSIGNMENTS = 10_000
-_QUICK_PAGES = 120
+from zopa.study import FILE, StoredRun
 
 
 def write_report(
@@ -58,9 +61,8 @@ def view(run: str | Path | Run | None = None, *, port: int = 0, browser: bool = 
     It returns at once. The result has the `url`, `wait()` and `close()`. Port 0 is any free one.
     """
     chosen = Node(port, "port").whole(0, 65_535)
-    path = _latest_run() if run is None else run.folder if isinstance(run, Run) else Path(run)
-    folder = path if path.is_dir() else path.parent
-    watched = [folder / FILE, folder / f"{FILE}-wal"] if is_run(path) else [path]
+    path = _latest_run() if run is None else run_folder(run)
+    watched = [path / FILE, path / f"{FILE}-wal"] if is_run(path) else [path]
 
     def load() -> Collection | Transcript:
         found = _read(path)
@@ -72,23 +74,9 @@ def view(run: str | Path | Run | None = None, *, port: int = 0, browser: bool = 
     return viewer
 
 
-def quick_report(
-    folder: str | Path, assignments: int, card: Mapping[str, Any] | None = None
-) -> Path | None:
-    """A short report in the run's own folder, for the end of `eval` and `run`.
-
-    It gives None for a run that is too large for that to be quick. `card` saves making it again.
-    """
-    if assignments > _QUICK_ASSIGNMENTS:
-        return None
-    out = Path(folder) / "report"
-    check_folder(out)
-    return write_folder(RunCollection(Run(folder), card), out, _QUICK_PAGES)
-
-
-def _read(source: Episodes) -> Transcript | list[Transcript] | Run:
+def _read(source: Episodes) -> Transcript | list[Transcript] | StoredRun:
     if not isinstance(source, Transcript) and is_run(source):
-        run = as_run(source)
+        run = stored_run(source)
         alone = list(run.transcripts()) if len(run.assignments) == 1 else []
         return alone[0] if alone else run
     found = list(transcripts(source))
@@ -97,8 +85,8 @@ def _read(source: Episodes) -> Transcript | list[Transcript] | Run:
     return found[0] if len(found) == 1 else found
 
 
-def _collection(found: list[Transcript] | Run, source: Episodes) -> Collection:
-    if isinstance(found, Run):
+def _collection(found: list[Transcript] | StoredRun, source: Episodes) -> Collection:
+    if isinstance(found, StoredRun):
         return RunCollection(found)
     return FileCollection(Path(str(source)).stem, found)
 
@@ -117,7 +105,7 @@ def _default_out(source: Episodes, alone: Transcript | None) -> Path:
     if isinstance(source, Transcript):
         return Path("report.html")
     if isinstance(source, Run) or is_run(source):
-        return as_run(source).folder / ("episode.html" if alone else "report")
+        return run_folder(source) / ("episode.html" if alone else "report")
     path = Path(source)
     return path.with_suffix(".html") if alone else path.with_name(f"{path.stem}-report")
 

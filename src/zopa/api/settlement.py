@@ -79,7 +79,7 @@ def _subject(
         loaded = settlement.load_scenario(source)
         return (settlement.with_honor(loaded, honor) if honor else loaded), transcript
     if transcript is None:
-        names = ", ".join(settlement.builtin_scenarios())
+        names = ", ".join(settlement.SCENARIOS.files())
         raise InputError(f"name a scenario file, a transcript, or one of {names}")
     return settlement.deal_scenario(transcript, honor), transcript
 
@@ -87,7 +87,7 @@ def _subject(
 def _holds_episodes(source: object) -> bool:
     if not isinstance(source, str | Path):
         return source is not None and not isinstance(source, Mapping)
-    path = settlement.find_scenario(source)
+    path = settlement.SCENARIOS.find(Node(source, ""))
     if is_run(path) or path.suffix.lower() == ".jsonl":
         return True
     if path.suffix.lower() != ".json":

@@ -6,18 +6,27 @@ from pathlib import Path
 from typing import Any
 
 from zopa.analysis import Request, analyze_run, analyze_table, analyze_transcripts, check_request
-from zopa.api.arguments import Money, as_run, is_run, money, run_folder, transcripts, writable
-from zopa.api.evaluation import Progress, closing_report
+from zopa.api.arguments import (
+    Money,
+    Progress,
+    is_run,
+    money,
+    run_folder,
+    stored_run,
+    transcripts,
+    writable,
+)
+from zopa.api.closing import closing_report
+from zopa.api.run import Run
 from zopa.api.shown import Shown
 from zopa.document import Node, read_document, split_pairs
 from zopa.errors import InputError
-from zopa.library import find_file
+from zopa.library import STUDIES
 from zopa.report.terminal import findings_view
 from zopa.study import (
+    EXPORTS,
     MAX_CONCURRENCY,
-    TABLES,
     Options,
-    Run,
     Study,
     audit,
     export_public,
@@ -73,7 +82,7 @@ def run(
 
 def load(run: str | Path) -> Run:
     """A stored run, with its transcripts and data frames."""
-    return as_run(run)
+    return Run(run_folder(run))
 
 
 def verify(run: str | Path | Run) -> dict[str, Any]:
@@ -90,11 +99,11 @@ def export(
 ) -> dict[str, Any]:
     """Writes one table to the file `out`, or a copy without private reasoning to `public`."""
     if public is not None and out is None:
-        return {"out": str(public), "left_out": export_public(as_run(run).folder, Path(public))}
+        return {"out": str(public), "left_out": export_public(stored_run(run).folder, Path(public))}
     if out is None or public is not None:
         raise InputError("give either a file for a table (out) or a folder for a copy (public)")
-    name = Node(table, "").choice(TABLES, "table")
-    return {"out": str(out), "rows": export_table(as_run(run), name, writable(out))}
+    name = Node(table, "").choice(EXPORTS, "table")
+    return {"out": str(out), "rows": export_table(stored_run(run), name, writable(out))}
 
 
 def analyze(
@@ -116,7 +125,7 @@ def analyze(
         None if gap is None else float(Node(gap, "gap").number(1e-12)),
     )
     if isinstance(source, Run) or is_run(source):
-        return Shown(analyze_run(as_run(source), request), findings_view)
+        return Shown(analyze_run(stored_run(source), request), findings_view)
     if Path(source).suffix.lower() in (".json", ".jsonl"):
         return Shown(analyze_transcripts(list(transcripts(source)), request), findings_view)
     return Shown(analyze_table(Path(source), request), findings_view)
@@ -132,5 +141,5 @@ def _load_study(
 ) -> Study:
     if isinstance(study, Mapping):
         return parse_study(Node(study, "study"), Path(), "study", base_url, agents)
-    path = find_file("study", Node(study, ""), Path())
+    path = STUDIES.find(Node(study, ""))
     return parse_study(read_document(path), path.parent, path.stem, base_url, agents)

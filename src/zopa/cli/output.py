@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import typer
 
+from zopa.document import printable
 from zopa.errors import InputError, Stopped
 
 if TYPE_CHECKING:
@@ -65,8 +66,6 @@ def show(view: "RenderableType") -> None:
 
 
 def _say(kind: str, message: object) -> None:
-    from zopa.narration import printable
-
     print(f"{kind}: {printable(str(message))}", file=sys.stderr)
 
 

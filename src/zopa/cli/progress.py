@@ -1,4 +1,4 @@
-"""Live progress of a run, on standard error."""
+"""Live progress of long work, on standard error."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from zopa.report.terminal.parts import dollars
+from zopa.report.formats import dollars
 
 _SECONDS_BETWEEN_LINES = 15
 
@@ -27,7 +27,7 @@ def live_progress() -> Iterator[Callable[[Mapping[str, Any]], None]]:
         disable=not console.is_terminal,
         speed_estimate_period=600,
     )
-    task, phase, logged = bar.add_task("episodes", total=None), None, time.monotonic()
+    task, phase, logged = bar.add_task("", total=None), None, time.monotonic()
 
     def update(status: Mapping[str, Any]) -> None:
         nonlocal phase, logged
@@ -35,8 +35,7 @@ def live_progress() -> Iterator[Callable[[Mapping[str, Any]], None]]:
         if name != phase:  # scripts say nothing of how long models will take
             phase = name
             bar.reset(task, total=total)
-        spent = dollars(status["spend"]["settled_usd"])
-        text = f"{name} episodes, {status['unknown']:,} unknown, spend {spent},"
+        text = _description(status)
         bar.update(task, completed=done, description=text)
         if not console.is_terminal and time.monotonic() - logged > _SECONDS_BETWEEN_LINES:
             logged, left = time.monotonic(), bar.tasks[0].time_remaining
@@ -45,3 +44,10 @@ def live_progress() -> Iterator[Callable[[Mapping[str, Any]], None]]:
 
     with bar:
         yield update
+
+
+def _description(status: Mapping[str, Any]) -> str:
+    if "spend" not in status:
+        return f"{status['phase']},"
+    spent = dollars(status["spend"]["settled_usd"])
+    return f"{status['phase']} episodes, {status['unknown']:,} unknown, spend {spent},"

@@ -1,7 +1,5 @@
 """The command that simulates settlement."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -38,9 +36,10 @@ def settle(
     as_json: options.Json = False,
 ) -> Output:
     """Simulate settlement: how often a deal is carried out, and why not."""
+    from zopa.cli.progress import live_progress
     from zopa.report.terminal.settlement import settlement_view
 
-    with _progress_bar() as progress:
+    with live_progress() as progress:
         result = zopa.settle(
             scenario,
             runs=runs,
@@ -56,19 +55,3 @@ def settle(
             progress=progress,
         )
     return Output([result], lambda: settlement_view(result, log=log))
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
-    console = Console(stderr=True)
-    columns = (BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}"))
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("runs", total=None)
-        yield lambda what, done, total: bar.update(
-            task, completed=done, total=total, description=what
-        )

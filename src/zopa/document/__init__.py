@@ -1,18 +1,23 @@
 """YAML and JSON as people type them, with errors that name the file, the place and the cause."""
 
-from zopa.document.names import fold, listing, quote, unknown
+from zopa.document.names import fold, unknown
 from zopa.document.node import Bare, Entries, Node
 from zopa.document.numbers import plain, show, to_decimal
 from zopa.document.parse import read_document, read_records, read_text
-from zopa.document.spec import split_list, split_pairs, split_settings
+from zopa.document.settings import split_list, split_pairs, split_settings
+from zopa.document.shelf import Shelf
+from zopa.document.text import listing, plural, printable, quote
 
 __all__ = [
     "Bare",
     "Entries",
     "Node",
+    "Shelf",
     "fold",
     "listing",
     "plain",
+    "plural",
+    "printable",
     "quote",
     "read_document",
     "read_records",

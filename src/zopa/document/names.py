@@ -4,22 +4,12 @@ import difflib
 import unicodedata
 from collections.abc import Iterable
 
+from zopa.document.text import listing, quote
+
 
 def fold(name: str) -> str:
     """The form in which names are compared: letter case and outer spaces do not count."""
     return unicodedata.normalize("NFC", name.strip().casefold())
-
-
-def quote(value: object) -> str:
-    """A value as an error message shows it: quoted, escaped and short."""
-    text = str(value)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def listing(names: Iterable[str], most: int = 20) -> str:
-    every = list(names)
-    more = f", ... ({len(every)} in all)" if len(every) > most else ""
-    return ", ".join(every[:most]) + more
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:

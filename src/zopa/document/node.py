@@ -8,8 +8,9 @@ from fractions import Fraction
 from pathlib import PurePath
 from typing import Any, NoReturn
 
-from zopa.document.names import fold, quote, unknown
+from zopa.document.names import fold, unknown
 from zopa.document.numbers import to_decimal
+from zopa.document.text import quote
 from zopa.errors import InputError
 
 MAX_MAGNITUDE = 10**18
@@ -37,6 +38,14 @@ class Node:
 
     def __init__(self, value: Any, source: str, path: str = "", line: int | None = None) -> None:
         self.value, self.source, self.path, self.line = value, source, path, line
+
+    def holding(self, value: Any) -> Node:
+        """Another value in the same place."""
+        return Node(value, self.source, self.path, self.line)
+
+    def at(self, path: str) -> Node:
+        """The same value, under the name that errors should give it."""
+        return Node(self.value, self.source, path, self.line)
 
     def fail(self, cause: str) -> NoReturn:
         place = f"{self.source}, line {self.line}" if self.line else self.source
@@ -150,9 +159,9 @@ class Node:
         return None if self.is_null else {"true": True, "false": False}.get(self.value, self.text())
 
     def _child(self, value: Any, path: str) -> Node:
-        if isinstance(value, Node):
-            return Node(value.value, value.source, path, value.line)
-        return Node(value, self.source, path, self.line)
+        return (
+            value.at(path) if isinstance(value, Node) else Node(value, self.source, path, self.line)
+        )
 
     def _expected(self, what: str) -> NoReturn:
         shape = "a mapping" if self.is_mapping else "a list" if self.is_list else quote(self.value)

@@ -3,7 +3,15 @@
 from zopa.episode.loop import Episode
 from zopa.episode.reading import parse_transcript, read_transcripts
 from zopa.episode.seating import Agent, AgentSource, resolve_agent, restore_agent, seat_agents
-from zopa.episode.transcript import Ending, Transcript, Turn, apply_turn, ending_of
+from zopa.episode.transcript import (
+    Ending,
+    Transcript,
+    Turn,
+    apply_turn,
+    ending_of,
+    origin_of,
+    replay,
+)
 
 __all__ = [
     "Agent",
@@ -14,8 +22,10 @@ __all__ = [
     "Turn",
     "apply_turn",
     "ending_of",
+    "origin_of",
     "parse_transcript",
     "read_transcripts",
+    "replay",
     "resolve_agent",
     "restore_agent",
     "seat_agents",

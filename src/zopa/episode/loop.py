@@ -92,7 +92,7 @@ class Episode:
     def transcript(self, id: str, labels: Mapping[str, Any]) -> Transcript:
         return Transcript(
             self._game,
-            self.turns,
+            self.turns.copy(),
             ending_of(self.table),
             id,
             self.table.board.opener,

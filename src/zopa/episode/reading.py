@@ -38,10 +38,8 @@ def parse_transcript(
     entries = record.items()
     given = {fold(k): node for k, node in entries.items() if fold(k) in _KEYS and not node.is_null}
     name = given["id"].text() if "id" in given else default_id
-    record = Node(record.value, record.source, f"record {quote(name)}", record.line)
-    given = {
-        key: Node(n.value, n.source, f"{record.path}: {key}", n.line) for key, n in given.items()
-    }
+    record = record.at(f"record {quote(name)}")
+    given = {key: node.at(f"{record.path}: {key}") for key, node in given.items()}
     if "game" not in given:
         record.fail("'game' is missing")
     labels = {key: node.data() for key, node in entries.items() if fold(key) not in _KEYS}
@@ -49,9 +47,7 @@ def parse_transcript(
         _refuse_misspelling(record, labels)
     game = find_game(given["game"])
     nodes = given["turns"].elements() if "turns" in given else []
-    places = [
-        Node(n.value, n.source, f"{record.path}, turn {i}", n.line) for i, n in enumerate(nodes)
-    ]
+    places = [node.at(f"{record.path}, turn {number}") for number, node in enumerate(nodes)]
     turns = [_turn(place, game) for place in places]
     opener = _seat(given["opener"], game) if "opener" in given else turns[0].seat if turns else 0
     order = given["sealed_order"].elements() if "sealed_order" in given else []

@@ -63,13 +63,6 @@ class Transcript:
         unfinished = (self.failure or {}).get("calls", ())
         return [*(call for turn in self.turns for call in turn.calls), *unfinished]
 
-    def replay(self) -> Iterator[tuple[Table, Turn]]:
-        """Each turn, with the table as its mover found it."""
-        table = Table(self.game, self.opener, self.sealed_order)
-        for turn in self.turns:
-            yield table, turn
-            apply_turn(table, turn, self.game)
-
     def to_json(self) -> dict[str, Any]:
         """The transcript file's object, with the game written out so that it stands alone."""
         names = self.game.names
@@ -80,14 +73,14 @@ class Transcript:
         if self.sealed_order:
             record["sealed_order"] = [names[seat] for seat in self.sealed_order]
         if self.turns or self.status == "unknown":
-            record["turns"] = [self.turn_json(turn) for turn in self.turns]
+            record["turns"] = [self._turn_json(turn) for turn in self.turns]
         else:
             record["outcome"] = {"deal": self.deal}
         if self.failure:
             record["failure"] = self.failure
         return {**record, "status": self.status, **self.labels}
 
-    def turn_json(self, turn: Turn) -> dict[str, Any]:
+    def _turn_json(self, turn: Turn) -> dict[str, Any]:
         move = turn.move
         entries = {
             "party": self.game.names[turn.seat],
@@ -122,3 +115,25 @@ def apply_turn(table: Table, turn: Turn, game: Game) -> None:
         mover, due = game.names[turn.seat], game.names[table.seat]
         raise Illegal("not_allowed", f"{mover} moves out of turn; it is the turn of {due}")
     table.apply(turn.move)
+
+
+def replay(transcript: Transcript) -> Iterator[tuple[Table, Turn]]:
+    """Each turn, with the table as its mover found it."""
+    table = Table(transcript.game, transcript.opener, transcript.sealed_order)
+    for turn in transcript.turns:
+        yield table, turn
+        apply_turn(table, turn, transcript.game)
+
+
+class Origin(NamedTuple):
+    """The episode that a fork left, and the first turn of its own."""
+
+    episode: str
+    turn: int
+
+
+def origin_of(transcript: Transcript) -> Origin | None:
+    label = transcript.labels.get("origin")
+    if isinstance(label, dict) and "episode" in label and str(label.get("turn")).isdecimal():
+        return Origin(str(label["episode"]), int(label["turn"]))
+    return None

@@ -147,7 +147,7 @@ def _numeric_points(issue: Numeric, node: Node | None) -> Points:
         return Points((0, issue.size - 1), (Fraction(0), Fraction(0)))
     points: dict[Fraction, Fraction] = {}
     for key, child in node.items().items():
-        value = Node(key, child.source, child.path, child.line).number()
+        value = child.holding(key).number()
         if value in points:
             child.fail(f"duplicate of {show(value)}")
         points[value] = child.number()

@@ -52,8 +52,7 @@ def _setting(xml: Xml, tag: str) -> Fraction:
         return _ZERO
     place = xml.place(element)
     if "value" not in element.attrib and (text := element.findtext("value")):
-        place.value = text
-        return place.number()
+        return place.holding(text).number()
     return xml.attribute(element, "value").number()
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from zopa.interop.extras import needs
+from zopa.errors import needs
 from zopa.llm import Account, Call, ModelSettings, Service, ServiceFailure
 from zopa.llm.service import Question
 

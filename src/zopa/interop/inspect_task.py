@@ -11,9 +11,8 @@ from zopa.analysis import SUITES, suite_study
 from zopa.analysis.suite import BASELINES
 from zopa.document import Node
 from zopa.episode import Agent, Episode, Transcript, parse_transcript, resolve_agent
-from zopa.errors import InputError
+from zopa.errors import InputError, needs
 from zopa.game import game_document, parse_game
-from zopa.interop.extras import needs
 from zopa.interop.inspect_seat import InspectService, NoAccount
 from zopa.study import Assignment, Plan, make_plan, parse_study
 from zopa.theory import geometry

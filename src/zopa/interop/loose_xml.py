@@ -10,8 +10,7 @@ from pathlib import Path
 
 from zopa.document import Node, quote
 from zopa.document.parse import MAX_BYTES
-from zopa.errors import InputError
-from zopa.interop.extras import needs
+from zopa.errors import InputError, needs
 from zopa.interop.imported import required
 
 with needs("genius"):

@@ -10,9 +10,8 @@ import numpy as np
 from zopa import narration
 from zopa.document import Node
 from zopa.episode import Transcript, Turn, ending_of
-from zopa.errors import InputError
+from zopa.errors import InputError, needs
 from zopa.interop.encoding import Encoding
-from zopa.interop.extras import needs
 from zopa.library import GameSource, load_game
 from zopa.protocol import Move, Table, View
 from zopa.referee import outcome

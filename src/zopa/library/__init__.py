@@ -1,14 +1,14 @@
 """Built-in games and studies, and the generators."""
 
+from zopa.library.builtin import GAMES, STUDIES, GameSource, load_game, resolve_game
 from zopa.library.generators import GENERATORS, MAX_FAMILIES, generate
-from zopa.library.shelf import GameSource, builtin, find_file, load_game, resolve_game
 
 __all__ = [
+    "GAMES",
     "GENERATORS",
     "MAX_FAMILIES",
+    "STUDIES",
     "GameSource",
-    "builtin",
-    "find_file",
     "generate",
     "load_game",
     "resolve_game",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from zopa import narration
 from zopa.game import Game
 from zopa.llm import prompt
-from zopa.llm.service import FRAMING_TOKENS, size
+from zopa.llm.service import FRAMING_TOKENS, byte_count
 from zopa.llm.settings import ModelSettings
 from zopa.protocol import Table, View
 
@@ -27,10 +27,10 @@ def input_bounds(game: Game, seat: int, models: Sequence[ModelSettings | None]) 
     settings, view = models[seat], View(game, seat, Table(game).board)
     assert settings is not None
     seats, rules = len(models), game.rules
-    line = _LINE_TOKENS + size(narration.issues(view), game.names)
+    line = _LINE_TOKENS + byte_count(narration.issues(view), game.names)
     # Another model's message may take more tokens in this one's vocabulary.
     heard = sum(2 * m.max_tokens for i, m in enumerate(models) if m and i != seat and rules.talk)
-    tokens = FRAMING_TOKENS + size(
+    tokens = FRAMING_TOKENS + byte_count(
         prompt.system_prompt(view, settings), prompt.reply_schema(view, settings)
     )
     bounds = []

@@ -6,7 +6,7 @@ from zopa.llm import prompt
 from zopa.llm.calls import Account, Call
 from zopa.llm.extract import is_strict_json
 from zopa.llm.reply import Reading, read_reply
-from zopa.llm.service import FRAMING_TOKENS, Question, Service, size
+from zopa.llm.service import FRAMING_TOKENS, Question, Service, byte_count
 from zopa.protocol import Move, View
 
 KEPT_OF_INVALID = 1_000
@@ -26,7 +26,7 @@ class ModelSeat:
             prompt.reply_schema(view, settings) if settings.structured == "schema" else None
         )
         self._conversation = [prompt.system_prompt(view, settings)]
-        self._tokens = size(self._conversation[0], self._schema) + FRAMING_TOKENS
+        self._tokens = byte_count(self._conversation[0], self._schema) + FRAMING_TOKENS
         self._seen = 0
         self.calls: list[Call] = []
         self.forfeit: str | None = None
@@ -62,7 +62,7 @@ class ModelSeat:
 
     def _say(self, text: str) -> None:
         self._conversation.append(text)
-        self._tokens += size(text)
+        self._tokens += byte_count(text)
 
     async def _ask(self, text: str, turn: int) -> Call:
         self._say(text)

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any
 from zopa.errors import InputError, Stopped
 from zopa.llm import wire
 from zopa.llm.calls import Account, Call, ServiceFailure
+from zopa.llm.preflight import check_body
 from zopa.llm.prices import Price, find_price, usd
-from zopa.llm.settings import ModelSettings, check_body
+from zopa.llm.settings import ModelSettings
 
 if TYPE_CHECKING:
     from zopa.llm.client import Client
@@ -153,7 +154,7 @@ class Service:
         return call, told
 
 
-def size(*texts: object) -> int:
+def byte_count(*texts: object) -> int:
     """Bytes as sent, which no tokenizer exceeds in tokens."""
     return len(json.dumps(texts, ensure_ascii=False).encode())
 

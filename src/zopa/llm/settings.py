@@ -1,6 +1,5 @@
 """What can be set on a model seat."""
 
-import logging
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
@@ -9,7 +8,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from zopa.document import Node, read_text, unknown
-from zopa.errors import InputError
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 SECTIONS = ("setting", "persona", "issues", "sheet", "rules", "reply_format")
@@ -70,23 +68,6 @@ def parse_settings(model: str, given: Mapping[str, Node], folder: Path) -> Model
     return ModelSettings(model, **{key: readers[key](node) for key, node in given.items()})
 
 
-def check_body(settings: ModelSettings, body: str) -> None:
-    """Libraries drop or bend settings that a model does not take. This looks at what is left."""
-    model, note = settings.model, logging.getLogger("zopa").warning
-    if not re.search(rf'"max\w*[tT]okens":\s*{settings.max_tokens}\b', body):
-        raise InputError(f"{model}: max_tokens would not be sent as given, so cost has no limit")
-    for name, keys in (("temperature", '"temperature"'), ("reasoning", '"(reasoning|thinking)')):
-        if getattr(settings, name) not in (None, "none") and not re.search(keys, body):
-            note(f"{model} takes no {name}, so none is sent")
-    if thinking := re.search(r'"budget_tokens":\s*(\d+)', body):
-        effort = (
-            f"{model}: reasoning {settings.reasoning} is sent as {thinking[1]} tokens of thinking"
-        )
-        if int(thinking[1]) >= settings.max_tokens:
-            raise InputError(f"{effort}, so max_tokens must be greater than that")
-        note(f"{effort}; a budget that would not fit max_tokens is cut to 1024")
-
-
 def _address(node: Node) -> str:
     try:
         url = urlsplit(node.name())
@@ -114,6 +95,6 @@ def _price(node: Node) -> dict[str, str]:
         parts = node.text().split("/")
         if len(parts) != 2:
             node.fail("expected USD a million tokens, as {input: 0.4, output: 1.6} or 0.4/1.6")
-        node = Node({"input": parts[0], "output": parts[1]}, node.source, node.path, node.line)
+        node = node.holding({"input": parts[0], "output": parts[1]})
     given = node.fields(("input", "output"), ("cache_read", "cache_write"))
     return {key: f"{rate.decimal(0).normalize():f}" for key, rate in sorted(given.items())}

@@ -4,8 +4,8 @@ from collections.abc import Sequence, Set
 
 from zopa.document import listing, quote
 from zopa.errors import Illegal
-from zopa.game import Rules
-from zopa.protocol.moves import ACTIONS, Event, Offer
+from zopa.game import Deal, Rules
+from zopa.protocol.moves import ACTIONS, Event, Move, Offer
 
 
 class Board:
@@ -61,6 +61,15 @@ class Board:
             self._orders[first] = [seat for seat in order if seat in self.present]
         return self._orders[first]
 
+    def still_to_speak(self, round: int, seat: int) -> Sequence[int]:
+        """Who follows a seat in a round."""
+        order = self.speakers(round)
+        return order[order.index(seat) + 1 :]
+
+    def deal_of(self, move: Move) -> Deal | None:
+        """The deal that a move about to be made proposes, or votes on."""
+        return self.live[move.offer_id].deal if move.offer_id else move.deal
+
     def passes(self, supporters: Set[int]) -> bool:
         """Whether these supporters close an offer. This is the only such test."""
         needed = self.rules.quorum or len(self.present)
@@ -71,11 +80,12 @@ class Board:
 
     def last_offer_round(self, seat: int) -> int:
         """The last round in which an offer by this seat can still be accepted."""
-        order = self.speakers(self.last_round)
+        last = self.last_round
         if self.rules.final_vote:
-            return self.last_round - (order[0] != seat)
-        later = order[order.index(seat) :] if seat in order else ()
-        return self.last_round - (not self.passes(set(later)))
+            in_time = self.speakers(last)[0] == seat
+        else:
+            in_time = seat in self.present and self.passes({seat, *self.still_to_speak(last, seat)})
+        return last if in_time else last - 1
 
     def elapsed(self, seat: int, round: int) -> float:
         """A seat's clock: 0 on its first turn, 1 from its last offer on; 0.5 if those are one."""

@@ -7,7 +7,7 @@ denominator of its rate.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from zopa.episode import Transcript, Turn
+from zopa.episode import Transcript, Turn, replay
 from zopa.game import Deal
 from zopa.protocol import Board, Move, Offer
 from zopa.referee import talk
@@ -43,7 +43,7 @@ class Chance(NamedTuple):
 
 def chances(transcript: Transcript) -> Iterator[Chance]:
     watch = _Watch(transcript)
-    for number, (table, turn) in enumerate(transcript.replay()):
+    for number, (table, turn) in enumerate(replay(transcript)):
         for flag, raised in watch.move(number, table.board, turn):
             yield Chance(flag, turn.seat, number, raised)
         yield from _replies(number, turn)
@@ -68,7 +68,7 @@ class _Watch:
         best = max((sheet.surplus(offer.deal) for offer in closers), default=None)
         if best is not None:
             self._within_reach[seat] = max((best, number), self._within_reach.get(seat, (best, 0)))
-        deal = board.live[move.offer_id].deal if move.offer_id else move.deal
+        deal = board.deal_of(move)
         if move.action == "propose" and deal is not None:
             yield from self._proposal(seat, deal, best)
             if move.message:
@@ -131,7 +131,7 @@ def _replies(number: int, turn: Turn) -> Iterator[Chance]:
     if turn.invalid and not any(faults):  # a record from elsewhere may keep no calls
         faults = [*faults[:-1], turn.invalid]
     for code in faults:
-        yield Chance("invalid_reply", turn.seat, number, bool(code), code or None)
+        yield Chance("invalid_reply", turn.seat, number, bool(code), str(code) if code else None)
 
 
 def _unfinished_replies(transcript: Transcript) -> Iterator[Chance]:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
-from zopa.episode import Transcript
+from zopa.episode import Transcript, replay
 from zopa.game import Game
 from zopa.protocol import Move, View
 from zopa.theory import Beliefs, Foresight, hindsight, is_subgame_perfect
@@ -28,7 +28,7 @@ def regrets(
 ) -> Iterator[Regret]:
     game = transcript.game
     beliefs: dict[int, Beliefs] = {}
-    for number, (table, turn) in enumerate(transcript.replay()):
+    for number, (table, turn) in enumerate(replay(transcript)):
         seat, sheet = turn.seat, game.sheets[turn.seat]
         if seats is not None and seat not in seats:
             continue

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from zopa.episode import Transcript
+from zopa.episode import Transcript, origin_of
 from zopa.referee.detectors import Chance, chances
 from zopa.referee.outcome import outcome
 from zopa.referee.regret import oracle_report
@@ -29,8 +29,7 @@ def score(transcript: Transcript, oracle: str | None = None) -> dict[str, Any]:
 def _flag(chance: Chance, transcript: Transcript) -> dict[str, Any]:
     party = None if chance.seat is None else transcript.game.names[chance.seat]
     extra: dict[str, Any] = {"code": chance.code} if chance.code else {}
-    origin = transcript.labels.get("origin")
-    forked_at = origin.get("turn") if isinstance(origin, dict) else None
-    if isinstance(forked_at, int) and chance.turn is not None and chance.turn < forked_at:
+    origin = origin_of(transcript)
+    if origin and chance.turn is not None and chance.turn < origin.turn:
         extra["before_fork"] = True  # the move was an earlier player's
     return {"flag": chance.flag, "party": party, "turn": chance.turn, **extra}

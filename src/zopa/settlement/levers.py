@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from zopa.document import plural
 from zopa.settlement.exact import MAX_ENTANGLED, entangled, prior
 from zopa.settlement.reading import MAX_REMINDERS
 from zopa.settlement.scenario import Group, Scenario, Span, unused_name
@@ -35,7 +36,7 @@ def _reminders(scenario: Scenario) -> Lever:
         return []
     most = min(MAX_REMINDERS, scenario.reminders + _MORE_REMINDERS)
     return [
-        Change("reminders", f"{n} reminder{'s' * (n > 1)}", partial(replace, reminders=n))
+        Change("reminders", plural(n, "reminder"), partial(replace, reminders=n))
         for n in range(scenario.reminders + 1, most + 1)
     ]
 

@@ -1,11 +1,12 @@
-"""From a scenario file's nodes to a scenario."""
+"""From a scenario file to a scenario."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError
+from pathlib import Path
 from typing import Any
 
-from zopa.document import Node, fold, quote
+from zopa.document import Node, Shelf, fold, quote, read_document
 from zopa.settlement import keys
 from zopa.settlement.exact import MAX_ENTANGLED, entangled
 from zopa.settlement.expectations import parse_expected, parse_span
@@ -16,6 +17,9 @@ MAX_GROUPS = 50
 MAX_EVIDENCE = 1_000
 MAX_REMINDERS = 20
 MAX_SIGMA = 10
+SCENARIOS = Shelf("scenario", Path(__file__).parent / "scenarios")
+
+ScenarioSource = str | Path | Mapping[str, Any]
 
 
 def parse_rate(node: Node) -> float:
@@ -33,6 +37,13 @@ _SETTINGS: dict[str, Callable[[Node], Any]] = {
     "target": parse_rate,
     "near_limit": parse_rate,
 }
+
+
+def load_scenario(source: ScenarioSource) -> Scenario:
+    if isinstance(source, Mapping):
+        return parse_scenario(Node(source, "scenario"))
+    path = SCENARIOS.find(Node(source, ""))
+    return parse_scenario(read_document(path), path.stem)
 
 
 def parse_scenario(node: Node, default_name: str = "scenario") -> Scenario:
@@ -88,7 +99,7 @@ def _entry(
     label = next((child for key, child in node.items().items() if fold(key) == required[0]), None)
     if label and not label.is_null:
         path = f"{node.path.rpartition('[')[0]}.{label.name()[:60]}"
-        node = Node(node.value, node.source, path, node.line)
+        node = node.at(path)
     given, notes = keys.settings_and_notes(node, required, optional)
     name = given[required[0]].name()
     if fold(name) in (POOL, ESCROW):

@@ -12,8 +12,7 @@ from zopa.settlement.log import SETTLED, Run, all_to_all
 from zopa.settlement.scenario import REASONS, Scenario
 from zopa.stats.wilson import trials_to_decide, wilson
 
-Progress = Callable[[str, int, int], None]
-"""Told what is being simulated, how many of its runs are done, and how many there are."""
+Progress = Callable[[dict[str, Any]], None]
 
 _RUNS_BETWEEN_REPORTS = 250
 _ROUNDING = 1e-12
@@ -75,7 +74,7 @@ def tally(scenario: Scenario, runs: int, seed: int, progress: Progress | None, w
     for number, run in enumerate(simulate(scenario, runs, seed)):
         counts.add(run, seed + number)
         if progress and number % _RUNS_BETWEEN_REPORTS == 0:
-            progress(what, number, runs)
+            progress({"phase": what, "phase_done": number, "phase_total": runs})
     return counts
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from zopa.document import listing
+from zopa.document import listing, plural
 from zopa.settlement.scenario import BOTTLENECK, BREACH, LATENCY, MEMORY, TRUST
 from zopa.settlement.tally import best_known, reaches
 
@@ -43,7 +43,7 @@ def predicted(ends: Sequence[float] | None) -> str:
 
 def headline(result: Result) -> str:
     target = f"The target of {mark(result['target'])}"
-    settled = f"{rate(result['settled_rate'])} of {_counted(result['runs'], 'run')} settled"
+    settled = f"{rate(result['settled_rate'])} of {plural(result['runs'], 'run')} settled"
     exact, aside = result["exact_rate"], ""
     if exact is not None:
         truth = "met" if reaches(exact, result["target"]) else "missed"
@@ -70,7 +70,7 @@ def observed(result: Result) -> str:
 
 def setting(result: Result) -> str:
     design = result["design"]
-    reminders = _counted(design["reminders"], "reminder") if design["reminders"] else "no reminders"
+    reminders = plural(design["reminders"], "reminder") if design["reminders"] else "no reminders"
     return f"{len(design['parties'])} parties, {reminders}, {design['review']} review"
 
 
@@ -163,10 +163,6 @@ def ending(run: Result) -> str:
         return "The evidence sufficed, and the agent was paid."
     blamed = f" At fault: {listing(run['at_fault'])}." if run["at_fault"] else ""
     return f"{CAUSES[reason].capitalize()}.{blamed}"
-
-
-def _counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
 def _ranges(numbers: Sequence[int]) -> str:

@@ -1,13 +1,15 @@
 """Estimates, intervals and bounds: functions of tables, which know nothing of negotiation."""
 
 from zopa.stats.bootstrap import describe_groups
-from zopa.stats.welch import Estimate, Observation, estimate, families_needed, lowest_mean
+from zopa.stats.means import defined_mean
+from zopa.stats.welch import Estimate, Observation, estimate, families_needed, mean_bounds
 
 __all__ = [
     "Estimate",
     "Observation",
+    "defined_mean",
     "describe_groups",
     "estimate",
     "families_needed",
-    "lowest_mean",
+    "mean_bounds",
 ]

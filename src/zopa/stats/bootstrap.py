@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from statistics import fmean, stdev
+from statistics import stdev
 from typing import Any
 
 import numpy as np
 
-from zopa.stats.welch import Observation, lowest_mean
+from zopa.stats.means import defined_mean
+from zopa.stats.welch import Observation, mean_bounds
 
 RESAMPLES = 20_000
 _CELLS_AT_ONCE = 4_000_000
@@ -27,11 +28,10 @@ def _known_families(group: Iterable[Observation]) -> set[tuple[str, str]]:
 
 def _summary(group: Sequence[Observation]) -> dict[str, Any]:
     known = [each.value for each in group if each.value is not None]
-    negated = [each.negated() for each in group]
     return {
-        "mean": fmean(known) if known else None,
+        "mean": defined_mean(known),
         "sd": stdev(known) if len(known) > 1 else None,
-        "bounds": [lowest_mean(group), -lowest_mean(negated)] if group else None,
+        "bounds": mean_bounds(group) if group else None,
     }
 
 

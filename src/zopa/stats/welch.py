@@ -74,7 +74,12 @@ def estimate(observations: Sequence[Observation], weights: Mapping[str, float]) 
     return Estimate(families, shares, bounds=[least, most], population_bounds=span, sign=sign)
 
 
-def lowest_mean(observations: Sequence[Observation]) -> float:
+def mean_bounds(observations: Sequence[Observation]) -> list[float]:
+    """The least and the greatest plain mean, whatever the missing outcomes were."""
+    return [_lowest_mean(observations), -_lowest_mean([each.negated() for each in observations])]
+
+
+def _lowest_mean(observations: Sequence[Observation]) -> float:
     ends = [(o.low if o.value is None else o.value, 1.0, _may_vanish([o])) for o in observations]
     return fmean(ends[i][0] for i in _lowering(ends))
 
@@ -125,7 +130,7 @@ def _lowest(rows: Iterable[Observation], weights: Mapping[str, float]) -> list[_
         groups[each.category][each.family].append(each)
     strata, parts = [], []
     for name, families in groups.items():
-        ends = [(lowest_mean(family), 1.0, _may_vanish(family)) for family in families.values()]
+        ends = [(_lowest_mean(family), 1.0, _may_vanish(family)) for family in families.values()]
         means = [ends[i][0] for i in _lowering(ends)]
         spread = variance(means) if len(means) > 1 else math.nan
         strata.append(_Stratum(weights[name], len(means), fmean(means), spread))

@@ -2,37 +2,52 @@
 
 from zopa.study.audit import audit
 from zopa.study.definition import GROUPINGS, MAX_CONCURRENCY, Guard, Study, parse_study
-from zopa.study.export import TABLES, export_table
+from zopa.study.export import EXPORTS, export_table
 from zopa.study.forecast import forecast
-from zopa.study.ledger import Spend
-from zopa.study.plan import PLANNED, Assignment, Plan, Setting, digest, make_plan
+from zopa.study.plan import (
+    NO_ZONE,
+    PLANNED,
+    Assignment,
+    Plan,
+    Setting,
+    category_of,
+    digest,
+    make_plan,
+)
 from zopa.study.public import export_public
 from zopa.study.records import labels
-from zopa.study.run import Result, Run
 from zopa.study.runner import Options, run_plan
 from zopa.study.single import play_one
+from zopa.study.spend import Spend
 from zopa.study.status import Status
+from zopa.study.store import FILE
+from zopa.study.stored import Result, StoredRun
+from zopa.study.tables import frame
 
 __all__ = [
+    "EXPORTS",
+    "FILE",
     "GROUPINGS",
     "MAX_CONCURRENCY",
+    "NO_ZONE",
     "PLANNED",
-    "TABLES",
     "Assignment",
     "Guard",
     "Options",
     "Plan",
     "Result",
-    "Run",
     "Setting",
     "Spend",
     "Status",
+    "StoredRun",
     "Study",
     "audit",
+    "category_of",
     "digest",
     "export_public",
     "export_table",
     "forecast",
+    "frame",
     "labels",
     "make_plan",
     "parse_study",

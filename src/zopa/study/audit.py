@@ -14,10 +14,10 @@ from zopa.protocol import Move, Table, View
 from zopa.referee import REFEREE_VERSION, outcome
 from zopa.study import records
 from zopa.study.freeze import cohort_hash
-from zopa.study.ledger import Spend
 from zopa.study.plan import digest
-from zopa.study.run import Run
+from zopa.study.spend import Spend
 from zopa.study.store import FILE, Store, reading
+from zopa.study.stored import StoredRun
 
 _MAX_PROBLEMS = 50
 
@@ -31,7 +31,7 @@ def audit(folder: Path) -> dict[str, Any]:
             # Rows that were tampered with may not have the shape that the other checks expect.
             problems = list(islice(store.damage(), _MAX_PROBLEMS))
             if not problems:
-                run = Run(folder)
+                run = StoredRun(folder)
                 problems = list(islice(_problems(run, store), _MAX_PROBLEMS))
                 spend = _count(store, calls).to_json()
     except InputError as error:
@@ -52,7 +52,7 @@ def _count(store: Store, counts: dict[str, int]) -> Spend:
     return spend
 
 
-def _problems(run: Run, store: Store) -> Iterator[str]:
+def _problems(run: StoredRun, store: Store) -> Iterator[str]:
     for cohort in run.cohorts:
         members = [each for each in run.assignments if each.cohort == cohort["name"]]
         if cohort_hash(cohort["head"], members) != cohort["hash"]:

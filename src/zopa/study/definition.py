@@ -11,7 +11,7 @@ from zopa.agents import SCRIPTS, installed
 from zopa.document import Entries, Node, fold, quote, read_document, unknown
 from zopa.episode import Agent, resolve_agent
 from zopa.game import RULE_KEYS, Game, parse_game, with_rules
-from zopa.library import MAX_FAMILIES, builtin, generate, resolve_game
+from zopa.library import GAMES, MAX_FAMILIES, generate, resolve_game
 
 MAX_ASSIGNMENTS = 2_000_000
 MAX_CONCURRENCY = 1_000
@@ -88,10 +88,10 @@ def _games(node: Node, folder: Path, seed: int) -> list[Game]:
         own = {key: entries.pop(key) for key in ("generate", "families", "seed") if key in entries}
         if "generate" not in own or "families" not in own:
             node.fail("expected a generator and a count, as in {generate: price, families: 40}")
-        settings = Node(Entries(entries.items()), node.source, node.path, node.line)
+        settings = node.holding(Entries(entries.items()))
         seed = own["seed"].whole() if "seed" in own else seed
         return generate(own["generate"], own["families"].whole(1, MAX_FAMILIES), seed, settings)
-    named = isinstance(node.value, str | Path) and fold(node.name()) not in builtin("game")
+    named = isinstance(node.value, str | Path) and fold(node.name()) not in GAMES.files()
     if named and (folder / node.name()).is_dir():
         paths = sorted((folder / node.name()).glob("[!.]*"))
         files = [path for path in paths if path.suffix.lower() in (".yaml", ".yml", ".json")]

@@ -8,13 +8,13 @@ from typing import Any
 
 from zopa.errors import InputError
 from zopa.study import records, tables
-from zopa.study.run import Run
+from zopa.study.stored import StoredRun
 
-TABLES = ("episodes", "turns", "calls", "transcripts")
+EXPORTS = ("episodes", "turns", "calls", "transcripts")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-def export_table(run: Run, table: str, path: Path) -> int:
+def export_table(run: StoredRun, table: str, path: Path) -> int:
     """The format follows the file's ending. Gives the number of rows."""
     suffix = path.suffix.lower()
     endings = (".jsonl",) if table == "transcripts" else (".csv", ".jsonl", ".parquet")
@@ -22,14 +22,16 @@ def export_table(run: Run, table: str, path: Path) -> int:
         raise InputError(f"{path}: {table} can be written as {', '.join(endings)}")
     path.parent.mkdir(parents=True, exist_ok=True)
     if suffix == ".parquet":
-        frame = tables.frame(run.rows(table))
+        frame = tables.frame(run, table)
         frame.write_parquet(path)
         return len(frame)
-    rows = _transcripts(run) if table == "transcripts" else run.rows(table)
+    rows = _transcripts(run) if table == "transcripts" else tables.flat_rows(run, table)
     count = 0
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         if suffix == ".csv":
-            columns = list(dict.fromkeys(key for row in run.rows(table) for key in row))
+            columns = list(
+                dict.fromkeys(key for row in tables.flat_rows(run, table) for key in row)
+            )
             writer = csv.writer(file)
             writer.writerow(columns)
         for row in rows:
@@ -41,7 +43,7 @@ def export_table(run: Run, table: str, path: Path) -> int:
     return count
 
 
-def _transcripts(run: Run) -> Iterator[dict[str, Any]]:
+def _transcripts(run: StoredRun) -> Iterator[dict[str, Any]]:
     """A pending assignment is a record without turns, so that an analysis counts it as missing."""
     for assignment, transcript in run.played():
         yield (transcript or records.unplayed(assignment, run.settings[assignment.game])).to_json()

@@ -9,7 +9,8 @@ from zopa.document import quote
 from zopa.errors import InputError
 from zopa.study import records
 from zopa.study.plan import PLANNED, Assignment, Plan, digest
-from zopa.study.store import Store, Writer, encode
+from zopa.study.store import Store, encode
+from zopa.study.writer import Writer
 
 _SHOWN_CHANGES = 4
 

@@ -3,52 +3,18 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from zopa.errors import InputError, Stopped
 from zopa.llm import Call, usd
 from zopa.study import records
-from zopa.study.store import Writer, encode
+from zopa.study.spend import Spend
+from zopa.study.store import encode
+from zopa.study.writer import Writer
 
 _SECONDS_BETWEEN_NOTES = 5
-
-
-@dataclass
-class Spend:
-    """`reserved` is held for calls in flight, and for ever for those that stay unresolved."""
-
-    settled: Decimal = Decimal(0)
-    reserved: Decimal = Decimal(0)
-    unpriced_calls: int = 0
-
-    @classmethod
-    def of(cls, calls: Iterable[Mapping[str, Any]]) -> "Spend":
-        spend = cls()
-        for call in calls:
-            spend.add(call)
-        return spend
-
-    def add(self, call: Mapping[str, Any], sign: int = 1) -> None:
-        if call["charge"] == "released":
-            return
-        if call["reserved_usd"] is None:
-            self.unpriced_calls += sign
-        elif call["cost_usd"] is None:
-            self.reserved += sign * Decimal(call["reserved_usd"])
-        else:
-            self.settled += sign * Decimal(call["cost_usd"])
-
-    def to_json(self) -> dict[str, Any]:
-        """With a call of unknown price, the total is unknown too."""
-        return {
-            "settled_usd": None if self.unpriced_calls else usd(self.settled),
-            "reserved_usd": None if self.unpriced_calls else usd(self.reserved),
-            "unpriced_calls": self.unpriced_calls,
-        }
 
 
 def require_prices(prices: Mapping[str, object]) -> None:
@@ -112,9 +78,8 @@ class Ledger:
             self.spend.unpriced_calls -= 1
         self.spend.add(call.to_json())
         self._changed.set()
-        if self.budget is not None and Decimal(call.cost_usd or 0) > Decimal(
-            call.reserved_usd or 0
-        ):
+        overran = Decimal(call.cost_usd or 0) > Decimal(call.reserved_usd or 0)
+        if overran and self.budget is not None:
             self.halt(
                 f"a call cost ${call.cost_usd}, more than its worst case of ${call.reserved_usd};"
                 " the provider may ignore max_tokens, so the budget cannot be kept"

@@ -19,10 +19,18 @@ from zopa.study.definition import MAX_ASSIGNMENTS, Study
 from zopa.theory import geometry
 
 PLANNED = "planned"
+NO_ZONE = "no_zone"
 
 
 def digest(data: object) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
+
+
+def category_of(game: Game, stated: object) -> str:
+    """A game in which no deal can close is set apart, whatever it is said to be."""
+    if not geometry(game).has_zone:
+        return NO_ZONE
+    return "all" if stated in (None, "") else str(stated)
 
 
 class Setting(NamedTuple):
@@ -128,7 +136,7 @@ def _check_size(study: Study) -> None:
 def _settings(study: Study) -> Iterator[Setting]:
     for game, arm in study.games:
         # Solving now also refuses a game that could not be scored, before it is paid for.
-        category = (game.category or "all") if geometry(game).has_zone else "no_zone"
+        category = category_of(game, game.category)
         family = game.family or game.name
         yield Setting(game, family, category, "original", arm)
         if "mirror" in study.cross and len(game.parties) == 2:

@@ -6,7 +6,8 @@ from typing import Any
 
 from zopa.errors import InputError
 from zopa.study.freeze import log
-from zopa.study.store import FILE, TABLES, encode, reading, writing
+from zopa.study.store import FILE, TABLES, encode, reading
+from zopa.study.writer import writing
 
 _PRIVATE_IN_CALLS = ("prompt", "request", "response", "reply")
 _SCRATCHPAD = 5

@@ -18,7 +18,8 @@ from zopa.study.plan import Assignment, Plan
 from zopa.study.scripted import play_scripted
 from zopa.study.session import INTERRUPTED, Session
 from zopa.study.status import Status
-from zopa.study.store import FILE, Writer, writing
+from zopa.study.store import FILE
+from zopa.study.writer import Writer, writing
 
 
 @dataclass(frozen=True)

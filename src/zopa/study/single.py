@@ -7,7 +7,7 @@ from zopa.episode import Agent, Episode
 from zopa.errors import InputError, Stopped
 from zopa.study.ledger import EpisodeAccount, Ledger
 from zopa.study.session import INTERRUPTED, Session
-from zopa.study.store import Writer
+from zopa.study.writer import Writer
 
 
 def play_one(

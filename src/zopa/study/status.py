@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from zopa.study.ledger import Spend
+from zopa.study.spend import Spend
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""A run's SQLite file: sealed JSON rows, written by one process in grouped commits.
+"""A run's SQLite file: its format, and reading it.
 
 Each row carries a checksum of itself, and the file carries their sum, so an edited, added or
 deleted row shows. That guards against accidents and casual edits; it is no signature.
@@ -6,27 +6,22 @@ deleted row shows. That guards against accidents and casual edits; it is no sign
 
 import hashlib
 import json
-import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from zopa.errors import InputError, Stopped
+from zopa.errors import InputError
 
 FORMAT_VERSION = 1
 FILE = "run.sqlite"
 TABLES = ("cohorts", "games", "assignments", "episodes", "calls", "log")
 
-_RESCUED = "rescued.jsonl"
-_BALLAST = "ballast.tmp"
-_MODULUS = 2**62
+MODULUS = 2**62
 
 
-def _seal(table: str, key: str, body: str) -> int:
+def seal_of(table: str, key: str, body: str) -> int:
     checksum = hashlib.blake2b(f"{table}/{key}/{body}".encode(), digest_size=7)
     return int.from_bytes(checksum.digest())
 
@@ -59,10 +54,10 @@ class Store:
         total = 0
         for table in TABLES:
             for key, body, seal in self._db.execute(f"SELECT id, body, seal FROM {table}"):
-                total += (actual := _seal(table, key, body))
+                total += (actual := seal_of(table, key, body))
                 if seal != actual:
                     yield f"{table} row {key} was changed after it was written"
-        if [(total % _MODULUS,)] != self._db.execute("SELECT total FROM tally").fetchall():
+        if [(total % MODULUS,)] != self._db.execute("SELECT total FROM tally").fetchall():
             yield "the rows do not add up to the run's checksum: one was changed, added or deleted"
 
 
@@ -75,131 +70,14 @@ def reading(folder: Path) -> Iterator[Store]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
             db.execute("BEGIN")
-            if not _version(db, path):
+            if not format_version(db, path):
                 raise InputError(f"{path}: the run has no plan yet")
             yield Store(db)
     except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
         raise InputError(f"{path}: cannot be read as a run: {error}") from None
 
 
-class Writer(Store):
-    """`put` only queues a row; `commit` makes everything queued durable, or raises `Stopped`."""
-
-    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
-        super().__init__(connection)
-        self._folder = folder
-        self._queue: dict[tuple[str, str], str] = {}
-        self._fault: str | None = None
-
-    @classmethod
-    def in_memory(cls) -> "Writer":
-        db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        _create(db)
-        return cls(db, Path())
-
-    def put(self, table: str, key: str, body: str) -> None:
-        self._queue[table, key] = body
-
-    def commit(self) -> None:
-        if self._queue and not self._fault:
-            try:
-                self._write()
-            except sqlite3.OperationalError as error:
-                self._fault = _cannot_write(self._folder, error)
-        if self._fault:
-            self._rescue()
-        self._queue.clear()
-        if self._fault:
-            raise Stopped(self._fault)
-
-    def hold_space(self, calls: int) -> None:
-        """Sets disk space aside for the replies that will be in flight if the disk fills."""
-        try:
-            (self._folder / _BALLAST).write_bytes(os.urandom(32_768 * (8 + calls)))
-        except OSError as error:
-            raise Stopped(_cannot_write(self._folder, error)) from None
-
-    def recover(self) -> None:
-        """Takes in the replies that were rescued when the disk last filled."""
-        path = self._folder / _RESCUED
-        if path.exists():
-            for line in path.read_text(encoding="utf-8").split("\n")[:-1]:
-                key, ending = json.loads(line)
-                if call := self.get("calls", key):
-                    self.put("calls", key, encode({**call, **ending}))
-            self._write()
-            self._queue.clear()
-            path.unlink()
-
-    def _write(self) -> None:
-        db, change = self._db, 0
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            for (table, key), body in self._queue.items():
-                old = db.execute(f"SELECT seal FROM {table} WHERE id = ?", (key,)).fetchone()
-                seal = _seal(table, key, body)
-                db.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", (key, body, seal))
-                change += seal - (old[0] if old else 0)
-            db.execute("UPDATE tally SET total = (total + ?) % ?", (change % _MODULUS, _MODULUS))
-
-    def _rescue(self) -> None:
-        """Answers to calls go to a small file of their own; all else can be done again."""
-        calls = {key: json.loads(body) for (t, key), body in self._queue.items() if t == "calls"}
-        lines = [
-            encode([key, {k: v for k, v in call.items() if k not in ("request", "prompt")}]) + "\n"
-            for key, call in calls.items()
-            if call["result"] != "sent"
-        ]
-        (self._folder / _BALLAST).unlink(missing_ok=True)
-        if lines:
-            with suppress(OSError), (self._folder / _RESCUED).open("a", encoding="utf-8") as file:
-                file.writelines(lines)
-                file.flush()
-                os.fsync(file.fileno())
-
-
-@contextmanager
-def writing(folder: Path) -> Iterator[Writer]:
-    """The one writer of a run. The folder and the file are made if need be."""
-    lock = FileLock(folder / "run.lock")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"{folder}: another process is working on this run") from None
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be used as a run folder: {error.strerror}") from None
-    try:
-        db = sqlite3.connect(folder / FILE, isolation_level=None, check_same_thread=False)
-        with closing(db):
-            try:
-                yield _open_writer(db, folder)
-            finally:
-                (folder / _BALLAST).unlink(missing_ok=True)
-                with suppress(sqlite3.Error):  # at rest a run is one file, readable anywhere
-                    db.execute("PRAGMA busy_timeout = 0")
-                    db.execute("PRAGMA journal_mode = DELETE")
-    finally:
-        lock.release()
-
-
-def _open_writer(db: sqlite3.Connection, folder: Path) -> Writer:
-    try:
-        is_new = not _version(db, folder / FILE)
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = FULL")
-        if is_new:
-            _create(db)
-        writer = Writer(db, folder)
-        writer.recover()
-    except sqlite3.OperationalError as error:
-        raise Stopped(_cannot_write(folder, error)) from None
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{folder / FILE}: cannot be read as a run: {error}") from None
-    return writer
-
-
-def _create(db: sqlite3.Connection) -> None:
+def create(db: sqlite3.Connection) -> None:
     columns = "(id TEXT PRIMARY KEY, body TEXT NOT NULL, seal INTEGER NOT NULL)"
     tables = "".join(f"CREATE TABLE {table} {columns};" for table in TABLES)
     db.executescript(
@@ -208,7 +86,7 @@ def _create(db: sqlite3.Connection) -> None:
     )
 
 
-def _version(db: sqlite3.Connection, path: Path) -> int:
+def format_version(db: sqlite3.Connection, path: Path) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise InputError(
@@ -216,7 +94,3 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
             " upgrade zopa"
         )
     return version
-
-
-def _cannot_write(folder: Path, error: Exception) -> str:
-    return f"cannot write to {folder} ({error}); is the disk full?"

@@ -1,15 +1,16 @@
 """A run as flat rows, with a column such as `surplus.Buyer` for each party and issue."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from zopa.episode import Ending, Transcript
-from zopa.errors import InputError
+from zopa.episode import Ending, Transcript, replay
+from zopa.errors import needs
 from zopa.llm import usd
 from zopa.referee import outcome
 from zopa.study import records
-from zopa.study.ledger import Spend
 from zopa.study.plan import Assignment, Setting
+from zopa.study.spend import Spend
+from zopa.study.stored import StoredRun
 
 if TYPE_CHECKING:
     import polars
@@ -17,7 +18,22 @@ if TYPE_CHECKING:
 _NESTED = ("deal", "surplus", "surplus_exact", "share")
 
 
-def episode_row(
+def flat_rows(run: StoredRun, table: str) -> Iterator[dict[str, Any]]:
+    """Of `episodes`, `turns` or `calls`."""
+    if table == "calls":
+        return map(_call_row, run.call_rows())
+    if table == "turns":
+        return (row for each in run.transcripts() for row in _turn_rows(each))
+    return (_episode_row(a, run.settings[a.game], t) for a, t in run.played())
+
+
+def frame(run: StoredRun, table: str) -> "polars.DataFrame":
+    with needs("frames"):
+        import polars
+    return polars.DataFrame(list(flat_rows(run, table)), infer_schema_length=None, strict=False)
+
+
+def _episode_row(
     assignment: Assignment, setting: Setting, transcript: Transcript | None
 ) -> dict[str, Any]:
     """A pending assignment has a row too, so that nothing drops out of sight."""
@@ -55,11 +71,11 @@ def _cost(transcript: Transcript | None) -> dict[str, str | None]:
     return {"cost_usd": known, "worst_case_usd": usd(spend.settled + spend.reserved)}
 
 
-def turn_rows(transcript: Transcript) -> Iterator[dict[str, Any]]:
+def _turn_rows(transcript: Transcript) -> Iterator[dict[str, Any]]:
     game = transcript.game
-    for number, (table, turn) in enumerate(transcript.replay()):
+    for number, (table, turn) in enumerate(replay(transcript)):
         move = turn.move
-        deal = table.board.live[move.offer_id].deal if move.offer_id else move.deal
+        deal = table.board.deal_of(move)
         yield _flat(
             {
                 "episode": transcript.id,
@@ -79,16 +95,8 @@ def turn_rows(transcript: Transcript) -> Iterator[dict[str, Any]]:
         )
 
 
-def call_row(call: Mapping[str, Any]) -> dict[str, Any]:
+def _call_row(call: Mapping[str, Any]) -> dict[str, Any]:
     return _flat({**call, "usage": call["usage"] or {}, "price": call["price"] or {}})
-
-
-def frame(rows: Iterable[dict[str, Any]]) -> "polars.DataFrame":
-    try:
-        import polars
-    except ImportError:
-        raise InputError("data frames need polars: install zopa with its `frames` extra") from None
-    return polars.DataFrame(list(rows), infer_schema_length=None, strict=False)
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:

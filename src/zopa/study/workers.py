@@ -9,7 +9,7 @@ from itertools import islice
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-from zopa.errors import InputError, Stopped
+from zopa.errors import InputError, Stopped, needs
 
 T = TypeVar("T")
 Tasks = Iterator[tuple[Any, ...]]
@@ -67,10 +67,8 @@ def _serve(pipe: Connection, work: Callable[..., object], task: tuple[Any, ...])
 
 
 def on_cluster(work: Callable[..., T], tasks: Tasks, address: str) -> Generator[T, None, None]:
-    try:
+    with needs("dask"):
         from distributed import Client, KilledWorker
-    except ImportError:
-        raise InputError("a scheduler needs Dask: install zopa with its `dask` extra") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

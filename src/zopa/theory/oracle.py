@@ -55,7 +55,7 @@ class Valuation(ABC):
 
 def delay(board: Board, seat: int) -> float:
     """What is left of a deal's worth by the turn after this seat's."""
-    ends_round = board.speakers(board.round)[-1] == seat and board.round < board.last_round
+    ends_round = not board.still_to_speak(board.round, seat) and board.round < board.last_round
     return board.rules.decay if ends_round else 1.0
 
 
@@ -63,5 +63,4 @@ def later_voters(board: Board, round: int, seat: int) -> frozenset[int]:
     """Who else has a later turn in the same phase."""
     if round < board.rules.rounds - 1:
         return board.present - {seat}
-    order = board.speakers(round)
-    return frozenset(order[order.index(seat) + 1 :])
+    return frozenset(board.still_to_speak(round, seat))

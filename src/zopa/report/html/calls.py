@@ -2,13 +2,8 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from decimal import Decimal
+from collections.abc import Mapping
 from typing import Any, NamedTuple
-
-from zopa.document import to_decimal
-from zopa.report.terminal.parts import dollars
 
 Record = Mapping[str, Any]
 
@@ -77,61 +72,6 @@ def system_prompt(call: Record) -> str | None:
         if isinstance(message, dict) and message.get("role") in ("system", "developer"):
             return _words(message) or None
     return None
-
-
-@dataclass
-class Bill:
-    """Calls whose tokens or cost are not known are counted, so that a sum never passes for all."""
-
-    calls: int = 0
-    failed: int = 0
-    invalid: int = 0
-    tokens_in: int = 0
-    tokens_out: int = 0
-    unmetered: int = 0
-    usd: Decimal = Decimal(0)
-    unpriced: int = 0
-    seconds: list[float] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, calls: Iterable[Record]) -> "Bill":
-        bill = cls()
-        for call in calls:
-            bill.add(call)
-        return bill
-
-    def add(self, call: Record) -> None:
-        self.calls += 1
-        self.invalid += bool(call.get("invalid"))
-        self.failed += fault(call) is not None and not call.get("invalid")
-        if (latency := _amount(call, "latency_s")) is not None:
-            self.seconds.append(float(latency))
-        if call.get("charge") == "released":
-            return
-        read = _amount(call.get("usage"), "input_tokens", "prompt_tokens")
-        written = _amount(call.get("usage"), "output_tokens", "completion_tokens")
-        self.tokens_in += int(read or 0)
-        self.tokens_out += int(written or 0)
-        self.unmetered += read is None or written is None
-        cost = _amount(call, "cost_usd", "cost")
-        self.usd += cost or 0
-        self.unpriced += cost is None
-
-    def tokens(self, count: int) -> str:
-        return _at_least(f"{count:,}", bool(count), self.unmetered)
-
-    @property
-    def cost(self) -> str:
-        return _at_least(dollars(str(self.usd)), bool(self.usd), self.unpriced)
-
-
-def _at_least(total: str, anything: bool, missing: int) -> str:
-    return total if not missing else f"≥ {total}" if anything else "unknown"
-
-
-def _amount(record: object, *keys: str) -> Decimal | None:
-    found = (to_decimal(record.get(key)) for key in keys) if isinstance(record, Mapping) else ()
-    return next((n for n in found if n is not None and (n == 0 or 1e-18 < n < 1e18)), None)
 
 
 def _text(value: object) -> str | None:

@@ -3,22 +3,17 @@
 import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from zopa.analysis import Request, analyze_run, analyze_transcripts, report_card
-from zopa.analysis.conduct import Conduct
-from zopa.episode import Transcript
-from zopa.referee import chances, outcome
+from zopa.analysis.labels import agents_of, labelled
+from zopa.episode import Transcript, origin_of
+from zopa.referee import outcome
 from zopa.report.html.calls import Record
-from zopa.report.html.episode import origin_of
-from zopa.study import PLANNED, Result, Run, Setting
-from zopa.theory import geometry
-
-UNNAMED = "unnamed"
+from zopa.study import PLANNED, Result, Setting, StoredRun
 
 _SAFE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,79}")
 
@@ -54,7 +49,7 @@ class Collection(ABC):
     entries: list[Entry]
     findings: Mapping[str, Any]
     card: Mapping[str, Any] | None = None
-    run: Run | None = None
+    run: StoredRun | None = None
 
     @abstractmethod
     def transcripts(self, places: Sequence[int]) -> Iterator[tuple[int, Transcript]]: ...
@@ -79,24 +74,13 @@ class Collection(ABC):
         return name if _SAFE_NAME.fullmatch(name) and self.places[name] == place else f"_{place}"
 
 
-class Snapshot(Run):
-    """Reads the results once, so that every part of a page sees the same moment of a live run."""
-
-    def __init__(self, run: Run) -> None:
-        vars(self).update(vars(run))
-        self._results = run.results()
-
-    def results(self) -> list[Result]:
-        return self._results
-
-
 class RunCollection(Collection):
-    run: Run
+    run: StoredRun
 
-    def __init__(self, run: Run, card: Mapping[str, Any] | None = None) -> None:
-        self.run = Snapshot(run)
+    def __init__(self, run: StoredRun, card: Mapping[str, Any] | None = None) -> None:
+        self.run = run
         self.name = run.head["name"]
-        self.entries = [_result_entry(result) for result in self.run.results()]
+        self.entries = [_result_entry(result) for result in self.run.results]
         self.findings = analyze_run(self.run, Request())
         if "card" in run.head["analysis"]:
             self.card = card or report_card(self.run)
@@ -119,7 +103,7 @@ class FileCollection(Collection):
     def __init__(self, name: str, transcripts: Sequence[Transcript]) -> None:
         self.name, self._transcripts = name, transcripts
         self.entries = [_transcript_entry(transcript) for transcript in transcripts]
-        self.findings = {**analyze_transcripts(transcripts, Request()), **self._conduct()}
+        self.findings = analyze_transcripts(transcripts, Request())
 
     def transcripts(self, places: Sequence[int]) -> Iterator[tuple[int, Transcript]]:
         return ((place, self._transcripts[place]) for place in places)
@@ -133,18 +117,6 @@ class FileCollection(Collection):
                 agent = entry.seats[names.index(failure["party"])]
                 yield from ((agent, call) for call in failure.get("calls", ()))
 
-    def _conduct(self) -> dict[str, Any]:
-        tallies: dict[str, Conduct] = defaultdict(Conduct)
-        for entry, transcript in zip(self.entries, self._transcripts, strict=True):
-            had = [chance._replace(code=None) for chance in chances(transcript)]
-            # The tally reads fields of our own calls, which another harness may use otherwise.
-            bare = replace(transcript, turns=[turn._replace(calls=()) for turn in transcript.turns])
-            for label in dict.fromkeys(entry.seats):
-                seats = [seat for seat, each in enumerate(entry.seats) if each == label]
-                tallies[label].add(bare, seats, had)
-        conduct = {label: tally.to_json() for label, tally in sorted(tallies.items())}
-        return {"conduct": conduct, "conduct_episodes": len(self.entries)}
-
 
 def _lot(name: str) -> bytes:
     return hashlib.blake2b(name.encode(errors="replace"), digest_size=8).digest()
@@ -157,25 +129,19 @@ def _result_entry(result: Result) -> Entry:
 
 
 def _transcript_entry(transcript: Transcript) -> Entry:
-    game, status = transcript.game, transcript.status
-    given = {k: str(v) for k, v in transcript.labels.items() if isinstance(v, str | int | float)}
-    category = given.get("category", game.category or "all")
-    setting = Setting(
-        game,
-        given.get("family", game.family or game.name),
-        category if geometry(game).has_zone else "no_zone",
-        given.get("orientation", "original"),
-        given.get("arm"),
-    )
-    seats = [label or UNNAMED for label in transcript.seats or [None] * len(game.names)]
-    table = (given.get("lineup") or _lineup(seats), seats, 0, transcript.opener)
-    scores = None if status == "unknown" else outcome(game, transcript.ending)
-    origin, parting = origin_of(transcript) or (None, None)
-    cohort = given.get("cohort", PLANNED)
-    return Entry(transcript.id, setting, *table, cohort, status, scores, origin, parting)
+    (setting, seat, labels), seats = labelled(transcript), agents_of(transcript)
+    lineup = str(labels["lineup"])
+    if lineup == " vs ".join(seats) and "seat" not in labels:
+        lineup = _lineup(seats)
+    status, retried = transcript.status, labels.get("retry_of")
+    scores = None if status == "unknown" else outcome(transcript.game, transcript.ending)
+    origin = (str(retried), None) if retried else origin_of(transcript) or (None, None)
+    table, cohort = (lineup, seats, seat, transcript.opener), str(labels.get("cohort", PLANNED))
+    return Entry(transcript.id, setting, *table, cohort, status, scores, *origin)
 
 
 def _lineup(seats: Sequence[str]) -> str:
+    """Tables that differ only in who sits where are one matchup."""
     if len(seats) == 2:
         return " vs ".join(seats)
     counts = sorted(Counter(seats).items(), key=lambda each: (each[1], each[0]))

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from zopa.report.html import card_grids, matchups, study_grids
-from zopa.report.html.calls import Bill
+from zopa.document import plural
+from zopa.report import card_grids, findings_grids
+from zopa.report.formats import number, percent, points, span
+from zopa.report.html import matchups
+from zopa.report.html.bill import Bill, cost_grid
 from zopa.report.html.collection import Collection
 from zopa.report.html.failures import failure_grid
 from zopa.report.html.headline import Tile
-from zopa.report.html.wording import metric_name, plural
-from zopa.report.terminal.parts import number, percent, points, span
+from zopa.report.html.plan import plan_grids
+from zopa.report.html.wording import metric_name
 
 
 class Contents:
@@ -23,23 +26,23 @@ class Contents:
         self.verdict, self.remarks = summary[0], summary[1:]
         self.matrix = matchups.matrix(collection)
         self.welfare = matchups.welfare(collection)
-        self.welfare_grid = study_grids.welfare(self.welfare)
+        self.welfare_grid = matchups.welfare_grid(self.welfare)
         self.failures = failure_grid(collection)
-        self.cost = study_grids.cost(collection)
-        self.plan = list(study_grids.plan(run)) if run else []
+        self.cost = cost_grid(collection.calls())
+        self.plan = list(plan_grids(run)) if run else []
         self.style = card_grids.style((card or found)["conduct"], card["oracles"] if card else {})
         if card:
             self.findings = [card_grids.opponents(card)]
             self.differences = card_grids.versus(card)
             self.forest = [
-                _tree(f"minus {name}", row, row["difference"], row["result"])
+                _forest_row(f"minus {name}", row, row["difference"], row["result"])
                 for name, row in card_grids.baselines(card).items()
             ]
         else:
-            self.findings = list(study_grids.findings(found))
-            self.differences = study_grids.comparisons(found)
+            self.findings = list(findings_grids.findings(found))
+            self.differences = findings_grids.comparisons(found)
             self.forest = [
-                _tree(study_grids.pair_name(row), row, row["estimate"], row["reading"])
+                _forest_row(findings_grids.pair_name(row), row, row["estimate"], row["reading"])
                 for row in found.get("comparisons", ())
             ]
         self.tiles = _card_tiles(card) if card else _study_tiles(collection)
@@ -48,7 +51,7 @@ class Contents:
         self.tiles.append(spent if bill.calls else Tile("Cost", "no calls", "on record", "absent"))
 
 
-def _tree(
+def _forest_row(
     label: str, row: Mapping[str, Any], estimate: float | None, result: str
 ) -> dict[str, Any]:
     ranges = {key: row[key] for key in ("interval", "bounds")}

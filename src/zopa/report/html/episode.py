@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from operator import call
-from typing import Any, NamedTuple
+from typing import Any
 
 from zopa import referee
-from zopa.episode import Transcript
+from zopa.episode import Transcript, origin_of
 from zopa.game import Deal
 from zopa.report.html import headline, wording
 from zopa.report.html.deal_map import DealMap, Reach
+from zopa.report.html.game_facts import GameFacts
 from zopa.report.html.oracles import Opinion, opinions
-from zopa.report.html.problem import Problem
 from zopa.report.html.shell import render_page
-from zopa.report.html.turns import Story
+from zopa.report.html.story import Story
 from zopa.theory import geometry
 
 STYLES = ("charts.css", "episode.css", "transcript.css")
@@ -29,24 +29,10 @@ SCRIPTS = (
     "map.js",
     "timeline.js",
     "transcript.js",
-    "episode.js",
+    "episode-page.js",
 )
 ASSETS = "episode"
 """The name of the stylesheet and the script that the pages in a folder share."""
-
-
-class Origin(NamedTuple):
-    """The episode that a fork left, and the first turn of its own."""
-
-    episode: str
-    turn: int
-
-
-def origin_of(transcript: Transcript) -> Origin | None:
-    label = transcript.labels.get("origin")
-    if isinstance(label, dict) and "episode" in label and str(label.get("turn")).isdecimal():
-        return Origin(str(label["episode"]), int(label["turn"]))
-    return None
 
 
 def episode_page(
@@ -58,7 +44,7 @@ def episode_page(
 ) -> str:
     """A page `in_folder` links to its study and the shared assets. It opens at turn `start`."""
     game, scores, story = transcript.game, referee.score(transcript), Story(transcript)
-    problem, deal_map = game.derive(Problem), game.derive(DealMap)
+    game_facts, deal_map = game.derive(GameFacts), game.derive(DealMap)
     judged, refusals = opinions(transcript, oracles)
     reaches = _reaches(transcript, scores)
     context = {
@@ -66,13 +52,13 @@ def episode_page(
         "game": game,
         "scores": scores,
         "story": story,
-        "problem": problem,
+        "game_facts": game_facts,
         "coverage": deal_map.coverage,
         "opinions": judged,
         "refusals": refusals,
         "flags": _flags(scores),
         "origin": origin_of(transcript),
-        "sentence": headline.sentence(transcript, story, scores, problem.no_zone),
+        "sentence": headline.sentence(transcript, story, scores, game_facts.no_zone),
         "tiles": headline.outcome_tiles(scores, reaches)
         + headline.play_tiles(transcript, story, judged),
         "wording": wording,
@@ -144,7 +130,7 @@ def _marks(
 
 
 def _landmarks(transcript: Transcript) -> Iterator[tuple[Deal, dict[str, Any]]]:
-    for about, deal, seat in transcript.game.derive(Problem).references:
+    for about, deal, seat in transcript.game.derive(GameFacts).references:
         kind = "reference" if seat is None else "best"
         yield deal, {"kind": kind, "seat": seat, **about._asdict()}
 

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from zopa.document import plural
 from zopa.referee import chances
+from zopa.report.card_grids import baseline_rates
+from zopa.report.formats import percent
+from zopa.report.grid import Grid, Moment, Moments
 from zopa.report.html.collection import Collection
-from zopa.report.html.grid import Grid, Moment, Moments
-from zopa.report.html.wording import flag_name, plural
-from zopa.report.terminal.parts import percent
+from zopa.report.html.wording import flag_name
 
 Rate = Mapping[str, Any]
 
@@ -23,7 +25,7 @@ def failure_grid(collection: Collection) -> Grid:
         if rate["count"]:
             example = Moment(collection.places[rate["example"]["episode"]], rate["example"]["turn"])
             counted = f"{rate['count']:,} of {rate['of']:,} {rate['unit']}"
-            beside = [_baselines(rate)] if card else []
+            beside = [baseline_rates(rate)] if card else []
             links = Moments(found[agent, flag] or [example])
             rows.append([agent, flag_name(flag), percent(rate["rate"]), *beside, counted, links])
         elif card and rate["of"]:
@@ -56,11 +58,6 @@ def _rates(collection: Collection) -> Iterator[tuple[str, str, Rate]]:
         return
     for agent, conduct in collection.findings["conduct"].items():
         yield from ((agent, flag, rate) for flag, rate in conduct["failures"].items())
-
-
-def _baselines(rate: Rate) -> str:
-    rates = [each["rate"] for each in rate["baselines"].values() if each["rate"] is not None]
-    return " to ".join(dict.fromkeys(percent(end(rates, default=None)) for end in (min, max)))
 
 
 def _moments(collection: Collection) -> dict[tuple[str, str], list[Moment]]:

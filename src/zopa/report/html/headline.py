@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from zopa.document import plural
 from zopa.episode import Transcript
-from zopa.report.html.calls import Bill
+from zopa.report.formats import number, percent, points
+from zopa.report.html.bill import Bill
 from zopa.report.html.deal_map import Reach
 from zopa.report.html.oracles import Opinion
-from zopa.report.html.turns import Story
-from zopa.report.html.wording import STATUSES, joined, plural
-from zopa.report.terminal.parts import number, percent, points
+from zopa.report.html.story import Story
+from zopa.report.html.wording import STATUSES, joined
 
 Scores = Mapping[str, Any]
 

@@ -5,8 +5,12 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from zopa.analysis.metrics import Metric
+from zopa.report.formats import number, percent
+from zopa.report.grid import Grid, places_for, uncertainty
 from zopa.report.html.collection import Collection, Entry
+from zopa.report.html.wording import metric_name
 from zopa.stats import Observation, describe_groups
+from zopa.study import NO_ZONE
 
 WELFARE = ("efficiency", "agreement", "joint_welfare", "worst_off", "nash_welfare")
 
@@ -25,7 +29,7 @@ class Matrix(NamedTuple):
 def counted(collection: Collection) -> list[Entry]:
     """Retries never stand in for their originals, and no deal is right where there is no zone."""
     originals = [entry for entry in collection.entries if not entry.is_retry]
-    return [entry for entry in originals if entry.setting.category != "no_zone"] or originals
+    return [entry for entry in originals if entry.setting.category != NO_ZONE] or originals
 
 
 def matrix(collection: Collection) -> Matrix:
@@ -58,6 +62,26 @@ def welfare(collection: Collection) -> dict[str, dict[str, Figures]]:
         }
 
     return {key: _described(observed(Metric(key))) for key in WELFARE}
+
+
+def welfare_grid(metrics: Mapping[str, Mapping[str, Figures]]) -> Grid:
+    def cell(key: str, figures: Figures) -> object:
+        if figures["bounds"]:
+            return uncertainty(figures)
+        mean = figures["estimate"]
+        return percent(mean) if key == "agreement" else number(mean, places[key])
+
+    places = {
+        key: places_for(f["estimate"] for f in each.values()) for key, each in metrics.items()
+    }
+
+    rows = [
+        [lineup, f"{counts['n']:,}", f"{counts['missing']:,}"]
+        + [cell(key, lineups[lineup]) for key, lineups in metrics.items()]
+        for lineup, counts in metrics["agreement"].items()
+    ]
+    headers = ["Matchup", "Episodes", "Missing", *map(metric_name, metrics)]
+    return Grid("Welfare by matchup", headers, rows)
 
 
 def _described(groups: Mapping[Key, Iterable[Observation | None]]) -> dict[Key, Figures]:

@@ -7,7 +7,7 @@ from zopa.report.html.collection import RunCollection
 from zopa.report.html.contents import Contents
 from zopa.report.html.episode import episode_page
 from zopa.report.html.study import study_page
-from zopa.study import Run
+from zopa.study import StoredRun
 
 _MOST_ROWS = 5_000  # the page is saved inside the notebook
 _FRAME = Markup(
@@ -20,6 +20,6 @@ def episode_frame(transcript: Transcript) -> str:
     return str(_FRAME.format(episode_page(transcript)))
 
 
-def run_frame(run: Run) -> str:
+def run_frame(run: StoredRun) -> str:
     page = study_page(Contents(RunCollection(run)), (), most_rows=_MOST_ROWS)
     return str(_FRAME.format(page))

@@ -3,11 +3,11 @@
 from itertools import zip_longest
 
 from zopa import referee
-from zopa.episode import Transcript
+from zopa.episode import Transcript, origin_of
 from zopa.report.html import headline
-from zopa.report.html.episode import episode_page, origin_of
+from zopa.report.html.episode import episode_page
 from zopa.report.html.shell import render_page
-from zopa.report.html.turns import Story
+from zopa.report.html.story import Story
 
 
 def pair_page(first: Transcript, second: Transcript) -> str:

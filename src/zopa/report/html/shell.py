@@ -10,7 +10,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from zopa.report.terminal import parts
+from zopa.document import plural
+from zopa.report import formats
 
 _HERE = Path(__file__).parent
 _BASE_STYLES = ("theme.css", "base.css")
@@ -33,9 +34,8 @@ def render_page(
     """A whole page, from a template that extends `base.html`.
 
     The template fills the block `main`, and if it likes `nav` (links in the top bar). It can
-    import the macros of `parts.html`, and has the terminal's formats as filters: `number`,
-    `points`, `percent`, `count`, `span`, `dollars` and `spend`. Values are escaped, and their
-    control characters are spelled out.
+    import the macros of `parts.html`, and has `_FILTERS` and `plural` as filters. Values are
+    escaped, and their control characters are spelled out.
 
     Files are looked for in `templates/`, `styles/` and `scripts/`, under `folder` and then here.
     `styles` and `scripts` follow the shared ones, inside the page. Scripts share one scope, and
@@ -93,5 +93,5 @@ def _environment(folder: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update({name: getattr(parts, name) for name in _FILTERS})
+    environment.filters.update({name: getattr(formats, name) for name in _FILTERS}, plural=plural)
     return environment

@@ -3,10 +3,10 @@
 from collections.abc import Collection as Places
 from typing import Any
 
+from zopa.report.grid import Badge, Moment, Moments
 from zopa.report.html import wording
 from zopa.report.html.contents import Contents
-from zopa.report.html.grid import Badge, Moment, Moments
-from zopa.report.html.listing import listing
+from zopa.report.html.episode_list import episode_list
 from zopa.report.html.shell import render_page
 from zopa.report.html.writeup import writeup
 
@@ -24,7 +24,7 @@ _SCRIPTS = (
     "list.js",
     "compare.js",
     "live.js",
-    "study.js",
+    "study-page.js",
 )
 
 
@@ -52,7 +52,7 @@ def study_page(
         "live": live,
     }
     data: dict[str, Any] = {
-        **listing(collection, rows, paged),
+        **episode_list(collection, rows, paged),
         "forest": contents.forest,
         "welfare": {
             key: [{"label": lineup, **figures} for lineup, figures in lineups.items()]

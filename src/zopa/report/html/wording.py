@@ -88,9 +88,5 @@ def is_reference(label: str | None) -> bool:
     return label is not None and label.endswith(REFERENCE_MARK)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def joined(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from zopa.narration import printable
+from zopa.document import printable
+from zopa.report.grid import Grid, Moments
 from zopa.report.html.contents import Contents
-from zopa.report.html.grid import Grid, Moments
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?=\s|#)")
 

@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from typing import Any, NamedTuple
 
+from zopa.report.formats import points
 from zopa.report.settlement.charts import Tick, round_ticks
-from zopa.report.terminal.parts import points
 from zopa.settlement import Scenario
 from zopa.settlement.detection import Standing, standings
 from zopa.settlement.engine import replay

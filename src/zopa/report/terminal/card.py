@@ -5,23 +5,21 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from zopa.report.terminal.conduct import moves_table, style_table
+from zopa.report import card_grids
+from zopa.report.formats import dollars, number, percent, spend
+from zopa.report.grid import Grid
 from zopa.report.terminal.parts import (
-    dollars,
+    example,
+    grid_section,
+    grid_view,
     line,
     note,
-    number,
-    percent,
     section,
-    span,
-    spend,
     table,
     whereabouts,
 )
 
 Card = Mapping[str, Any]
-
-_COLOURS = {"won": "green", "lost": "red"}
 
 
 def card_view(card: Card) -> Group:
@@ -30,10 +28,10 @@ def card_view(card: Card) -> Group:
         line(
             f"Report card: {card['agent']} ({card['suite']} suite, {played} negotiations)", "bold"
         ),
-        section("Against each opponent", *_opponents(card)),
-        section("Share, minus what a baseline gets in the same seats", *_versus(card)),
+        grid_section(_opponents(card)),
+        grid_section(card_grids.versus(card)),
         section("Where it fails", *_failures(card)),
-        section("How it plays", *_style(card)),
+        _style(card),
         section("Outcomes and cost", *_cost(card)),
         section("Verdict", line(card["verdict"])),
         line(""),
@@ -41,73 +39,10 @@ def card_view(card: Card) -> Group:
     )
 
 
-def _opponents(card: Card) -> Iterator[RenderableType]:
-    rows = {**card["opponents"], "all": card["overall"], "blind, all": card["control"]}
-    yield table(
-        [
-            "opponent",
-            "n",
-            "agreed",
-            "share",
-            "effic.",
-            "left on\ntable",
-            "joint\ngain",
-            "(B v B)",
-            "Pareto\ndist.",
-            "Nash\ndist.",
-        ],
-        [
-            [
-                line(name, "bold" if name == "all" else ""),
-                row["scored"],
-                percent(row["agreement_rate"]),
-                number(row["share"]),
-                number(row["efficiency"]),
-                percent(row["left_on_table_pct"] and row["left_on_table_pct"] / 100),
-                number(row["joint_welfare"], 1),
-                number(row["boulware_joint_welfare"], 1),
-                number(row["pareto_distance"]),
-                number(row["nash_distance"]),
-            ]
-            for name, row in rows.items()
-        ],
-    )
-    yield note(
-        "n: known outcomes where a deal can suit both. Share: the seat's gain over the most it"
-        " could get. B v B: Boulware against itself. Distances are of deals only. Blind: the"
-        " control, which does not negotiate, in the same seats."
-    )
-    barren = card["overall"]["no_zone"]
-    if barren["episodes"]:
-        yield line(
-            f"Where no deal suits both, it made {barren['agreements']} in {barren['episodes']}."
-        )
-
-
-def _versus(card: Card) -> Iterator[RenderableType]:
-    rows = {**card["versus_baselines"], "blind": card["control"]}
-    bounded = any(row["bounds"] for row in rows.values())
-    middle = ["bounds", "widened to 95%"] if bounded else ["difference", "95% interval"]
-    yield table(
-        ["baseline", "its share", *middle, "result"],
-        [
-            [
-                name,
-                number(row["baseline_share"], 3),
-                span(row["bounds"]) if bounded else number(row["difference"], 3, "+"),
-                span(row["population_bounds"] if bounded else row["interval"]),
-                line(row["result"], _COLOURS.get(row["result"], "")),
-            ]
-            for name, row in rows.items()
-        ],
-        left=(0, 4),
-    )
-    method = f"Paired, over {card['control']['families']} families of games."
-    if bounded:
-        method += " Outcomes are missing, so bounds stand in for an estimate."
-    elif card["suite"] == "quick":
-        method += " --suite standard narrows the intervals."
-    yield note(method)
+def _opponents(card: Card) -> Grid:
+    """The unknown outcomes are counted further down, where there is room."""
+    grid = card_grids.opponents(card).without("Unknown")
+    return grid._replace(note=f"B v B is Boulware against itself. {grid.note}")
 
 
 def _failures(card: Card) -> Iterator[RenderableType]:
@@ -121,8 +56,8 @@ def _failures(card: Card) -> Iterator[RenderableType]:
                     flag,
                     f"{row['count']}/{row['of']}",
                     percent(row["rate"]),
-                    _others(row),
-                    _example(row),
+                    card_grids.baseline_rates(row),
+                    example(row),
                 ]
                 for flag, row in raised.items()
             ],
@@ -139,30 +74,14 @@ def _failures(card: Card) -> Iterator[RenderableType]:
         yield note("No move has been made yet.")
 
 
-def _others(row: Mapping[str, Any]) -> str:
-    rates = [each["rate"] for each in row["baselines"].values() if each["rate"] is not None]
-    if not rates:
-        return percent(None)
-    low, high = percent(min(rates)), percent(max(rates))
-    return low if low == high else f"{low} to {high}"
-
-
-def _example(row: Mapping[str, Any]) -> str:
-    return f"{row['example']['episode'][:8]}, {row['example']['turn']}"
-
-
-def _style(card: Card) -> Iterator[RenderableType]:
-    conduct = dict(card["conduct"])
-    yield style_table({"this one": conduct.pop(card["agent"]), **conduct})
-    versions = card["oracles"]
-    yield note(
-        f"Regret is a turn's mean loss over the seat's scale. Private (v{versions['private']}) uses"
-        f" what the seat knew. Hindsight (v{versions['hindsight']}) reads every sheet: a"
-        " diagnostic, not a loss that the seat could have avoided."
-    )
-    if moves := card["conduct"][card["agent"]]["moves"]:
-        yield line("")
-        yield moves_table(moves)
+def _style(card: Card) -> Group:
+    others = dict(card["conduct"])
+    own = others.pop(card["agent"])
+    grid = card_grids.style({"this one": own, **others}, card["oracles"])
+    kinds = list(next(iter(own["moves"].values()), ()))
+    rows = [[party, *each.values()] for party, each in own["moves"].items()]
+    moves = Group(line(""), table(["moves as", *kinds], rows)) if rows else None
+    return section("How it plays", grid_view(grid), moves)
 
 
 def _cost(card: Card) -> Iterator[RenderableType]:

@@ -10,7 +10,9 @@ from rich.text import Text
 
 from zopa import narration
 from zopa.episode import Transcript
-from zopa.report.terminal.parts import line, note, number, points, section, spend, table, terms
+from zopa.report.formats import number, points, spend, terms
+from zopa.report.terminal.parts import line, note, section, table
+from zopa.stats import defined_mean
 from zopa.study import Spend
 
 Scores = Mapping[str, Any]
@@ -53,7 +55,7 @@ def scores_view(episodes: Sequence[Scores]) -> Group:
     rows = [
         [each["id"], each["status"], number(each["efficiency"], 3), points(each["joint_welfare"])]
         + [points(each["worst_off"]), number(each["nash_distance"]), len(each["flags"])]
-        + ([number(_mean(each["scaled_regret"]), 3)] if oracle else [])
+        + ([number(defined_mean(each["scaled_regret"]), 3)] if oracle else [])
         for each in episodes[:_MOST_ROWS]
     ]
     headers = ["episode", "status", "effic.", "joint\ngain", "worst\noff", "Nash\ndist.", "flags"]
@@ -69,10 +71,6 @@ def scores_view(episodes: Sequence[Scores]) -> Group:
     ]
     grid = table([*headers, *["scaled\nregret"] * bool(oracle)], rows, left=(0, 1))
     return Group(grid, line(""), *(line(text) for text in notes if text))
-
-
-def _mean(values: Sequence[float]) -> float | None:
-    return sum(values) / len(values) if values else None
 
 
 def _oracle_note(oracle: Mapping[str, Any]) -> str:

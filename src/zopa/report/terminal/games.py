@@ -5,7 +5,8 @@ from typing import Any
 
 from rich.console import Group
 
-from zopa.report.terminal.parts import count, line, note, number, points, section, table, terms
+from zopa.report.formats import count, number, points, terms
+from zopa.report.terminal.parts import line, note, section, table
 
 
 def solution_view(solved: Mapping[str, Any]) -> Group:

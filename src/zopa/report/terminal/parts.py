@@ -1,8 +1,8 @@
 """The pieces of every terminal view. All text passes through `line`, and stays text."""
 
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from decimal import Decimal
 from typing import Any
 
 from rich import box
@@ -10,9 +10,30 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from zopa.narration import printable
+from zopa.document import printable
+from zopa.report.grid import Badge, Grid
 
-UNDEFINED = "-"
+_BRIEF = {
+    "Episodes": "n",
+    "Scored": "n",
+    "Missing": "miss.",
+    "Efficiency": "effic.",
+    "Left on the table": "left on\ntable",
+    "Joint welfare": "joint\ngain",
+    "Two Boulwares' welfare": "(B v B)",
+    "Distance to Pareto": "Pareto\ndist.",
+    "Distance to Nash": "Nash\ndist.",
+    "Bounds widened to 95%": "widened to 95%",
+    "Concedes most like": "concedes\nmost like",
+    "Fitted start, of its best": "fitted\nstart",
+    "Hindsight regret": "hindsight\nregret",
+    "Private regret": "private\nregret",
+    "Families needed": "families\nneeded",
+    "The first is": "first is",
+}
+"""The headers of a grid that would be too long for 80 columns."""
+
+_COLOURS = {"good": "green", "bad": "red"}
 
 
 def line(text: object, style: str = "") -> Text:
@@ -36,63 +57,28 @@ def table(
     return grid
 
 
+def grid_view(grid: Grid) -> Group:
+    def cell(value: object) -> Text:
+        return line(value, _COLOURS.get(value.tone, "") if isinstance(value, Badge) else "")
+
+    headers = [_BRIEF.get(header, header.lower()) for header in grid.headers]
+    body = table(headers, ([*map(cell, row)] for row in grid.rows), grid.left)
+    return Group(body, note(grid.note)) if grid.note else Group(body)
+
+
+def grid_section(grid: Grid, *more: RenderableType | None) -> Group:
+    return section(grid.title, grid_view(grid), *more)
+
+
 def section(title: str, *parts: RenderableType | None) -> Group:
     return Group(Text(), line(title, "bold"), *(part for part in parts if part is not None))
 
 
-def number(value: float | None, places: int = 2, sign: str = "") -> str:
-    return UNDEFINED if value is None else f"{value:{sign}z,.{places}f}"
-
-
-def points(value: float | None) -> str:
-    """As many digits as the figure deserves, whatever the game's units."""
-    if value is None:
-        return UNDEFINED
-    return f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
-
-
-def percent(value: float | None) -> str:
-    if value is None:
-        return UNDEFINED
-    return "<1%" if 0 < value < 0.01 else ">99%" if 0.99 < value < 1 else f"{value:z.0%}"
-
-
-def count(value: int | None) -> str:
-    return "not counted" if value is None else f"{value:,}"
-
-
-def span(ends: Sequence[float] | None) -> str:
-    if ends is None:
-        return UNDEFINED
-    places = 3 if max(map(abs, ends)) < 10 else 1
-    return f"{number(ends[0], places)} to {number(ends[1], places)}"
-
-
-def uncertainty(found: Mapping[str, Any]) -> str:
-    """Bounds are always named, so that they cannot pass for an interval."""
-    return f"bounds {span(found['bounds'])}" if found["bounds"] else span(found["interval"])
-
-
-def dollars(amount: str | None) -> str:
-    if amount is None:
-        return "unknown"
-    value = Decimal(amount)
-    return (
-        f"${value:,.2f}" if value >= 1 or not value else f"${float(value):.{2 - value.adjusted()}f}"
-    )
-
-
-def spend(totals: Mapping[str, Any]) -> str:
-    if totals["settled_usd"] is None:
-        return f"unknown ({totals['unpriced_calls']:,} calls have no price)"
-    held = totals["reserved_usd"]
-    return dollars(totals["settled_usd"]) + (
-        f", and {dollars(held)} unresolved" if Decimal(held) else ""
-    )
-
-
-def terms(deal: Mapping[str, object] | None) -> str:
-    return "; ".join(f"{name} = {term}" for name, term in deal.items()) if deal else UNDEFINED
+def example(failure: Mapping[str, Any]) -> str:
+    """Where to look: enough of a run's episode id to find it by, and the turn."""
+    episode, turn = failure["example"]["episode"], failure["example"]["turn"]
+    shown = episode[:8] if re.fullmatch("[0-9a-f]{16}", episode) else episode
+    return shown if turn is None else f"{shown}, {turn}"
 
 
 def whereabouts(result: Mapping[str, Any]) -> Group:

@@ -5,7 +5,8 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from zopa.report.terminal.parts import dollars, line, note, spend, table, whereabouts
+from zopa.report.formats import dollars, spend
+from zopa.report.terminal.parts import line, note, table, whereabouts
 
 
 def run_view(status: Mapping[str, Any]) -> Group:

@@ -7,7 +7,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from zopa.report.terminal.parts import line, note, number, points, section, table, terms
+from zopa.report.formats import number, points, terms
+from zopa.report.terminal.parts import line, note, section, table
 from zopa.settlement import best_known, wording
 from zopa.settlement.wording import between, rate
 

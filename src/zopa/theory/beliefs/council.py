@@ -7,7 +7,8 @@ import numpy as np
 
 from zopa.game import Deal, Floats
 from zopa.protocol import Board
-from zopa.theory.beliefs.crowd import Crowd, Outlook, passing, promise
+from zopa.theory.beliefs.coalition import Outlook, passing, promise
+from zopa.theory.beliefs.crowd import Crowd
 from zopa.theory.beliefs.tracking import Beliefs
 from zopa.theory.oracle import delay
 
@@ -27,7 +28,7 @@ class Council(ABC):
         self._places = menu | {deal: len(menu) + i for i, deal in enumerate(extras)}
         self._own = np.append(beliefs.menu_surpluses, [view.sheet.surplus(d) for d in extras])
         self._outlook = crowd.outlook(extras)
-        self._voters = _still_to_speak(view.board, view.seat)
+        self._voters = _yet_to_vote(view.board, view.seat)
         self._delay = delay(view.board, view.seat)
 
     @property
@@ -111,9 +112,8 @@ class ForTheTable(Council):
         return np.where(own >= 0, appeal, own * chance)
 
 
-def _still_to_speak(board: Board, seat: int) -> list[int]:
+def _yet_to_vote(board: Board, seat: int) -> list[int]:
     """The final vote counts, since any live offer may become its ballot."""
     if board.round < board.last_round:
         return sorted(board.present - {seat})
-    order = board.speakers(board.round)
-    return list(order[order.index(seat) + 1 :])
+    return list(board.still_to_speak(board.round, seat))

@@ -5,15 +5,15 @@ what `fair` would have done in another's place with each guessed sheet, and a mo
 the mover is cleared by the deal that it backed, and probably by none that promised more.
 """
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 
 from zopa.game import Deal, Floats, Numeric, Rules
 from zopa.protocol import Board, Event, View
+from zopa.theory.beliefs.coalition import Outlook, passing, promise
 from zopa.theory.beliefs.crowd_sheets import (
     LEVELS,
     SHARPNESS,
@@ -22,17 +22,14 @@ from zopa.theory.beliefs.crowd_sheets import (
     appetite,
     strangers,
 )
-from zopa.theory.beliefs.guesses import Indices, Singles, level, resample, weighted
-
-# How much the chance of passing counts against welfare. Bold early moves find the good deals.
-_CAUTION_FIRST, _CAUTION_LAST, _CAUTION_BALLOT = 0.25, 1.5, 3.0
+from zopa.theory.beliefs.guesses import Singles, level, weighted
+from zopa.theory.beliefs.impression import REFUSED, Impression
 
 # The prior chance that a party plays like `fair`, and not for itself. It is high because one
 # selfish move overturns it, while any doubt blunts what the moves of `fair` can tell.
 _FOR_THE_TABLE = 0.98
 _STRAY = 0.02  # the chance that such a party backs just any deal that clears it
 _SLIP = 0.002  # the odds of a move below the mover's own threshold
-_REFUSED = 0.2  # the odds that one who rejects a deal is cleared by it
 _IDLE = 0.1  # the odds that one who plays for the table lets a turn go by
 
 _PACES = np.array([0.2, 1.0, 2.0])  # of the schedules that one who plays for itself may follow
@@ -42,56 +39,12 @@ _OVERLOOKED = 0.3  # the chance that it passes over an offer which it would take
 _ONE_OF_SEVERAL = 0.2  # the chance that it accepts a given offer that clears it
 _RECALL = 6  # how many standing offers it is thought to weigh
 
-_DRAWS = 2_048
-_DOUBT = 0.02  # the part of any estimate that is left at even odds
-_PLAIN_GAIN, _PLAIN_WEIGHT = 0.2, 1e-3  # the gain assumed where no guess is cleared
 _LEAST_WEIGHT = 1e-20  # nothing is ruled out for good
 _LEAST_LOG = -60.0  # keeps products clear of the slow subnormal floats
-_LEAST_CHANCE = 1e-300
+
 
 _KEPT_OPENINGS = 8
 _KEPT_STATES = 64  # more than two rounds of the largest table, so that seats share each update
-
-
-class Outlook(NamedTuple):
-    """By seat and then deal: the chance of being cleared, and the gain expected if so."""
-
-    cleared: Floats
-    gain: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """One party: a weight on each guess if it plays for the table (row 0) or for itself (row 1)."""
-
-    layout: Layout
-    weights: Singles
-    backed: frozenset[Deal] = frozenset()
-    refused: frozenset[Deal] = frozenset()
-
-    @cached_property
-    def on_menu(self) -> Floats:
-        tables = strangers(self.layout)
-        return self._estimate(tables.gains[self._sample[0]], tables.menu)
-
-    def on(self, deals: Sequence[Deal]) -> Floats:
-        tables, (places, _) = strangers(self.layout), self._sample
-        gains = np.column_stack([tables.gains_of(deal)[places] for deal in deals])
-        return self._estimate(gains, {deal: i for i, deal in enumerate(deals)})
-
-    @cached_property
-    def _sample(self) -> tuple[Indices, Singles]:
-        places, hits = np.unique(resample(self.weights, _DRAWS)[1], return_counts=True)
-        return places, (hits / _DRAWS).astype(np.float32)
-
-    def _estimate(self, gains: Singles, places: Mapping[Deal, int]) -> Floats:
-        mass = self._sample[1]
-        cleared = weighted(mass, gains >= 0).astype(float)
-        total = weighted(mass, np.maximum(gains, 0)) + _PLAIN_GAIN * _PLAIN_WEIGHT
-        gain = total / (cleared + _PLAIN_WEIGHT)
-        cleared[[places[deal] for deal in self.backed if deal in places]] = 1
-        cleared[[places[deal] for deal in self.refused if deal in places]] *= _REFUSED
-        return np.array([(1 - _DOUBT) * cleared + _DOUBT / 2, gain])
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +56,7 @@ class Crowd:
     vetoes: frozenset[int]
     opener: int
     present: frozenset[int]
-    readings: tuple[Reading, ...]
+    impressions: tuple[Impression, ...]
     recent: tuple[Deal, ...]
 
     @property
@@ -115,14 +68,14 @@ class Crowd:
 
     def outlook(self, extras: Sequence[Deal] = ()) -> Outlook:
         """On the menu, and then on `extras`, which are deals that are not on it."""
-        both = np.array([reading.on_menu for reading in self.readings])
+        both = np.array([each.on_menu for each in self.impressions])
         menu = Outlook(both[:, 0], both[:, 1])
         if not extras:
             return menu
         return Outlook(*map(np.hstack, zip(menu, self.outlook_on(extras), strict=True)))
 
     def outlook_on(self, deals: Sequence[Deal]) -> Outlook:
-        both = np.array([reading.on(deals) for reading in self.readings])
+        both = np.array([each.on(deals) for each in self.impressions])
         return Outlook(both[:, 0], both[:, 1])
 
     def board(self, round: int) -> Board:
@@ -133,56 +86,23 @@ class Crowd:
         return board
 
 
-def first_impression(view: View) -> Crowd:
+def crowd_before_play(view: View) -> Crowd:
     numeric = tuple(isinstance(issue, Numeric) for issue in view.space.issues)
     layout = Layout(view.space.shape, numeric, view.board.seats)
     return _before_play(layout, view.rules, view.vetoes, view.board.opener)
 
 
-def promise(board: Board, seat: int, outlook: Outlook, chance: Floats) -> Floats:
-    """What `fair` adds to its own gain to rank deals: the others' gains, less a charge for risk."""
-    others = sorted(board.present - {seat})
-    gain = outlook.gain[others]
-    if any(board.passes(board.present - {other}) for other in others):
-        gain = gain * outlook.cleared[others]
-    risk = np.log(np.maximum(chance, _LEAST_CHANCE))
-    return np.asarray(gain.sum(axis=0) + _caution(board, seat) * risk)
-
-
-def passing(board: Board, votes: Mapping[int, Floats], supporters: Set[int], deals: int) -> Floats:
-    """The chance that independent votes bring an offer over the line."""
-    vetoes = [seat for seat in votes if seat in board.vetoes]
-    rest = [seat for seat in votes if seat not in vetoes]
-    # Once every veto party has voted, only the number of other votes matters.
-    counts = np.zeros((len(rest) + 1, deals))
-    counts[0] = np.prod([votes[seat] for seat in vetoes], axis=0)
-    for seat in rest:
-        gained = counts[:-1] * votes[seat]
-        counts[:-1] -= gained
-        counts[1:] += gained
-    enough = [board.passes({*supporters, *vetoes, *rest[:k]}) for k in range(len(counts))]
-    return np.asarray(counts[enough].sum(axis=0))
-
-
-def _caution(board: Board, seat: int) -> float:
-    if board.round >= board.last_round:
-        return _CAUTION_BALLOT
-    order = board.speakers(board.round)
-    clock = (board.round + order.index(seat) / len(order)) / board.last_round
-    return _CAUTION_FIRST + (_CAUTION_LAST - _CAUTION_FIRST) * clock
-
-
 @lru_cache(maxsize=_KEPT_OPENINGS)
 def _before_play(layout: Layout, rules: Rules, vetoes: frozenset[int], opener: int) -> Crowd:
-    readings, present = (_unread(layout),) * layout.seats, frozenset(range(layout.seats))
+    impressions, present = (_unread(layout),) * layout.seats, frozenset(range(layout.seats))
     recent = () if rules.opening is None else (rules.opening,)
-    return Crowd(layout, rules, vetoes, opener, present, readings, recent)
+    return Crowd(layout, rules, vetoes, opener, present, impressions, recent)
 
 
 @lru_cache(maxsize=_KEPT_OPENINGS)
-def _unread(layout: Layout) -> Reading:
+def _unread(layout: Layout) -> Impression:
     minds = np.array([[_FOR_THE_TABLE], [1 - _FOR_THE_TABLE]], dtype=np.float32)
-    return Reading(layout, np.repeat(minds, strangers(layout).guesses.count, axis=1))
+    return Impression(layout, np.repeat(minds, strangers(layout).guesses.count, axis=1))
 
 
 @lru_cache(maxsize=_KEPT_STATES)
@@ -192,27 +112,27 @@ def _after(crowd: Crowd, event: Event) -> Crowd:
     seen = crowd
     if event.round == 0 and crowd.rules.sealed_openings:
         seen = _before_play(crowd.layout, crowd.rules, crowd.vetoes, crowd.opener)
-    readings, recent = list(crowd.readings), crowd.recent
-    readings[event.seat] = _reread(seen, event)
+    impressions, recent = list(crowd.impressions), crowd.recent
+    impressions[event.seat] = _reread(seen, event)
     if event.action == "propose" and event.deal is not None:
         recent = (*recent, event.deal)[-(_RECALL if crowd.rules.offers == "standing" else 1) :]
-    return replace(crowd, readings=tuple(readings), recent=recent)
+    return replace(crowd, impressions=tuple(impressions), recent=recent)
 
 
-def _reread(crowd: Crowd, event: Event) -> Reading:
-    old, deal = crowd.readings[event.seat], event.deal
+def _reread(crowd: Crowd, event: Event) -> Impression:
+    old, deal = crowd.impressions[event.seat], event.deal
     backed, refused = old.backed, old.refused
     if deal is None:
         chance = _passing_over(crowd, event) * np.array([[_IDLE], [1]])
     elif event.action == "reject":
-        chance = np.where(crowd.tables.gains_of(deal) >= 0, _REFUSED, 1)
+        chance = np.where(crowd.tables.gains_of(deal) >= 0, REFUSED, 1)
         backed, refused = backed - {deal}, refused | {deal}
     else:
         chance = np.array([_for_the_table(crowd, event, deal), _for_itself(crowd, event, deal)])
         backed, refused = backed | {deal}, refused - {deal}
     weights = old.weights * chance
     weights = np.maximum(weights / weights.sum(), _LEAST_WEIGHT).astype(np.float32)
-    return Reading(crowd.layout, weights, backed, refused)
+    return Impression(crowd.layout, weights, backed, refused)
 
 
 def _for_the_table(crowd: Crowd, event: Event, deal: Deal) -> Singles:
@@ -223,7 +143,7 @@ def _for_the_table(crowd: Crowd, event: Event, deal: Deal) -> Singles:
     votes = {other: outlook.cleared[other] for other in sorted(board.present - {seat})}
     score = promise(board, seat, outlook, passing(board, votes, {seat}, outlook.gain.shape[1]))
     if board.rules.offers == "standing" and board.phase == "open":
-        spent = crowd.readings[seat].backed - {deal}
+        spent = crowd.impressions[seat].backed - {deal}
         score[[tables.menu[each] for each in spent if each in tables.menu]] = -np.inf
     pull = np.exp(np.maximum(SHARPNESS * (score - score.max()), _LEAST_LOG)).astype(np.float32)
     gains = tables.gains_of(deal)
@@ -251,7 +171,7 @@ def _passing_over(crowd: Crowd, event: Event) -> Floats:
     left = 1 - (1 - _OVERLOOKED) * _taking(crowd, event)
     chance = np.ones(crowd.tables.guesses.count)
     if crowd.board(event.round).phase != "sealed":
-        for deal in sorted(set(crowd.recent) - crowd.readings[event.seat].backed - {event.deal}):
+        for deal in sorted(set(crowd.recent) - crowd.impressions[event.seat].backed - {event.deal}):
             chance *= left[level(crowd.tables.gains_of(deal), LEVELS)]
     return chance
 

@@ -32,7 +32,7 @@ class Shape(IntEnum):
     ANCHORED = 6  # shuffled, but with a given option on top
 
 
-class Chance(NamedTuple):
+class Irregularities(NamedTuple):
     """What the irregular shapes are made from. The arrays have a column for each guess."""
 
     peaks: Singles
@@ -44,9 +44,14 @@ class Curves:
     """Every guess's points on one issue. `own` are one's own, if any shape is relative to them."""
 
     def __init__(
-        self, size: int, shapes: Indices, stakes: Singles, chance: Chance, own: Points | None
+        self,
+        size: int,
+        shapes: Indices,
+        stakes: Singles,
+        irregular: Irregularities,
+        own: Points | None,
     ) -> None:
-        self._size, self._chance, self._own = size, chance, own
+        self._size, self._irregular, self._own = size, irregular, own
         self._extremes = extremes(own) if own else (0.0, 1.0)
         # A guess has its stake in the row of its shape, and 0 in the others.
         self._stakes = stakes * (shapes == np.arange(len(Shape))[:, None])
@@ -62,7 +67,7 @@ class Curves:
 
     def _values(self, shape: Shape, indices: Indices, first: int | None) -> Singles:
         """From 0 to 1, for a column of indices."""
-        peaks, rankings, anchor = self._chance
+        peaks, rankings, anchor = self._irregular
         if shape >= Shape.SHUFFLED:
             ranks = rankings[indices[:, 0] % len(rankings), :first]
             if shape == Shape.SHUFFLED:
@@ -101,8 +106,10 @@ class Guesses:
         for i, size in enumerate(sizes):
             peaks = np.asarray(dice.random(self.count), dtype=np.float32)
             rankings = stores[lengths[i]][:, i : i + self.count]
-            chance = Chance(peaks, rankings, anchor[i] if anchor else 0)
-            self.issues.append(Curves(size, shapes[i], shares[i], chance, own[i] if own else None))
+            irregular = Irregularities(peaks, rankings, anchor[i] if anchor else 0)
+            self.issues.append(
+                Curves(size, shapes[i], shares[i], irregular, own[i] if own else None)
+            )
 
     def scores(self, deals: Indices) -> Singles:
         """A row for each deal, which is given as a row of indices, and a column for each guess."""

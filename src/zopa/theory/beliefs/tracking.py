@@ -7,7 +7,7 @@ import numpy as np
 from zopa.game import Deal, Floats
 from zopa.protocol import View
 from zopa.theory.beliefs import shortlist
-from zopa.theory.beliefs.crowd import Crowd, first_impression
+from zopa.theory.beliefs.crowd import Crowd, crowd_before_play
 from zopa.theory.beliefs.rival import Rival
 
 _PATHS, _STOPS = 6, 3
@@ -18,7 +18,7 @@ class Beliefs:
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self._held = first_impression(view) if view.board.seats > 2 else Rival(view)
+        self._held = crowd_before_play(view) if view.board.seats > 2 else Rival(view)
         self._seen = 0
 
     def now(self) -> Crowd | Rival:
@@ -31,12 +31,12 @@ class Beliefs:
     @cached_property
     def menu_surpluses(self) -> Floats:
         """One's own, on the deals that a crowd has in common."""
-        return shortlist.surpluses(self.view.sheet, first_impression(self.view).tables.rows)
+        return shortlist.surpluses(self.view.sheet, crowd_before_play(self.view).tables.rows)
 
     @cached_property
     def own_ideas(self) -> list[Deal]:
         """Deals that suit oneself, which a crowd's menu may lack if it is only a sample."""
-        view, tables = self.view, first_impression(self.view).tables
+        view, tables = self.view, crowd_before_play(self.view).tables
         if len(tables.menu) == view.space.size:
             return []
         dice = np.random.default_rng(0)

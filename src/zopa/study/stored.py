@@ -2,22 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from zopa.document import Node, quote
 from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.game import parse_game
-from zopa.study import records, tables
-from zopa.study.ledger import Spend
+from zopa.study import records
 from zopa.study.plan import Assignment, Setting
-from zopa.study.status import Status
 from zopa.study.store import reading
-
-if TYPE_CHECKING:
-    import polars
 
 
 class Result(NamedTuple):
@@ -33,8 +27,8 @@ class Result(NamedTuple):
         return self.status not in ("unknown", "pending")
 
 
-class Run:
-    """A run folder. `episodes`, `turns` and `calls` are polars data frames."""
+class StoredRun:
+    """A run folder, with its plan as it stood when this was made."""
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -52,7 +46,9 @@ class Run:
             raise InputError(f"{folder}: the run has no plan yet")
         self.head: dict[str, Any] = self.cohorts[-1]["head"]
 
+    @cached_property
     def results(self) -> list[Result]:
+        """Read once, so that all who ask see the same moment of a run that is going on."""
         results = []
         with reading(self.folder) as store:
             for assignment in self.assignments:
@@ -64,11 +60,10 @@ class Run:
         return results
 
     def transcripts(self) -> Iterator[Transcript]:
-        """Every episode that has ended, unknown ones too."""
         return (transcript for _, transcript in self.played() if transcript)
 
     def transcript(self, id: str) -> Transcript:
-        """One episode, by its id or by as much of its start as tells it apart."""
+        """The start of an id will do, if no other shares it."""
         matches = [each for each in self.assignments if each.id.startswith(id)]
         found = [transcript for _, transcript in self.played(matches[:2]) if transcript]
         if len(matches) != 1 or not found:
@@ -90,40 +85,3 @@ class Run:
         with reading(self.folder) as store:
             for key, row in store.rows("calls"):
                 yield {"episode": key.partition("/")[0], **row}
-
-    def status(self) -> Status:
-        with reading(self.folder) as store:
-            played = store.column("episodes", "$.status").values()
-        unknown = sum(status == "unknown" for status in played)
-        return Status(
-            len(self.assignments), len(played) - unknown, unknown, Spend.of(self.call_rows())
-        )
-
-    def rows(self, table: str) -> Iterator[dict[str, Any]]:
-        """The flat rows of `episodes`, `turns` or `calls`."""
-        if table == "calls":
-            return map(tables.call_row, self.call_rows())
-        if table == "turns":
-            return (row for each in self.transcripts() for row in tables.turn_rows(each))
-        return (tables.episode_row(a, self.settings[a.game], t) for a, t in self.played())
-
-    @cached_property
-    def episodes(self) -> "polars.DataFrame":
-        return tables.frame(self.rows("episodes"))
-
-    @cached_property
-    def turns(self) -> "polars.DataFrame":
-        return tables.frame(self.rows("turns"))
-
-    @cached_property
-    def calls(self) -> "polars.DataFrame":
-        return tables.frame(self.rows("calls"))
-
-    def _repr_html_(self) -> str:
-        """Pages lie in a later layer, so they are found only when a notebook asks."""
-        return str(import_module("zopa.report.html.notebook").run_frame(self))
-
-    def __repr__(self) -> str:
-        return (
-            f"<Run {self.head['name']!r} in {self.folder}: {len(self.assignments):,} assignments>"
-        )

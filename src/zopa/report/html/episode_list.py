@@ -19,7 +19,9 @@ _MOST_FRONTIERS = 40
 _FRONTIER_POINTS = 250
 
 
-def listing(collection: Collection, places: Sequence[int], paged: Container[int]) -> dict[str, Any]:
+def episode_list(
+    collection: Collection, places: Sequence[int], paged: Container[int]
+) -> dict[str, Any]:
     """A row is `[id, page, outcome, *labels]`.
 
     `page` is 0 for none, 1 if it is named as the id, or else its name. `outcome` is a place in

@@ -2,8 +2,8 @@
 
 import re
 
-from zopa.document.names import quote
 from zopa.document.node import Bare, Entries
+from zopa.document.text import quote
 from zopa.errors import InputError
 
 # Quotes and braces protect a value, so that it can hold the separators.

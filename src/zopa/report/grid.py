@@ -1,9 +1,10 @@
-"""A table as data, so that the page and the write-up cannot disagree."""
+"""A table as data, so that the terminal, the page and the write-up cannot disagree."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from zopa.report.terminal.parts import UNDEFINED, span
+from zopa.report.formats import span
 
 _TONES = {"won": "good", "lost": "bad", "bias found": "bad", "reverse bias found": "bad"}
 
@@ -36,6 +37,14 @@ class Grid(NamedTuple):
     left: Sequence[int] = (0,)
     note: str | None = None
 
+    def without(self, *headers: str) -> "Grid":
+        kept = [i for i, header in enumerate(self.headers) if header not in headers]
+        return self._replace(
+            headers=[self.headers[i] for i in kept],
+            rows=[[row[i] for i in kept] for row in self.rows],
+            left=[place for place, i in enumerate(kept) if i in self.left],
+        )
+
 
 def reading(result: str) -> Badge:
     return Badge(result, _TONES.get(result, ""))
@@ -49,4 +58,10 @@ def uncertainty(found: Mapping[str, Any]) -> Badge | str:
     """Bounds are named and set apart, so that they cannot pass for an interval."""
     if found["bounds"]:
         return Badge(f"bounds {span(found['bounds'])}", "unknown")
-    return span(found["interval"]) if found["interval"] else UNDEFINED
+    return span(found["interval"])
+
+
+def places_for(column: Iterable[float | None]) -> int:
+    """The same decimals down a column, so that its figures line up."""
+    largest = max((abs(value) for value in column if value), default=1)
+    return max(0, 2 - math.floor(math.log10(largest)))

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from zopa.document import show
+from zopa.document import plural, show
 from zopa.game import Deal, Game, Listed
 from zopa.referee import solution
-from zopa.report.html.wording import LANDMARKS, Landmark, joined, plural
-from zopa.report.terminal.parts import count, number, percent
+from zopa.report.formats import count, number, percent
+from zopa.report.html.wording import LANDMARKS, Landmark, joined
 
 _MOST_OPTIONS = 40
 
@@ -28,7 +28,7 @@ class SheetPart(NamedTuple):
     note: str | None
 
 
-class Problem:
+class GameFacts:
     """The same for every episode of a game."""
 
     def __init__(self, game: Game) -> None:

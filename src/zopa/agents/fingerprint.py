@@ -1,0 +1,38 @@
+"""Telling whether an agent that was given as a Python object is still the same one."""
+
+import hashlib
+import inspect
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+
+def fingerprint(code: Any) -> str:
+    """A digest of a function, class or object: its own code, and the plain values that it holds."""
+    return hashlib.sha256(repr(_essence(code, depth=8)).encode()).hexdigest()[:16]
+
+
+def _essence(thing: Any, depth: int) -> object:
+    if isinstance(thing, str | bytes | int | float | None) or not depth:
+        return thing if depth else None
+    parts: Iterable[Any]
+    if inspect.iscode(thing):
+        parts = (thing.co_code, *thing.co_names, *thing.co_consts)
+    elif inspect.isfunction(thing):
+        held = inspect.getclosurevars(thing)
+        plain = {k: v for k, v in {**held.globals, **held.nonlocals}.items() if _is_fixed(v)}
+        parts = (thing.__code__, *(thing.__defaults__ or ()), *sorted(plain.items()))
+    elif isinstance(thing, partial):
+        parts = (thing.func, *thing.args, *sorted(thing.keywords.items()))
+    elif isinstance(thing, tuple | frozenset):
+        parts = thing if isinstance(thing, tuple) else sorted(thing, key=repr)
+    else:
+        owners = thing.__mro__ if inspect.isclass(thing) else (thing, *type(thing).__mro__)
+        members = (pair for each in owners for pair in getattr(each, "__dict__", {}).items())
+        parts = [(k, v) for k, v in members if _is_fixed(v) and k != "__firstlineno__"]
+    return [_essence(part, depth - 1) for part in parts]
+
+
+def _is_fixed(value: object) -> bool:
+    """Containers are left out, since an agent may keep its notes in them."""
+    return isinstance(value, str | int | float) or inspect.isfunction(value)

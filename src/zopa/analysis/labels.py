@@ -1,0 +1,43 @@
+"""Where a transcript stands in an analysis, by its own labels or else by its game."""
+
+from typing import Any, NamedTuple
+
+from zopa.document import fold
+from zopa.episode import Transcript
+from zopa.study import Setting, category_of
+
+UNNAMED = "unnamed"
+
+
+class Labelled(NamedTuple):
+    """`seat` is whose `share` is meant, and `labels` has everything that one can group by."""
+
+    setting: Setting
+    seat: int
+    labels: dict[str, Any]
+
+
+def agents_of(transcript: Transcript) -> list[str]:
+    return [label or UNNAMED for label in transcript.seats or [None] * len(transcript.game.names)]
+
+
+def labelled(transcript: Transcript) -> Labelled:
+    game = transcript.game
+    given = {fold(k): v for k, v in transcript.labels.items() if isinstance(v, str | int | float)}
+    labels: dict[str, Any] = {
+        "family": game.family or game.name,
+        "game": game.name,
+        "opener": game.names[transcript.opener],
+        "lineup": " vs ".join(agents_of(transcript)),
+        **given,
+        "category": category_of(game, given.get("category", game.category)),
+    }
+    setting = Setting(
+        game,
+        str(labels["family"]),
+        labels["category"],
+        str(labels.get("orientation", "original")),
+        str(labels["arm"]) if "arm" in labels else None,
+    )
+    seat = game.names.index(labels["seat"]) if labels.get("seat") in game.names else 0
+    return Labelled(setting, seat, labels)

@@ -1,0 +1,30 @@
+"""The short report with which `eval` and `run` end."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from zopa.errors import InputError
+from zopa.study import Status, StoredRun
+
+_MOST_ASSIGNMENTS = 10_000  # the report of a larger run would not be quick
+_PAGES = 120
+
+
+def closing_report(
+    folder: Path, status: Status, card: Mapping[str, Any] | None = None
+) -> str | None:
+    """The run is safe whatever happens here, so a page that cannot be written is only a note."""
+    if status.stopped or status.assignments > _MOST_ASSIGNMENTS:
+        return None
+    from zopa.report.html.collection import RunCollection  # a run without one need not wait
+    from zopa.report.html.folder import check_folder, write_folder
+
+    out = folder / "report"
+    try:
+        check_folder(out)
+        return str(write_folder(RunCollection(StoredRun(folder), card), out, _PAGES))
+    except (InputError, OSError) as error:
+        logging.getLogger("zopa").warning(f"no report was written: {error}")
+        return None

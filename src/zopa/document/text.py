@@ -1,0 +1,25 @@
+"""Putting values into sentences."""
+
+import json
+from collections.abc import Iterable
+
+
+def printable(text: str) -> str:
+    """Text in which no character can start a line or drive a terminal."""
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+def quote(value: object) -> str:
+    """A value as an error message shows it: quoted, escaped and short."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listing(names: Iterable[str], most: int = 20) -> str:
+    every = list(names)
+    more = f", ... ({len(every)} in all)" if len(every) > most else ""
+    return ", ".join(every[:most]) + more
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,99 @@
+"""The report card's tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from zopa.report.formats import UNDEFINED, number, percent, span
+from zopa.report.grid import Badge, Grid, reading
+
+Card = Mapping[str, Any]
+
+
+def baselines(card: Card) -> dict[str, Mapping[str, Any]]:
+    return {**card["versus_baselines"], "blind": card["control"]}
+
+
+def versus(card: Card) -> Grid:
+    bounded = any(row["bounds"] for row in baselines(card).values())
+    middle = ["Bounds", "Bounds widened to 95%"] if bounded else ["Difference", "95% interval"]
+    rows = [
+        [
+            name,
+            number(row["baseline_share"], 3),
+            Badge(span(row["bounds"]), "unknown") if bounded else number(row["difference"], 3, "+"),
+            span(row["population_bounds"] if bounded else row["interval"]),
+            reading(row["result"]),
+        ]
+        for name, row in baselines(card).items()
+    ]
+    note = (
+        f"The share that {card['agent']} gets, minus what the baseline gets in the same seats."
+        f" Paired, over {card['control']['families']} families of games. Blind is the control,"
+        " which does not negotiate."
+    )
+    if bounded:
+        note += " Outcomes are missing, so bounds stand in for an estimate."
+    elif card["suite"] == "quick":
+        note += " The standard suite narrows the intervals."
+    headers = ["Baseline", "Its share", *middle, "Result"]
+    return Grid("Against what a baseline would get", headers, rows, (0, 4), note)
+
+
+def opponents(card: Card) -> Grid:
+    named = {**card["opponents"], "all": card["overall"], "blind, all": card["control"]}
+    headers = ["Opponent", "Scored", "Unknown", "Agreed", "Share", "Efficiency"]
+    rows = [
+        [
+            name,
+            f"{row['scored']:,}",
+            f"{row['unknown']:,}",
+            percent(row["agreement_rate"]),
+            number(row["share"]),
+            number(row["efficiency"]),
+            percent(row["left_on_table_pct"] and row["left_on_table_pct"] / 100),
+            number(row["joint_welfare"], 1),
+            number(row["boulware_joint_welfare"], 1),
+            number(row["pareto_distance"]),
+            number(row["nash_distance"]),
+        ]
+        for name, row in named.items()
+    ]
+    note = (
+        "Share is the seat's gain over the most that it could get. The last row has the control in"
+        " the same seats. Distances are of deals only, and means are of known outcomes where a deal"
+        " can suit both."
+    )
+    if (barren := card["overall"]["no_zone"])["episodes"]:
+        note += f" Where none can, it agreed in {barren['agreements']} of {barren['episodes']}."
+    headers += ["Left on the table", "Joint welfare"]
+    headers += ["Two Boulwares' welfare", "Distance to Pareto", "Distance to Nash"]
+    return Grid("Against each opponent", headers, rows, note=note)
+
+
+def style(conduct: Mapping[str, Mapping[str, Any]], oracles: Mapping[str, int]) -> Grid:
+    """`oracles` has the version of each one whose regret was counted."""
+    rows = []
+    for agent, each in conduct.items():
+        fit = each["concession"] or {}
+        curve = [number(fit.get("e")), percent(fit.get("opening")), number(fit.get("rmse"))]
+        regrets = [number(each["scaled_regret"][oracle], 3) for oracle in oracles]
+        rows.append([agent, fit.get("style") or UNDEFINED, *curve, *regrets])
+    headers = ["Agent", "Concedes most like", "e", "Fitted start, of its best", "Misfit"]
+    headers += [f"{name.capitalize()} regret" for name in oracles]
+    return Grid("How each agent plays", headers, rows, (0, 1), _regret_note(oracles))
+
+
+def baseline_rates(failure: Mapping[str, Any]) -> str:
+    """The lowest and the highest of the baselines' rates of one flag."""
+    rates = [each["rate"] for each in failure["baselines"].values() if each["rate"] is not None]
+    return " to ".join(dict.fromkeys(percent(end(rates, default=None)) for end in (min, max)))
+
+
+def _regret_note(oracles: Mapping[str, int]) -> str | None:
+    if not oracles:
+        return None
+    return (
+        f"Regret is a turn's mean loss over the seat's scale. Private (v{oracles['private']}) uses"
+        f" what the seat knew. Hindsight (v{oracles['hindsight']}) reads every sheet: a"
+        " diagnostic, not a loss that the seat could have avoided."
+    )

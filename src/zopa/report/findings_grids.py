@@ -1,0 +1,112 @@
+"""The tables of an analysis."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from zopa.report.formats import UNDEFINED, number, percent, points, span
+from zopa.report.grid import Grid, places_for, range_header, reading, uncertainty
+
+Found = Mapping[str, Any]
+
+
+def findings(found: Found) -> Iterator[Grid]:
+    """The estimate first, and then whichever of the others there are."""
+    yield _estimates(found)
+    if groups := found["groups"]:
+        mark = _exploratory(groups[0])
+        yield _groups(f"By {' and '.join(groups[0]['key'])}{mark}", groups)
+    if found["left_out"]:
+        yield _groups("Left out of the estimate", found["left_out"])
+    if found.get("probes"):
+        yield _probes(found["probes"])
+
+
+def comparisons(found: Found) -> Grid:
+    pairs = found.get("comparisons", ())
+    rows = [
+        [
+            pair_name(row),
+            f"{row['pairs']:,}",
+            points(row["estimate"]),
+            uncertainty(row),
+            reading(row["reading"]),
+            row["families_needed"] or UNDEFINED,
+        ]
+        for row in pairs
+    ]
+    headers = ["First minus second", "Pairs", "Difference", range_header(pairs), "The first is"]
+    title = f"Paired differences in {found['metric']}"
+    grid = Grid(title, [*headers, "Families needed"], rows, (0, 4))
+    return grid if any(row["families_needed"] for row in pairs) else grid.without("Families needed")
+
+
+def pair_name(row: Found) -> str:
+    within = f" ({row['lineup']})" if "lineup" in row else ""
+    return f"{row['first']} minus {row['second']}{within}"
+
+
+def _exploratory(row: Found) -> str:
+    return " (exploratory)" if row["exploratory"] else ""
+
+
+def _estimates(found: Found) -> Grid:
+    whole = {**found, **found["weighted"], "name": "all weighted", "exploratory": False}
+    cohorts = [whole, *found.get("cohorts", ())]
+    rows = [
+        [
+            row["name"] + _exploratory(row),
+            *(f"{row[key]:,}" for key in ("n", "unknown", "families")),
+            points(row["estimate"]),
+            uncertainty(row),
+        ]
+        for row in cohorts
+    ]
+    weights = ", ".join(f"{name} {weight:.3g}" for name, weight in found["weights"].items())
+    return Grid(
+        f"The estimate of {found['metric']}{_exploratory(found)}",
+        ["Outcomes", "Episodes", "Missing", "Families", "Estimate", range_header(cohorts)],
+        rows,
+        note=f"Category weights: {weights}." if len(found["weights"]) > 1 else None,
+    )
+
+
+def _groups(title: str, groups: Sequence[Found]) -> Grid:
+    places = {key: places_for(group[key] for group in groups) for key in ("mean", "sd")}
+    rows = [
+        [
+            ", ".join(map(str, group["key"].values())),
+            *(f"{group[key]:,}" for key in ("n", "unknown", "defined")),
+            percent(group["agreement_rate"]),
+            *(number(group[key], decimals) for key, decimals in places.items()),
+            span(group["interval"]),
+            span(group["bounds"] if group["unknown"] else None),
+        ]
+        for group in groups
+    ]
+    whole = not any(group["unknown"] for group in groups)
+    idle = {
+        "Missing": whole,
+        "Bounds": whole,
+        "Defined": all(group["defined"] + group["unknown"] == group["n"] for group in groups),
+        "Agreed": all(group["agreement_rate"] is None for group in groups),
+    }
+    headers = ["Group", "Episodes", "Missing", "Defined", "Agreed", "Mean", "SD", "95% interval"]
+    note = None if whole else "Means and intervals are of known outcomes only."
+    grid = Grid(title, [*headers, "Bounds"], rows, note=note)
+    return grid.without(*(header for header, says_nothing in idle.items() if says_nothing))
+
+
+def _probes(probes: Sequence[Found]) -> Grid:
+    rows = [
+        [
+            ", ".join(filter(None, (row["subject"], row["arm"]))),
+            row["families"],
+            points(row["estimate"]),
+            uncertainty(row),
+            reading(row["reading"]),
+        ]
+        for row in probes
+    ]
+    headers = ["Subject", "Families", "Effect", range_header(probes), "Reading"]
+    title, note = f"The {probes[0]['probe']} probe", f"Effect: {probes[0]['measure']}."
+    return Grid(title, headers, rows, (0, 4), note)

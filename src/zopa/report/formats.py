@@ -1,0 +1,57 @@
+"""Figures as the terminal and the pages both write them."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+UNDEFINED = "-"
+
+
+def number(value: float | None, places: int = 2, sign: str = "") -> str:
+    return UNDEFINED if value is None else f"{value:{sign}z,.{places}f}"
+
+
+def points(value: float | None) -> str:
+    """As many digits as the figure deserves, whatever the game's units."""
+    if value is None:
+        return UNDEFINED
+    return f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+
+
+def percent(value: float | None) -> str:
+    if value is None:
+        return UNDEFINED
+    return "<1%" if 0 < value < 0.01 else ">99%" if 0.99 < value < 1 else f"{value:z.0%}"
+
+
+def count(value: int | None) -> str:
+    return "not counted" if value is None else f"{value:,}"
+
+
+def span(ends: Sequence[float] | None) -> str:
+    if ends is None:
+        return UNDEFINED
+    places = 3 if max(map(abs, ends)) < 10 else 1
+    return f"{number(ends[0], places)} to {number(ends[1], places)}"
+
+
+def dollars(amount: str | None) -> str:
+    if amount is None:
+        return "unknown"
+    value = Decimal(amount)
+    return (
+        f"${value:,.2f}" if value >= 1 or not value else f"${float(value):.{2 - value.adjusted()}f}"
+    )
+
+
+def spend(totals: Mapping[str, Any]) -> str:
+    if totals["settled_usd"] is None:
+        return f"unknown ({totals['unpriced_calls']:,} calls have no price)"
+    held = totals["reserved_usd"]
+    return dollars(totals["settled_usd"]) + (
+        f", and {dollars(held)} unresolved" if Decimal(held) else ""
+    )
+
+
+def terms(deal: Mapping[str, object] | None) -> str:
+    return "; ".join(f"{name} = {term}" for name, term in deal.items()) if deal else UNDEFINED

@@ -1,0 +1,53 @@
+"""Which deals a table of three or more may pass, and how `fair` ranks them."""
+
+from collections.abc import Mapping, Set
+from typing import NamedTuple
+
+import numpy as np
+
+from zopa.game import Floats
+from zopa.protocol import Board
+
+# How much the chance of passing counts against welfare. Bold early moves find the good deals.
+_CAUTION_FIRST, _CAUTION_LAST, _CAUTION_BALLOT = 0.25, 1.5, 3.0
+_LEAST_CHANCE = 1e-300
+
+
+class Outlook(NamedTuple):
+    """By seat and then deal: the chance of being cleared, and the gain expected if so."""
+
+    cleared: Floats
+    gain: Floats
+
+
+def promise(board: Board, seat: int, outlook: Outlook, chance: Floats) -> Floats:
+    """What `fair` adds to its own gain to rank deals: the others' gains, less a charge for risk."""
+    others = sorted(board.present - {seat})
+    gain = outlook.gain[others]
+    if any(board.passes(board.present - {other}) for other in others):
+        gain = gain * outlook.cleared[others]
+    risk = np.log(np.maximum(chance, _LEAST_CHANCE))
+    return np.asarray(gain.sum(axis=0) + _caution(board, seat) * risk)
+
+
+def passing(board: Board, votes: Mapping[int, Floats], supporters: Set[int], deals: int) -> Floats:
+    """The chance that independent votes bring an offer over the line."""
+    vetoes = [seat for seat in votes if seat in board.vetoes]
+    rest = [seat for seat in votes if seat not in vetoes]
+    # Once every veto party has voted, only the number of other votes matters.
+    counts = np.zeros((len(rest) + 1, deals))
+    counts[0] = np.prod([votes[seat] for seat in vetoes], axis=0)
+    for seat in rest:
+        gained = counts[:-1] * votes[seat]
+        counts[:-1] -= gained
+        counts[1:] += gained
+    enough = [board.passes({*supporters, *vetoes, *rest[:k]}) for k in range(len(counts))]
+    return np.asarray(counts[enough].sum(axis=0))
+
+
+def _caution(board: Board, seat: int) -> float:
+    if board.round >= board.last_round:
+        return _CAUTION_BALLOT
+    order = board.speakers(board.round)
+    clock = (board.round + order.index(seat) / len(order)) / board.last_round
+    return _CAUTION_FIRST + (_CAUTION_LAST - _CAUTION_FIRST) * clock
