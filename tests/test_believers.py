@@ -56,11 +56,9 @@ class HardHeaded(TimeDependent):
 
 
 CUSTOM = {
-    "hard-headed": lambda game: HardHeaded(0.7),
-    "walker": lambda game: lambda view: view.walk() if view.round else view.wait(),
-    "refuser": lambda game: (
-        lambda view: view.reject(view.offers[0]) if view.offers else view.wait()
-    ),
+    "hard-headed": lambda game, view: HardHeaded(view, 0.7).move,
+    "walker": lambda *_: lambda view: view.walk() if view.round else view.wait(),
+    "refuser": lambda *_: lambda view: view.reject(view.offers[0]) if view.offers else view.wait(),
 }
 
 
@@ -81,7 +79,7 @@ def check_conduct(transcript):
         if lineup[turn.seat] not in ("bayes", "fair"):
             continue
         view, move = View(game, turn.seat, table.board), turn.move
-        assert BeliefPlayer(fair=lineup[turn.seat] == "fair")(view) == move
+        assert BeliefPlayer(view, lineup[turn.seat] == "fair").move(view) == move
         if move.action in ("propose", "accept"):
             deal = move.deal if move.action == "propose" else table.board.live[move.offer_id].deal
             assert view.sheet.clears(deal)
@@ -158,7 +156,7 @@ def test_other_sheets_change_nothing(lineup, information):
         for table, turn in replay(swapped):
             if turn.seat == seat:
                 view = View(swapped.game, seat, table.board)
-                assert BeliefPlayer(fair=lineup[seat] == "fair")(view) == turn.move
+                assert BeliefPlayer(view, lineup[seat] == "fair").move(view) == turn.move
 
 
 def test_the_private_oracle_faults_giving_everything_away():

@@ -64,7 +64,10 @@ def test_there_is_a_slot_for_every_offer(game):
 def test_scripts_play_as_they_do_without_it():
     env = NegotiationEnv("delivery", render_mode="ansi")
     env.reset(options={"opener": "Seller"})
-    scripts = {"Buyer": SCRIPTS["boulware"].make(), "Seller": SCRIPTS["linear"].make()}
+    scripts = {
+        p: SCRIPTS[n].make(env.view(p)).move
+        for p, n in (("Buyer", "boulware"), ("Seller", "linear"))
+    }
     paid = {}
     for name in env.agent_iter():
         _, paid[name], over, _, _ = env.last()

@@ -3,12 +3,16 @@
 from zopa.protocol import Move, View
 
 
-def blind(view: View) -> Move:
+class Blind:
     """Accepts what clears it; else tables the middle of every issue, if that clears it."""
-    good = [offer for offer in view.offers if view.sheet.clears(offer.deal)]
-    if good:
-        new = [offer for offer in good if view.seat not in offer.supporters] or good
-        return view.accept(max(new, key=lambda o: (len(o.supporters), view.surplus(o.deal))))
-    if "propose" in view.actions and view.sheet.clears(view.space.middle):
-        return view.propose(view.space.middle)
-    return view.wait()
+
+    def __init__(self, view: View) -> None:
+        middle = view.space.middle
+        self._proposal = view.propose(middle) if view.sheet.clears(middle) else None
+
+    def move(self, view: View) -> Move:
+        good = [offer for offer in view.offers if view.sheet.clears(offer.deal)]
+        if good:
+            new = [offer for offer in good if view.seat not in offer.supporters] or good
+            return view.accept(max(new, key=lambda o: (len(o.supporters), view.surplus(o.deal))))
+        return self._proposal if self._proposal and "propose" in view.actions else view.wait()

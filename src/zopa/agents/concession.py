@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 
 from zopa.agents.ladder import ladder
 from zopa.game import Deal
-from zopa.protocol import Move, View, pack
+from zopa.protocol import Move, View, proposal
 
 
 class Aspirant(ABC):
@@ -17,38 +17,31 @@ class Aspirant(ABC):
 
     settles_at_deadline = True
 
-    def __init__(self) -> None:
-        self._seen = -1
-        self._best_offered = -math.inf
-        self.latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
+    def __init__(self, view: View) -> None:
+        sheet, opening = view.sheet, view.rules.opening
+        self.best, self.ladder = sheet.best, ladder(sheet)
+        self._tolerance, self._surplus = sheet.tolerance, sheet.surplus
+        self._seen = 0
+        self._latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
+        self._best_offered = -math.inf if opening is None else sheet.surplus(opening)
 
     @abstractmethod
     def aim(self, view: View) -> float:
         """The surplus that it asks for on this turn."""
 
-    def notice(self, view: View, seat: int, round: int, deal: Deal) -> None:
-        """Another party has proposed a deal."""
-        latest = self.latest
-        if seat in latest:
-            del latest[seat]
-        latest[seat] = deal
-        surplus = self.sheet.surplus(deal)
-        if surplus > self._best_offered:
-            self._best_offered = surplus
-
-    def __call__(self, view: View) -> Move:
-        return self.move(view)
-
     def move(self, view: View) -> Move:
-        board, seen = view.board, self._seen
-        if seen < 0:
-            self._sit_down(view)
-        if self.best < 0:
+        board, latest = view.board, self._latest
+        if self.best < 0.0:
             return view.walk()
+        for event in board.history[self._seen :]:
+            seat = event.seat
+            if seat != view.seat and event.action == "propose" and event.deal is not None:
+                latest.pop(seat, None)
+                latest[seat] = event.deal
+                surplus = self._surplus(event.deal)
+                if surplus > self._best_offered:
+                    self._best_offered = surplus
         self._seen = len(board.history)
-        for seat, round, action, deal, _, _ in board.history[seen if seen > 0 else 0 :]:
-            if seat != view.seat and action == "propose" and deal is not None:
-                self.notice(view, seat, round, deal)
         aim = self.aim(view)
         enough = aim - self._tolerance
         if enough < 0.0 or (board.round == board.last_round and self.settles_at_deadline):
@@ -56,14 +49,7 @@ class Aspirant(ABC):
         # Offers that stand can pile up, so they are gone through only if one may be good enough.
         if (self._best_offered >= enough or board.ballot) and (vote := self._vote(view, enough)):
             return vote
-        return pack(Move, ("propose", self.ladder.cheapest(aim, self.latest), None, None))
-
-    def _sit_down(self, view: View) -> None:
-        sheet, opening = view.sheet, view.rules.opening
-        self.sheet, self.best, self._tolerance = sheet, sheet.best, sheet.tolerance
-        self.ladder = ladder(sheet)
-        if opening is not None:
-            self._best_offered = sheet.surplus(opening)
+        return proposal(self.ladder.cheapest(aim, latest))
 
     def _vote(self, view: View, enough: float) -> Move | None:
         surplus, offers = view.sheet.surplus, view.offers
@@ -78,35 +64,42 @@ class Aspirant(ABC):
 class TimeDependent(Aspirant):
     """Concedes late if `e` is below 1, and early if it is above."""
 
-    def __init__(self, e: float = 1.0) -> None:
-        super().__init__()
+    def __init__(self, view: View, e: float = 1.0) -> None:
+        super().__init__(view)
         self._power = 1 / e
 
     def aim(self, view: View) -> float:
-        return self.best * (
-            1 - math.pow(view.board.elapsed(view.seat, view.board.round), self._power)
-        )
+        board = view.board
+        clock = board.elapsed(view.seat, board.round)
+        return self.best * (1.0 - math.pow(clock, self._power))
 
 
 class TitForTat(Aspirant):
     """Gives up as much as it was last given, after a first concession of goodwill."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._gifts: dict[int, float] = {}  # by the round in which it is this seat's to return
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._counted = 0
+        self._offered: dict[int, float] = {}  # the worth of each other party's last proposal
         self._returned = 0.0
 
-    def notice(self, view: View, seat: int, round: int, deal: Deal) -> None:
-        if seat in self.latest:
-            first, seats = view.board.first_speaker(round), len(view.names)
-            answered = round + ((seat - first) % seats > (view.seat - first) % seats)
-            self._gifts[answered] = max(view.surplus(deal) - view.surplus(self.latest[seat]), 0)
-        super().notice(view, seat, round, deal)
-
     def aim(self, view: View) -> float:
-        self._returned += sum(gift for round, gift in self._gifts.items() if round > 1)
-        self._gifts.clear()
+        gifts: dict[int, float] = {}  # by the round in which it is this seat's to return
+        for seat, round, action, deal, _, _ in view.board.history[self._counted :]:
+            if seat != view.seat and action == "propose" and deal is not None:
+                worth = view.surplus(deal)
+                if seat in self._offered:
+                    gifts[_answered_in(view, seat, round)] = max(worth - self._offered[seat], 0)
+                self._offered[seat] = worth
+        self._counted = len(view.board.history)
+        self._returned += sum(gift for round, gift in gifts.items() if round > 1)
         return max(0.9 * self.best - self._returned, 0) if view.round else self.best
+
+
+def _answered_in(view: View, seat: int, round: int) -> int:
+    """The round of this seat's first turn after another's move."""
+    first, seats = view.board.first_speaker(round), len(view.names)
+    return round + ((seat - first) % seats > (view.seat - first) % seats)
 
 
 class Anchor(TimeDependent):

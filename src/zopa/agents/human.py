@@ -15,10 +15,10 @@ _HELP = (
 
 
 class Human:
-    def __init__(self) -> None:
+    def __init__(self, view: View) -> None:
         self._seen: int | None = None
 
-    def __call__(self, view: View) -> Move:
+    def move(self, view: View) -> Move:
         if self._seen is None:
             parts = (narration.setting, narration.issues, narration.sheets, narration.rules)
             _tell("\n\n".join([*(part(view) for part in parts), _HELP]))

@@ -8,12 +8,10 @@ from zopa.theory import Beliefs, Foresight, Valuation, hindsight, own_surplus, t
 class BeliefPlayer:
     """`bayes` and `fair`, which know their own sheet and the public moves."""
 
-    def __init__(self, fair: bool) -> None:
-        self._fair = fair
-        self._beliefs: Beliefs | None = None
+    def __init__(self, view: View, fair: bool = False) -> None:
+        self._beliefs, self._fair = Beliefs(view), fair
 
-    def __call__(self, view: View) -> Move:
-        self._beliefs = self._beliefs or Beliefs(view)
+    def move(self, view: View) -> Move:
         return _best_move(view, Foresight(self._beliefs, self._fair))
 
 
@@ -23,7 +21,7 @@ class OraclePlayer:
     def __init__(self, game: Game, fair: bool = False) -> None:
         self._game, self._worth = game, table_welfare if fair else own_surplus
 
-    def __call__(self, view: View) -> Move:
+    def move(self, view: View) -> Move:
         return _best_move(view, hindsight(self._game, view.board, view.seat, self._worth))
 
 

@@ -31,7 +31,9 @@ class Episode:
         self.turns: list[Turn] = []
         self.failure: dict[str, Any] | None = None
         self._views = [View(game, seat, self.table.board, seed) for seat in seats]
-        self._scripts = [agent.make(game) if agent.make else None for agent in agents]
+        self._scripts = [
+            a.make and a.make(game, v) for a, v in zip(agents, self._views, strict=True)
+        ]
         self._models: dict[int, ModelSeat] = {}
 
     @classmethod
@@ -69,11 +71,12 @@ class Episode:
 
     def play_scripts(self, most: int = -1) -> None:
         """Plays until the end, or until it is a model's turn, or for `most` turns."""
-        table, talk = self.table, self._game.rules.talk
-        while most and table.status is None and (script := self._scripts[seat := table.seat]):
-            move = script(self._views[seat])
+        table, scripts, views, turns = self.table, self._scripts, self._views, self.turns
+        talk = self._game.rules.talk
+        while most and table.status is None and (script := scripts[seat := table.seat]):
+            move = script(views[seat])
             table.apply(move)
-            self.turns.append(pack(Turn, (seat, move if talk else _silent(move), None, None, ())))
+            turns.append(pack(Turn, (seat, move if talk else _silent(move), None, None, ())))
             most -= 1
 
     async def play(self) -> None:

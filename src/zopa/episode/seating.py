@@ -10,6 +10,7 @@ from zopa.document import Entries, Node, fold, quote, split_settings, unknown
 from zopa.errors import InputError
 from zopa.game import Game
 from zopa.llm import MODEL_KEYS, ModelSettings, parse_settings
+from zopa.protocol import View
 
 AgentSource = str | Mapping[str, Any] | Callable[..., Any]
 T = TypeVar("T")
@@ -28,7 +29,7 @@ class Agent:
 
     label: str
     identity: dict[str, Any]
-    make: Callable[[Game], Strategy] | None = None
+    make: Callable[[Game, View], Strategy] | None = None
     model: ModelSettings | None = None
     file: str | None = None
 
@@ -109,9 +110,8 @@ def _script(label: str, name: str, settings: Node) -> Agent:
     given = settings.fields((), tuple(script.settings))
     values = {key: script.settings[key](node) for key, node in given.items()}
 
-    def make(game: Game) -> Strategy:
-        made = script.make(game, **values) if script.sees_all else script.make(**values)
-        return getattr(made, "move", made)  # a method is quicker to call than an object
+    def make(game: Game, view: View) -> Strategy:
+        return script.make(game if script.sees_all else view, **values).move
 
     label += REFERENCE_MARK * script.sees_all
     return Agent(label, {"script": name, "settings": values}, make)

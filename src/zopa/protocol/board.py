@@ -1,6 +1,7 @@
 """The public state of a negotiation, and the questions that anyone may ask of it."""
 
 from collections.abc import Sequence, Set
+from functools import lru_cache
 
 from zopa.document import listing, quote
 from zopa.errors import Illegal
@@ -23,19 +24,22 @@ class Board:
         self.live: dict[str, Offer] = {}
         self.ballot: str | None = None
         self.history: list[Event] = []
-        self._orders: dict[int, list[int]] = {}
+        self._stride = int(rules.order == "rotating")
+        self._orders = _orders(seats, self.present)
         self._last_offers: dict[int, int] = {}
 
-    def begin(self, round: int) -> None:
+    def begin(self, round: int) -> Sequence[int]:
+        """Starts a round, and gives its speakers."""
         self.round = round
         if round >= self.rules.rounds:
             self.phase = "ballot"
         else:
             self.phase = "sealed" if round == 0 and self.rules.sealed_openings else "open"
+        return self.speakers(round)
 
     def leave(self, seat: int) -> None:
         self.present -= {seat}
-        self._orders, self._last_offers = {}, {}
+        self._orders, self._last_offers = _orders(self.seats, self.present), {}
         for offer in self.live.values():
             self.live[offer.id] = offer._replace(supporters=offer.supporters - {seat})
 
@@ -51,15 +55,11 @@ class Board:
 
     def first_speaker(self, round: int) -> int:
         """The seat from which a round starts, whether or not it has walked."""
-        return (self.opener + round) % self.seats if self.rules.order == "rotating" else self.opener
+        return (self.opener + round * self._stride) % self.seats
 
     def speakers(self, round: int) -> Sequence[int]:
         """Who speaks in a round, in order, if nobody else walks."""
-        first = self.first_speaker(round)
-        if first not in self._orders:
-            order = (*range(first, self.seats), *range(first))
-            self._orders[first] = [seat for seat in order if seat in self.present]
-        return self._orders[first]
+        return self._orders[(self.opener + round * self._stride) % self.seats]
 
     def still_to_speak(self, round: int, seat: int) -> Sequence[int]:
         """Who follows a seat in a round."""
@@ -110,6 +110,13 @@ class Board:
             raise Illegal("unknown_offer", f"{fault} (live offers: {votable})")
         if self.ballot not in (None, offer_id):
             raise Illegal("not_allowed", f"only the ballot, {self.ballot}, can be voted on now")
+
+
+@lru_cache(maxsize=256)
+def _orders(seats: int, present: frozenset[int]) -> list[tuple[int, ...]]:
+    """The order of speaking, for each seat that a round may start from."""
+    circles = ((*range(first, seats), *range(first)) for first in range(seats))
+    return [tuple(seat for seat in circle if seat in present) for circle in circles]
 
 
 _ALLOWED = {

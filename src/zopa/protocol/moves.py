@@ -1,5 +1,6 @@
 """What a seat can do, and what the others then see."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from zopa.game import Deal
@@ -17,6 +18,12 @@ class Move(NamedTuple):
     deal: Deal | None = None
     offer_id: str | None = None
     message: str | None = None
+
+
+@lru_cache(maxsize=4096)
+def proposal(deal: Deal) -> Move:
+    """A move cannot change, so the scripts, which make the same ones over and over, share them."""
+    return Move("propose", deal)
 
 
 class Offer(NamedTuple):

@@ -17,29 +17,16 @@ class Table:
     `sealed_order` lists seats in the order in which their sealed openings are numbered.
     """
 
-    __slots__ = (
-        "_made",
-        "_order",
-        "_sealed",
-        "_sealed_order",
-        "_waiting",
-        "board",
-        "deal",
-        "seat",
-        "status",
-    )
-
     def __init__(self, game: Game, opener: int = 0, sealed_order: Sequence[int] = ()) -> None:
         self.board = Board(game.rules, len(game.parties), game.vetoes, opener)
-        self.seat: int = opener
         self.status: str | None = None
         self.deal: Deal | None = None
         self._made = 0
         self._sealed: dict[int, Move] = {}
         self._sealed_order = sealed_order
-        self._order: list[int] = []  # a round's speakers, the last one first
-        self._waiting: list[int] = []
-        self._begin_round(0)
+        self._speakers = iter(self.board.begin(0))  # those who have yet to move in this round
+        self.seat: int = next(self._speakers)
+        self._retires = game.rules.offers == "latest"
         if game.rules.opening is not None:
             self._made = 1
             self.board.live["P1"] = Offer("P1", game.rules.opening, None, _NOBODY)
@@ -49,71 +36,79 @@ class Table:
         board = self.board
         if self.status is not None:
             raise Illegal("not_allowed", f"the negotiation has already ended ({self.status})")
-        action, phase = move.action, board.phase
-        if action != "propose" or phase != "open":
-            board.check(action, move.offer_id)
-        if action == "propose" and move.deal is None:
-            raise Illegal("incomplete_deal", "a proposal needs a deal")
-        if phase == "sealed":
-            self._seal(move)
+        if board.phase == "open" and move.action == "propose" and move.deal is not None:
+            if self._retires:
+                board.live.clear()
+            offer = self._table(self.seat, move)
+            if board.rules.quorum == 1:  # or else nobody can close an offer alone
+                self._close_earliest([offer])
         else:
-            offer = self._publish(self.seat, move, board.rules.offers == "latest")
-            if phase == "ballot":
-                self._name_ballot(move, offer)
-            elif action == "walk":
-                self._reconsider()
-            elif offer is not None and board.passes(offer.supporters):
-                self.status, self.deal = "agreement", offer.deal
+            self._apply_other(move)
         if self.status is not None:
             return
-        if self._waiting:
-            self.seat = self._waiting.pop()
-        elif board.round < board.last_round:
-            self._begin_round(board.round + 1)
-        else:
-            self.status = "deadline"
+        seat = next(self._speakers, None)
+        if seat is None:
+            if board.round == board.last_round:
+                self.status = "deadline"
+                return
+            self._speakers = iter(board.begin(board.round + 1))
+            seat = next(self._speakers)
+        self.seat = seat
 
-    def _begin_round(self, round: int) -> None:
-        self.board.begin(round)
-        if self.board.rules.order != "fixed" or len(self._order) != len(self.board.present):
-            self._order = [*reversed(self.board.speakers(round))]
-        self._waiting = self._order.copy()
-        self.seat = self._waiting.pop()
+    def _apply_other(self, move: Move) -> None:
+        """Every move but the commonest, which is an ordinary proposal."""
+        board = self.board
+        board.check(move.action, move.offer_id)
+        if move.action == "propose" and move.deal is None:
+            raise Illegal("incomplete_deal", "a proposal needs a deal")
+        if board.phase == "sealed":
+            self._seal(move)
+            return
+        if move.action == "propose" and self._retires:
+            board.live.clear()
+        offer = self._publish(self.seat, move)
+        if board.phase == "ballot":
+            self._name_ballot(move, offer)
+        elif move.action == "walk":
+            self._reconsider()
+        elif offer:
+            self._close_earliest([offer])
 
-    def _publish(self, seat: int, move: Move, retire: bool) -> Offer | None:
+    def _table(self, seat: int, proposal: Move) -> Offer:
+        board, deal = self.board, proposal.deal
+        self._made += 1
+        offer_id = _offer_id(self._made)
+        offer = board.live[offer_id] = pack(Offer, (offer_id, deal, seat, _alone(seat), _NOBODY))
+        said = proposal.message if board.rules.talk else None
+        board.history.append(pack(Event, (seat, board.round, "propose", deal, offer_id, said)))
+        return offer
+
+    def _publish(self, seat: int, move: Move) -> Offer | None:
         """Puts a move on the board, and gives the offer that it made or voted on."""
         board, offer = self.board, None
-        action, deal, offer_id, message = move
-        if action == "propose":
-            if retire:
-                board.live.clear()
-            self._made += 1
-            offer_id = _offer_id(self._made)
-            offer = pack(Offer, (offer_id, deal, seat, _alone(seat), _NOBODY))
-            board.live[offer_id] = offer
-        elif action in ("accept", "reject") and offer_id is not None:
-            offer = board.live[offer_id] = _voted(board.live[offer_id], seat, action)
-            deal = offer.deal
-        else:
-            deal = offer_id = None
-            if action == "walk":
-                board.leave(seat)
-        said = message if board.rules.talk else None
-        board.history.append(pack(Event, (seat, board.round, action, deal, offer_id, said)))
+        if move.action == "propose":
+            return self._table(seat, move)
+        if move.action == "walk":
+            board.leave(seat)
+        elif move.action != "none" and move.offer_id is not None:
+            offer = board.live[move.offer_id] = _voted(board.live[move.offer_id], seat, move.action)
+        deal, offer_id = (offer.deal, offer.id) if offer else (None, None)
+        said = move.message if board.rules.talk else None
+        board.history.append(Event(seat, board.round, move.action, deal, offer_id, said))
         return offer
 
     def _seal(self, move: Move) -> None:
         board, sealed = self.board, self._sealed
         sealed[self.seat] = move
         gone = {seat for seat, each in sealed.items() if each.action == "walk"}
-        if self._waiting and not self._collapsed(board.present - gone):
+        if len(sealed) < board.seats and not self._collapsed(board.present - gone):
             return
         # The sealed offers retire the mediator's, but not each other.
-        if board.rules.offers == "latest" and any(m.action == "propose" for m in sealed.values()):
+        if self._retires and any(each.action == "propose" for each in sealed.values()):
             board.live.clear()
         for seat in dict.fromkeys((*self._sealed_order, *sealed)):
             if seat in sealed:
-                self._publish(seat, sealed[seat], retire=False)
+                self._publish(seat, sealed[seat])
         self._reconsider()
 
     def _name_ballot(self, move: Move, offer: Offer | None) -> None:

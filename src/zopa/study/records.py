@@ -33,7 +33,11 @@ def episode_row(transcript: Transcript) -> str:
 
 
 def _turn_row(turn: Turn) -> list[Any]:
-    row = [turn.seat, *turn.move, turn.scratchpad, turn.invalid]
+    """Without its trailing nulls. Most turns are bare proposals, which need no trimming."""
+    move = turn.move
+    if move.deal is not None and move.message is turn.scratchpad is turn.invalid is None:
+        return [turn.seat, move.action, move.deal]
+    row = [turn.seat, *move, turn.scratchpad, turn.invalid]
     while row[-1] is None:
         row.pop()
     return row

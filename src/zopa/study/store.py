@@ -26,8 +26,7 @@ def seal_of(table: str, key: str, body: str) -> int:
     return int.from_bytes(checksum.digest())
 
 
-def encode(data: object) -> str:
-    return json.dumps(data, separators=(",", ":"))
+encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Store:

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -22,7 +23,7 @@ class Writer(Store):
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         super().__init__(connection)
         self._folder = folder
-        self._queue: dict[tuple[str, str], str] = {}
+        self._queue: dict[str, dict[str, str]] = defaultdict(dict)  # by table, then by key
         self._fault: str | None = None
 
     @classmethod
@@ -32,7 +33,7 @@ class Writer(Store):
         return cls(db, Path())
 
     def put(self, table: str, key: str, body: str) -> None:
-        self._queue[table, key] = body
+        self._queue[table][key] = body
 
     def commit(self) -> None:
         if self._queue and not self._fault:
@@ -69,16 +70,17 @@ class Writer(Store):
         db, change = self._db, 0
         with db:
             db.execute("BEGIN IMMEDIATE")
-            for (table, key), body in self._queue.items():
-                old = db.execute(f"SELECT seal FROM {table} WHERE id = ?", (key,)).fetchone()
-                seal = seal_of(table, key, body)
-                db.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", (key, body, seal))
-                change += seal - (old[0] if old else 0)
+            for table, bodies in self._queue.items():
+                rows = [(key, body, seal_of(table, key, body)) for key, body in bodies.items()]
+                replaced = f"SELECT seal FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
+                change -= sum(seal for (seal,) in db.execute(replaced, (encode(list(bodies)),)))
+                change += sum(seal for _, _, seal in rows)
+                db.executemany(f"REPLACE INTO {table} VALUES (?, ?, ?)", rows)
             db.execute("UPDATE tally SET total = (total + ?) % ?", (change % MODULUS, MODULUS))
 
     def _rescue(self) -> None:
         """Answers to calls go to a small file of their own; all else can be done again."""
-        calls = {key: json.loads(body) for (t, key), body in self._queue.items() if t == "calls"}
+        calls = {key: json.loads(body) for key, body in self._queue["calls"].items()}
         lines = [
             encode([key, {k: v for k, v in call.items() if k not in ("request", "prompt")}]) + "\n"
             for key, call in calls.items()

@@ -79,7 +79,7 @@ class Builder:
 
     def _prune(self, points: Frontier) -> Frontier:
         ranks = points.x if self._unrounded else _ranks(points.x, tolerances(self._game.sheets))
-        kept = np.flatnonzero(moocore.is_nondominated(ranks, maximise=True, keep_weakly=True))
+        kept = moocore.is_nondominated(-ranks, keep_weakly=True).nonzero()[0]
         if len(set(ranks[kept, 0].tolist())) == len(kept):  # no two lie at the same point
             return Frontier(points.deals[kept], points.x[kept], points.ties[kept])
         kept = kept[np.lexsort(ranks[kept].T)]  # stable, so the lowest number leads its equals

@@ -13,7 +13,7 @@ _BLOCK = 200_000
 
 def issue_points(sheets: Sequence[Sheet], issue: int, indices: ArrayLike) -> Floats:
     """A row for each of the issue's indices, and a column for each sheet."""
-    return np.column_stack([sheet.points[issue].floats(indices) for sheet in sheets])
+    return np.array([sheet.points[issue].floats(indices) for sheet in sheets]).T
 
 
 def corners(game: Game, issue: int) -> list[int]:

@@ -81,7 +81,8 @@ class Crowd:
     def board(self, round: int) -> Board:
         """The board as it was then, since a later walk changes the real one's quorum and clock."""
         board = Board(self.rules, self.layout.seats, self.vetoes, self.opener)
-        board.present = self.present
+        for seat in board.present - self.present:
+            board.leave(seat)
         board.begin(round)
         return board
 
