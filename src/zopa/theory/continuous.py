@@ -5,39 +5,55 @@ with at most n - 1 issues off their corners. The mesh samples exactly those face
 """
 
 import math
-from bisect import bisect_left
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
-from scipy.optimize import lsq_linear
+from numpy.typing import NDArray
 
-from zopa.game import Deal, Floats, Game
+from zopa.game import Floats, Game
+from zopa.theory.faces import Faces
 from zopa.theory.frontier import Builder, Frontier, TooLarge
 from zopa.theory.landmarks import landmarks
+from zopa.theory.nearest import Nearest
 from zopa.theory.surpluses import corners, issue_points
 
 _MESH_WORK = 600_000
-_FACES_TRIED = 6
 _FEW_VALUES = 25  # such an issue is too coarse to pass for a range
 
 
 class Mesh:
     def __init__(self, game: Game, work: float) -> None:
         self._game = game
+        self._scale = np.array([sheet.scale for sheet in game.sheets])
         self._corners = [
             list(range(size)) if size <= _FEW_VALUES else corners(game, issue)
             for issue, size in enumerate(game.space.shape)
         ]
-        self._samples, self._faces = self._finest(work)
+        self._samples, self._sampled = self._finest(work)
         builder, found = Builder(game, math.inf), landmarks(game)
-        self.frontier = builder.merge([self._faces, builder.of_deals(found or {0})])
+        self.frontier = builder.merge([self._sampled, builder.of_deals(found or {0})])
 
-    def distance(self, z: Floats, scale: Floats) -> float:
-        """From a point to the faces around the nearest samples, in normalized surplus."""
-        faces = self._faces
-        gaps = np.linalg.norm(np.maximum(faces.x, 0) / scale - z, axis=1)
-        nearest = np.argsort(gaps, kind="stable")[:_FACES_TRIED]
-        return min(self._on_face(int(faces.deals[i]), faces.x[i], z, scale) for i in nearest)
+    def distance(self, x: Floats) -> float:
+        """From an outcome's surpluses to the nearest frontier deal, in normalized surplus."""
+        return self._nearest.distance(x / self._scale)
+
+    @cached_property
+    def _nearest(self) -> Nearest:
+        longest = max(self._path(issue)[-1] for issue in range(len(self._corners)))
+        faces = Faces(self._game, self._corners, self._sampled.deals)
+        return Nearest(faces, longest / self._samples)
+
+    def _path(self, issue: int) -> Floats:
+        """How far the scaled surpluses have travelled at each of the issue's corners."""
+        points = issue_points(self._game.sheets, issue, self._corners[issue]) / self._scale
+        return np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
+
+    def _between(self, issue: int, samples: int) -> NDArray[np.int64]:
+        """Indices off the corners, evenly spaced in surplus so that steep stretches get more."""
+        path, marks = self._path(issue), self._corners[issue]
+        spread = np.interp(np.linspace(0, path[-1], samples + 1), path, marks)
+        return np.setdiff1d(spread.round().astype(np.int64), marks)
 
     def _finest(self, work: float) -> tuple[int, Frontier]:
         ranges = sum(len(c) < n for c, n in zip(self._corners, self._game.space.shape, strict=True))
@@ -53,10 +69,8 @@ class Mesh:
         """`layers[k]` is the partial frontier with k issues off their corners."""
         builder = Builder(self._game, work)
         layers = [builder.start()]
-        for issue, size in enumerate(self._game.space.shape):
-            marks = np.array(self._corners[issue])
-            between = np.setdiff1d(np.linspace(0, size - 1, samples + 1).astype(np.int64), marks)
-            on = builder.options(issue, marks)
+        for issue, marks in enumerate(self._corners):
+            on, between = builder.options(issue, np.array(marks)), self._between(issue, samples)
             parts = [[builder.extend(layer, issue, on)] for layer in layers] + [[]]
             if len(between):
                 off = builder.options(issue, between)
@@ -64,23 +78,3 @@ class Mesh:
                     parts[k + 1].append(builder.extend(layer, issue, off))
             layers = [builder.merge(part) for part in parts if part]
         return builder.merge(layers)
-
-    def _on_face(self, deal: Deal, x: Floats, z: Floats, scale: Floats) -> float:
-        slopes, low, high = [], [], []
-        for issue, index in enumerate(self._game.space.indices(deal)):
-            marks = self._corners[issue]
-            right = bisect_left(marks, index)
-            if marks[right] != index:
-                start, end = marks[right - 1], marks[right]
-                reach = self._game.space.shape[issue] / self._samples + 1
-                first, last = issue_points(self._game.sheets, issue, [start, end])
-                slopes.append((last - first) / (end - start) * reach / scale)
-                low.append(max(-1, (start - index) / reach))
-                high.append(min(1, (end - index) / reach))
-        points = [x / scale]
-        if slopes:
-            along, counted = np.array(slopes).T, (x > 0) | (z > 0)
-            miss = (z - points[0]) * counted
-            shift = lsq_linear(along * counted[:, None], miss, (low, high), "bvls", tol=1e-18).x
-            points.append(points[0] + along @ shift)
-        return float(np.linalg.norm(np.maximum(points, 0) - z, axis=1).min())

@@ -132,10 +132,11 @@ class Geometry:
         return fmean(shares) if shares else None
 
     def pareto_distance(self, x: Floats) -> float:
-        z = self.normalized(x)
-        distance = float(np.sqrt(((self._frontier_z - z) ** 2).sum(axis=1).min()))
         if self._mesh:
-            distance = min(distance, self._mesh.distance(z, self.scale))
+            distance = self._mesh.distance(x)
+        else:
+            squares = (self._frontier_z - self.normalized(x)) ** 2
+            distance = float(np.sqrt(squares.sum(axis=1).min()))
         return distance if distance > (self._tolerance / self.scale).sum() else 0.0
 
     @cached_property
