@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from test_geometry import fine_game
 
+from zopa.episode import Ending
 from zopa.library import load_game
+from zopa.referee import outcome
 from zopa.theory import geometry
 
 
@@ -85,3 +87,21 @@ def test_deals_beyond_any_machine_integer_have_a_distance(solve):
     solved, space = solve(document, exact=False), load_game(document).space
     deals = [space.deal({"a": 1_234_567, "b": 10**7, "c": c}) for c in (10**7, 0)]
     assert distances(solved, deals) == pytest.approx([0, math.sqrt(2) / 3])
+
+
+def test_an_outcome_with_a_walker_is_not_taken_for_a_frontier_deal():
+    """C loses by every deal, so no deal dominates the 0 that it gets by walking."""
+    rising, falling = {0: 0, 10**6: 10}, {0: 10, 10**6: 0}
+    scores = {"A": {"p": rising, "q": rising}, "B": {"p": falling, "q": rising}, "C": {}}
+    game = load_game(
+        {
+            "issues": {name: {"min": 0, "max": 10**6} for name in "pq"},
+            "parties": [
+                {"name": n, "threshold": int(n == "C"), "scores": s} for n, s in scores.items()
+            ],
+            "protocol": {"quorum": 2},
+        }
+    )
+    ending = Ending("agreement", game.space.deal({"p": 500_000, "q": 0}), frozenset({2}))
+    assert not geometry(game).is_exact
+    assert outcome(game, ending)["pareto_distance"] == pytest.approx(0.5**0.5, abs=1e-3)

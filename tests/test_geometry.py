@@ -144,7 +144,7 @@ def fine_game(seed):
     return {"issues": issues, "parties": parties, "protocol": {"quorum": 2}}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(8), 151])  # the last one trips the solver's presolve
 def test_the_search_of_a_fine_grid_finds_what_listing_it_finds(seed, monkeypatch):
     module, name = "zopa.theory.geometry", "_WORK_BEFORE_CONTINUOUS"
     monkeypatch.setattr(sys.modules[module], name, 10**8)

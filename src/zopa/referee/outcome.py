@@ -65,7 +65,7 @@ def _score(game: Game, ending: Ending) -> dict[str, Any]:
         "worst_off": float(min(exact)),
         "nash_welfare": _nash_welfare(exact),
         "gini": _gini(exact) if agreed else None,
-        "pareto_distance": solved.pareto_distance(x) if agreed else None,
+        "pareto_distance": solved.pareto_distance(x, not walked) if agreed else None,
         "nash_distance": _distance(game, x, solved.nash) if agreed else None,
         "ks_distance": _distance(game, x, solved.kalai_smorodinsky) if agreed else None,
         "below_threshold": [name for name, gain in zip(names, exact, strict=True) if gain < 0],

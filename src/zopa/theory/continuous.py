@@ -34,9 +34,9 @@ class Mesh:
         builder, found = Builder(game, math.inf), landmarks(game)
         self.frontier = builder.merge([self._sampled, builder.of_deals(found or {0})])
 
-    def distance(self, x: Floats) -> float:
+    def distance(self, x: Floats, of_a_deal: bool) -> float:
         """From an outcome's surpluses to the nearest frontier deal, in normalized surplus."""
-        return self._nearest.distance(x / self._scale)
+        return self._nearest.distance(x / self._scale, of_a_deal)
 
     @cached_property
     def _nearest(self) -> Nearest:

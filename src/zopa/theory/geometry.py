@@ -131,9 +131,10 @@ class Geometry:
         shares = [len(a & b) / len(a | b) for a, b in combinations(scored, 2) if a | b]
         return fmean(shares) if shares else None
 
-    def pareto_distance(self, x: Floats) -> float:
+    def pareto_distance(self, x: Floats, of_a_deal: bool = True) -> float:
+        """Where a party has walked, `x` holds a 0 for it, and is no deal's surpluses."""
         if self._mesh:
-            distance = self._mesh.distance(x)
+            distance = self._mesh.distance(x, of_a_deal)
         else:
             squares = (self._frontier_z - self.normalized(x)) ** 2
             distance = float(np.sqrt(squares.sum(axis=1).min()))

@@ -75,13 +75,17 @@ class Program:
         """The best deal found and its value, or None if no deal meets the requirements."""
         low, high, whole = np.array(self._variables, dtype=float).T
         terms, least, most = zip(*self._rows, strict=True)
-        result = milp(
-            -self._dense(objective),
-            integrality=whole.astype(int),
-            bounds=Bounds(low, high),
-            constraints=LinearConstraint(np.array([self._dense(t) for t in terms]), least, most),
-            options={"mip_rel_gap": 1e-10, "node_limit": _MAX_NODES},
-        )
+        rows = LinearConstraint(np.array([self._dense(each) for each in terms]), least, most)
+        for presolve in (True, False):  # undoing a presolve now and then ends in a solver error
+            result = milp(
+                -self._dense(objective),
+                integrality=whole.astype(int),
+                bounds=Bounds(low, high),
+                constraints=rows,
+                options={"mip_rel_gap": 1e-10, "node_limit": _MAX_NODES, "presolve": presolve},
+            )
+            if result.x is not None or result.status == _INFEASIBLE:
+                break
         if result.status == _INFEASIBLE:
             return None
         if result.x is None or result.fun is None:

@@ -29,8 +29,8 @@ class Nearest:
         shrink = max(2, side)
         self._strides = spacing / shrink ** np.arange(1, math.log(_ZOOM, shrink) + 1)
 
-    def distance(self, point: Floats) -> float:
-        if not self._faces.dominate(point[None])[0]:
+    def distance(self, point: Floats, of_a_deal: bool) -> float:
+        if of_a_deal and not self._faces.dominate(point[None])[0]:
             return 0.0
         faces, steps, points = self._faces.of_deal, self._faces.steps, self._faces.samples
         for stride in self._strides:
