@@ -34,11 +34,11 @@ class Aspirant(ABC):
         if self.best < 0.0:
             return view.walk()
         for event in board.history[self._seen :]:
-            seat = event.seat
-            if seat != view.seat and event.action == "propose" and event.deal is not None:
+            seat, deal = event.seat, event.deal
+            if seat != view.seat and event.action == "propose" and deal is not None:
                 latest.pop(seat, None)
-                latest[seat] = event.deal
-                surplus = self._surplus(event.deal)
+                latest[seat] = deal
+                surplus = self._surplus(deal)
                 if surplus > self._best_offered:
                     self._best_offered = surplus
         self._seen = len(board.history)

@@ -42,12 +42,12 @@ class Sorted:
         """The deal of least surplus that meets `aim`; of equals, the nearest to others' offers."""
         rung = bisect_left(self._levels, aim - self._tolerance, 0, self._top)
         deal = self._only[rung]
-        return self._nearest(rung, tuple(targets.values())) if deal < 0 else deal
+        return self._nearest(rung, *targets.values()) if deal < 0 else deal
 
     def at_random(self, dice: Random) -> Deal:
         return int(self._deals[dice.randrange(len(self._deals))])
 
-    def _nearest_on_rung(self, rung: int, targets: tuple[Deal, ...]) -> Deal:
+    def _nearest_on_rung(self, rung: int, *targets: Deal) -> Deal:
         deals = np.sort(self._deals[self._starts[rung] : self._starts[rung + 1]])
         distance, rest = np.zeros(len(deals)), deals
         wanted = np.array([self._space.indices(target) for target in targets])

@@ -4,11 +4,20 @@ from zopa.game.deals import Deal, DealSpace
 from zopa.game.game import Game, Party, Rules
 from zopa.game.issues import Issue, Listed, Numeric
 from zopa.game.mirror import mirror, mirror_deal
-from zopa.game.reading import RULE_KEYS, parse_deal, parse_game, with_rules
+from zopa.game.reading import (
+    MAX_OPTIONS,
+    MAX_PARTIES,
+    RULE_KEYS,
+    parse_deal,
+    parse_game,
+    with_rules,
+)
 from zopa.game.sheet import Floats, Points, Sheet
 from zopa.game.writing import game_document, game_yaml
 
 __all__ = [
+    "MAX_OPTIONS",
+    "MAX_PARTIES",
     "RULE_KEYS",
     "Deal",
     "DealSpace",

@@ -4,8 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from zopa.document import listing, show
-from zopa.game import DealSpace, Game, Listed, Points, Sheet
-from zopa.game.reading import MAX_OPTIONS
+from zopa.game import MAX_OPTIONS, DealSpace, Game, Listed, Points, Sheet
 from zopa.interop.imported import distinct
 from zopa.theory import geometry
 

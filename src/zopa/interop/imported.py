@@ -7,8 +7,7 @@ from typing import NamedTuple
 from zopa.document import Node, fold, listing
 from zopa.episode import Transcript
 from zopa.errors import InputError
-from zopa.game import Game
-from zopa.game.reading import MAX_PARTIES
+from zopa.game import MAX_PARTIES, Game
 
 
 class Imported(NamedTuple):

@@ -34,7 +34,7 @@ class Board:
         if round >= self.rules.rounds:
             self.phase = "ballot"
         else:
-            self.phase = "sealed" if round == 0 and self.rules.sealed_openings else "open"
+            self.phase = "open" if round or not self.rules.sealed_openings else "sealed"
         return self.speakers(round)
 
     def leave(self, seat: int) -> None:

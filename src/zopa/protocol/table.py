@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from zopa.errors import Illegal
-from zopa.game import Deal, Game
+from zopa.game import MAX_PARTIES, Deal, Game
 from zopa.protocol.board import Board
 from zopa.protocol.moves import Event, Move, Offer, pack
 
 _NOBODY: frozenset[int] = frozenset()
+_ALONE = [frozenset((seat,)) for seat in range(MAX_PARTIES)]
 
 
 class Table:
@@ -78,7 +79,7 @@ class Table:
         board, deal = self.board, proposal.deal
         self._made += 1
         offer_id = _offer_id(self._made)
-        offer = board.live[offer_id] = pack(Offer, (offer_id, deal, seat, _alone(seat), _NOBODY))
+        offer = board.live[offer_id] = pack(Offer, (offer_id, deal, seat, _ALONE[seat], _NOBODY))
         said = proposal.message if board.rules.talk else None
         board.history.append(pack(Event, (seat, board.round, "propose", deal, offer_id, said)))
         return offer
@@ -135,11 +136,6 @@ class Table:
             if self.board.passes(offer.supporters):
                 self.status, self.deal = "agreement", offer.deal
                 return
-
-
-@cache
-def _alone(seat: int) -> frozenset[int]:
-    return frozenset((seat,))
 
 
 @cache
