@@ -121,3 +121,15 @@ def test_progress_has_the_same_keys_wherever_it_is_reported():
     zopa.run({"games": ["price"], "lineups": [["linear"]]}, progress=reports.append)
     assert {each["phase"] for each in reports} == {"runs", "scripted"}
     assert all(0 <= each["phase_done"] <= each["phase_total"] for each in reports)
+
+
+def test_transcripts_in_memory_are_taken_wherever_a_file_of_them_is():
+    played = [zopa.play(game) for game in ("price", "delivery")]
+    Path("both.json").write_text(json.dumps([each.to_json() for each in played]))
+    assert zopa.score(iter(played)) == zopa.score("both.json")
+    assert zopa.analyze(played) == zopa.analyze("both.json")
+    assert zopa.write_report(played) == Path("report/index.html")
+    fork = zopa.fork(played, 1, "linear", episode=played[1].id)
+    assert "they part here" in zopa.write_report(fork, beside=iter(played)).read_text()
+    with pytest.raises(zopa.InputError, match="transcripts: it holds several"):
+        zopa.fork(played, 1, "linear")

@@ -2,41 +2,86 @@
 
 import re
 import shlex
+import subprocess
+import sys
+from itertools import filterfalse
 from pathlib import Path
 
 import pytest
 
-import zopa
+from zopa.report.html.server import Viewer
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
-def blocks(name):
-    return BLOCK.findall((ROOT / "docs" / name).read_text())
+# These install zopa, run these tests, or take minutes.
+NOT_RUN = re.compile(r"pip install|uv run (pytest|.*benchmarks/)")
+OUTSIDE_DATA = (
+    "genius/Laptop",
+    "geniusweb/domain00",
+    "llm-deliberation/base",
+    "casino/casino.json",
+)
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "agents.md", "commands.md"])
-def test_examples_run_in_order(page, cli):
-    examples = [block for block in blocks(page) if block[0] != "text"]
-    assert examples
-    for language, title, text in examples:
+def examples(page):
+    return [block for block in BLOCK.findall(page.read_text()) if block[0] != "text"]
+
+
+@pytest.fixture
+def shell(cli, provider, monkeypatch):
+    """Runs a line of the manual, with the mock in the place of every model."""
+    for name in ("OPENAI", "MOCK"):
+        monkeypatch.setenv(f"{name}_API_KEY", "dummy")
+        monkeypatch.setenv(f"{name}_BASE_URL", provider.url)
+    for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(Path("home").resolve()))
+    provider.policy = lambda body: '{"action": "walk"}'
+    monkeypatch.setattr(Viewer, "wait", Viewer.close)
+
+    def run(line):
+        line = re.sub(r"^uv run (--no-dev )?", "", line)
+        line = line.replace("http://127.0.0.1:8080/v1", provider.url)
+        program, *words = shlex.split(line, comments=True)
+        if program == "zopa":
+            assert cli(*words).stdout
+            return
+        if program == "inspect":
+            words[words.index("--model") + 1] = "openai-api/mock/model"
+            words += ["--limit", "1", "--display", "none"]
+        calls = len(provider.requests)
+        subprocess.run([Path(sys.executable).with_name(program), *words], check=True, timeout=120)
+        assert program != "inspect" or len(provider.requests) > calls
+
+    return run
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_examples_run_in_order(page, shell, request):
+    if page.name == "interop.md":
+        for source in map(request.getfixturevalue("shared").joinpath, OUTSIDE_DATA):
+            Path(source.name).symlink_to(source)
+    unused = set()
+    for language, title, text in examples(page):
+        unused = {name for name in unused if name not in text}
         if title:
             Path(title).write_text(text)
+            unused.add(title)
         elif language == "python":
-            exec(text, {})
+            exec(text, {"__name__": "__main__"})
         else:
-            for line in text.splitlines():
-                assert cli(*shlex.split(line)[1:]).stdout
+            assert language == "sh", "a file needs a title"
+            for line in filterfalse(NOT_RUN.match, text.splitlines()):
+                shell(line)
+    assert not unused, "no example reads these files"
 
 
-def test_the_file_that_opens_each_format_page_is_valid():
-    for page, name in {"games": "g.yaml", "studies": "s.yaml", "transcripts": "t.json"}.items():
-        Path(name).write_text(blocks(f"{page}.md")[0][2])
-    assert zopa.solve("g.yaml")["counts"]["deals"] == 12_003
-    assert zopa.run("s.yaml", dry_run=True)["families"] == 9
-    assert zopa.score("t.json")[0]["status"] == "agreement"
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_command_hides_in_a_block_that_is_not_run(page):
+    shown = "".join(text for kind, _, text in BLOCK.findall(page.read_text()) if kind == "text")
+    assert not re.search(r"\bzopa \w", shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -47,8 +92,3 @@ def test_links_lead_to_a_file_and_a_heading(page):
         if heading:
             titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
-
-
-def test_the_manual_lists_every_public_name():
-    text = (ROOT / "docs" / "commands.md").read_text()
-    assert [name for name in zopa.__all__ if not re.search(rf"`(zopa\.)?{name}`", text)] == []

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from zopa.api.run import Run
 from zopa.document import Node, quote, split_list
@@ -16,7 +16,7 @@ from zopa.study import StoredRun
 _SHORTEST_START = 8
 
 Money = Decimal | float | str
-Episodes = str | Path | Transcript | Run
+Episodes = str | Path | Run | Transcript | Iterable[Transcript]
 Progress = Callable[[dict[str, Any]], None]
 
 
@@ -46,28 +46,34 @@ def run_folder(run: str | Path | Run) -> Path:
     return path.parent if path.suffix == ".sqlite" else path
 
 
-def is_run(source: object) -> bool:
+def is_run(source: object) -> TypeGuard[str | Path | Run]:
     if isinstance(source, str | Path):
         return Path(source).is_dir() or Path(source).suffix == ".sqlite"
     return isinstance(source, Run)
 
 
 def transcripts(source: Episodes) -> Iterator[Transcript]:
-    if isinstance(source, Transcript):
-        return iter([source])
     if isinstance(source, Run) or is_run(source):
         return stored_run(source).transcripts()
-    return read_transcripts(Path(source))
+    if isinstance(source, str | Path):
+        return read_transcripts(Path(source))
+    return iter([source] if isinstance(source, Transcript) else source)
+
+
+def name_of(source: Episodes) -> str:
+    """For messages and titles."""
+    return str(run_folder(source)) if isinstance(source, str | Path | Run) else "transcripts"
 
 
 def one_transcript(source: Episodes, episode: str | None) -> Transcript:
-    if episode is not None and not isinstance(source, Transcript) and is_run(source):
+    if episode is not None and is_run(source):
         return stored_run(source).transcript(episode)
     found = list(islice(_named(transcripts(source), episode), 2))
+    name = name_of(source)
     if not found:
-        raise InputError(f"{source}: it holds no episode {quote(episode) if episode else 'yet'}")
+        raise InputError(f"{name}: it holds no episode {quote(episode) if episode else 'yet'}")
     if len(found) > 1:
-        raise InputError(f"{source}: it holds several episodes; name one, such as {found[0].id}")
+        raise InputError(f"{name}: it holds several episodes; name one, such as {found[0].id}")
     return found[0]
 
 

@@ -71,7 +71,7 @@ def fork(
 
 
 def score(source: Episodes, *, oracle: str | None = None) -> list[dict[str, Any]]:
-    """The referee's figures for each episode of a transcript, a transcript file or a run."""
+    """The referee's figures for each episode of a run, a transcript file or transcripts."""
     chosen = None if oracle is None else Node(oracle, "").choice(referee.ORACLES, "oracle")
     return [referee.score(transcript, chosen) for transcript in transcripts(source)]
 

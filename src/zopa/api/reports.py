@@ -1,11 +1,13 @@
 """Reports to look at: written as files, or served."""
 
 import webbrowser
+from collections.abc import Iterator
 from pathlib import Path
 
 from zopa.api.arguments import (
     Episodes,
     is_run,
+    name_of,
     one_transcript,
     run_folder,
     stored_run,
@@ -75,24 +77,25 @@ def view(run: str | Path | Run | None = None, *, port: int = 0, browser: bool = 
 
 
 def _read(source: Episodes) -> Transcript | list[Transcript] | StoredRun:
-    if not isinstance(source, Transcript) and is_run(source):
+    if is_run(source):
         run = stored_run(source)
         alone = list(run.transcripts()) if len(run.assignments) == 1 else []
         return alone[0] if alone else run
     found = list(transcripts(source))
     if not found:
-        raise InputError(f"{source}: it holds no episode")
+        raise InputError(f"{name_of(source)}: it holds no episode")
     return found[0] if len(found) == 1 else found
 
 
 def _collection(found: list[Transcript] | StoredRun, source: Episodes) -> Collection:
     if isinstance(found, StoredRun):
         return RunCollection(found)
-    return FileCollection(Path(str(source)).stem, found)
+    return FileCollection(Path(name_of(source)).stem, found)
 
 
 def _partner(first: Transcript, beside: Episodes) -> Transcript:
     origin = origin_of(first)
+    beside = list(beside) if isinstance(beside, Iterator) else beside  # it may be read twice
     try:
         return one_transcript(beside, None)
     except InputError:
@@ -102,10 +105,10 @@ def _partner(first: Transcript, beside: Episodes) -> Transcript:
 
 
 def _default_out(source: Episodes, alone: Transcript | None) -> Path:
-    if isinstance(source, Transcript):
-        return Path("report.html")
-    if isinstance(source, Run) or is_run(source):
+    if is_run(source):
         return run_folder(source) / ("episode.html" if alone else "report")
+    if not isinstance(source, str | Path):
+        return Path("report.html" if alone else "report")
     path = Path(source)
     return path.with_suffix(".html") if alone else path.with_name(f"{path.stem}-report")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from zopa.analysis import Request, analyze_run, analyze_table, analyze_transcripts, check_request
 from zopa.api.arguments import (
+    Episodes,
     Money,
     Progress,
     is_run,
@@ -107,14 +108,14 @@ def export(
 
 
 def analyze(
-    source: str | Path | Run,
+    source: Episodes,
     *,
     metric: str | None = None,
     weights: Mapping[str, float] | str | None = None,
     by: Sequence[str] | str | None = None,
     gap: float | None = None,
 ) -> dict[str, Any]:
-    """Statistics for a run, a transcript file or a CSV of outcomes.
+    """Statistics for a run, transcripts or a CSV of outcomes.
 
     `gap` asks how many families it would take to detect a mean of that size.
     """
@@ -124,11 +125,13 @@ def analyze(
         [name.strip() for name in by.split(",") if name.strip()] if isinstance(by, str) else by,
         None if gap is None else float(Node(gap, "gap").number(1e-12)),
     )
-    if isinstance(source, Run) or is_run(source):
-        return Shown(analyze_run(stored_run(source), request), findings_view)
-    if Path(source).suffix.lower() in (".json", ".jsonl"):
-        return Shown(analyze_transcripts(list(transcripts(source)), request), findings_view)
-    return Shown(analyze_table(Path(source), request), findings_view)
+    if is_run(source):
+        found = analyze_run(stored_run(source), request)
+    elif isinstance(source, str | Path) and Path(source).suffix.lower() not in (".json", ".jsonl"):
+        found = analyze_table(Path(source), request)
+    else:
+        found = analyze_transcripts(list(transcripts(source)), request)
+    return Shown(found, findings_view)
 
 
 def _weights(weights: Mapping[str, float] | str) -> dict[str, float]:
