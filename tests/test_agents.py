@@ -1,6 +1,8 @@
 import copy
 import gc
 import sys
+import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -207,3 +209,42 @@ def test_tit_for_tat_stops_at_its_threshold_where_deals_cannot_be_listed():
     origin = record("tickets", *opening, *gift, ("Buyer", "none"), opening[1])
     asked = zopa.fork(origin, 6, "tit-for-tat,hardliner").turns[6].move.deal
     assert 0 <= GAMES["tickets"].sheets[0].surplus(asked) < 0.1
+
+
+class Counting:
+    """Walks on its own third turn."""
+
+    def __init__(self, patience=3):
+        self.patience, self.turns = patience, []
+
+    def move(self, view):
+        self.turns.append(view.round)
+        return view.walk() if len(self.turns) >= self.patience else view.wait()
+
+
+@pytest.mark.parametrize(
+    "agent",
+    [Counting(2), Counting(2).move, partial(Counting, 2), {"model": Counting, "patience": 2}],
+)
+def test_no_state_passes_between_seats_or_episodes_however_an_agent_is_given(agent):
+    for _ in range(2):
+        played = zopa.play("price", [agent])
+        assert [turn.move.action for turn in played.turns] == ["none", "none", "walk"]
+
+
+def test_an_object_that_cannot_be_copied_is_refused():
+    agent = Counting()
+    agent.lock = threading.Lock()
+    with pytest.raises(zopa.InputError, match=r"cannot be copied.*give its class"):
+        zopa.play("price", [agent])
+
+
+@pytest.mark.parametrize("number", [-1, 701, 850.5, "850"])
+@pytest.mark.parametrize("ask", ["surplus", "terms", "propose"])
+def test_a_number_that_is_no_deal_has_no_worth(ask, number):
+    with pytest.raises(zopa.InputError, match=r"no deal number.*0 to 700"):
+        zopa.play("price", [lambda view: getattr(view, ask)(number)])
+
+
+def test_an_offer_can_be_accepted_by_its_id():
+    assert zopa.play("price", ["linear", lambda view: view.accept("P1")]).status == "agreement"

@@ -142,6 +142,17 @@ def test_an_interval_that_holds_a_lone_family_fixed_is_said_to_be_too_narrow():
     Path("t.csv").write_text("\n".join(["family,category,value,team", *(f"{r},x" for r in rows)]))
     found = zopa.analyze("t.csv", by="team")
     assert (found["interval"], found["one_family_categories"]) == (None, ["lone"])
-    assert "only one family in lone" in found["summary"][0]
+    assert "category 'lone' has only one family" in found["summary"][0]
     assert "too narrow" in found["summary"][-1]
     assert not any("too narrow" in each for each in zopa.analyze("t.csv")["summary"])
+
+
+def test_a_small_mean_keeps_its_digits_beside_a_large_one(cli):
+    Path("t.csv").write_text("family,value,team\na,250,big\nb,260,big\nc,0.31,small\nd,0.32,small")
+    assert "0.315" in cli("analyze", "t.csv", "--by", "team").stdout
+
+
+def test_an_empty_label_is_no_label():
+    records = [zopa.play("price", [name]).to_json() | {"lineup": ""} for name in ("linear", "fair")]
+    keys = [group["key"]["lineup"] for group in zopa.analyze(records, by="lineup")["groups"]]
+    assert keys == ["fair vs fair", "linear vs linear"]

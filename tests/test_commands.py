@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -106,13 +107,15 @@ def test_each_transcript_that_a_watcher_keeps_stays_as_it_was():
     assert [len(each.turns) for each in seen] == list(range(1, len(played.turns) + 1))
 
 
-def test_an_episode_of_a_file_is_found_by_the_start_of_a_long_id():
+def test_an_episode_of_a_file_is_found_by_the_start_of_its_id_only_if_that_is_a_digest():
     played = [zopa.play("price", seed=seed).to_json() for seed in (1, 2)]
     Path("all.json").write_text(json.dumps([*played, played[0] | {"id": "e12"}]))
     fork = zopa.fork("all.json", 1, "linear", episode=played[1]["id"][:8])
     assert fork.labels["origin"]["episode"] == played[1]["id"]
     with pytest.raises(zopa.InputError, match="no episode 'e1'"):
         zopa.fork("all.json", 1, "linear", episode="e1")
+    with pytest.raises(zopa.InputError, match="no episode"):
+        zopa.fork([fork], 1, "linear", episode=played[1]["id"])
 
 
 def test_progress_has_the_same_keys_wherever_it_is_reported():
@@ -133,3 +136,47 @@ def test_transcripts_in_memory_are_taken_wherever_a_file_of_them_is():
     assert "they part here" in zopa.write_report(fork, beside=iter(played)).read_text()
     with pytest.raises(zopa.InputError, match="transcripts: it holds several"):
         zopa.fork(played, 1, "linear")
+
+
+def test_what_one_function_returns_another_takes():
+    played = zopa.play("price", opener="Seller")
+    assert zopa.play(played.game, played.seats, opener=played.opener) == played
+    assert zopa.score(played.to_json()) == zopa.score([played.to_json()]) == zopa.score(played)
+    assert zopa.settle(played.to_json(), honor=1, runs=5)["deal"]["terms"] == played.deal
+    status = zopa.run({"games": ["price"], "lineups": [["linear"]]})
+    assert zopa.Run(Path(status["run"], "run.sqlite")).folder == zopa.load(status).folder
+    assert zopa.verify(status)["ok"]
+    assert zopa.analyze(status)["n"] == zopa.load(status).episodes.height == 1
+    assert zopa.write_report(status).is_file()
+    with pytest.raises(zopa.InputError, match="but found a Series"):
+        zopa.analyze(zopa.load(status).episodes)
+    with pytest.raises(zopa.InputError, match="holds no episode"):
+        zopa.analyze([])
+
+
+@pytest.mark.parametrize("name", ["game.json", "game.yaml"])
+def test_a_transcript_is_never_written_over_its_game(cli, name):
+    text = json.dumps(zopa.play("price").to_json()["game"])
+    Path(name).write_text(text)
+    cli("play", name, "--out", f"./{name}", status=2)
+    assert Path(name).read_text() == text
+
+
+def test_a_card_can_be_priced_before_it_is_paid_for(cli, provider):
+    model = f"local:mock:price=1/1:base_url={provider.url}"
+    whole, part = (
+        cli("eval", model, "--dry-run", "--json", *more).json for more in ([], ["--limit", 30])
+    )
+    assert (whole["assignments"], part["assignments"], provider.requests) == (120, 30, [])
+    assert 0 < float(part["worst_case_usd"]) < float(whole["worst_case_usd"])
+    assert not Path("runs").exists()
+
+
+def test_a_study_that_can_have_no_interval_says_so_before_it_is_run(cli):
+    games = ["delivery", {"generate": "split", "families": 2}]
+    Path("s.json").write_text(json.dumps({"games": games, "lineups": [["linear"]]}))
+    assert "category 'all' has only one family" in cli("run", "s.json", "--dry-run").stderr
+
+
+def test_the_version(cli):
+    assert cli("--version").stdout == f"zopa {version('zopa')}\n"

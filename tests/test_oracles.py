@@ -101,7 +101,7 @@ def test_fair_oracles_reach_the_best_welfare_and_are_marked():
 @pytest.mark.parametrize(("game", "exact"), [("price", True), ("northgate", False)])
 def test_a_score_says_which_oracle_it_used_and_whether_that_is_exact(game, exact):
     oracle = zopa.score(zopa.play(game), oracle="hindsight")[0]["oracle"]
-    assert (oracle["name"], oracle["version"], oracle["exact"]) == ("hindsight", 1, exact)
+    assert (oracle["name"], oracle["version"], oracle["exact"]) == ("hindsight", 2, exact)
     assert "diagnostic" in oracle["note"]
 
 

@@ -3,18 +3,19 @@
 import hashlib
 import importlib.util
 import inspect
-import operator
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
+from pickle import PickleError
 from typing import Any
 
 from zopa.document import Node, fold, quote, read_text, unknown
-from zopa.errors import Illegal, InputError, Stopped
+from zopa.errors import InputError, Stopped
 from zopa.protocol import Move, View
 
 Strategy = Callable[[View], Move]
@@ -44,14 +45,18 @@ def from_file(path: Path, name: str) -> tuple[Any, str]:
 
 
 def from_code(label: str, code: Any, settings: Mapping[str, Node]) -> Callable[..., Strategy]:
-    """A class is made anew for each episode. Settings are its keywords, or the function's."""
+    """Each seat of each episode gets a new instance of a class, or its own copy of an object.
+
+    Settings are the class's keywords, or else the function's.
+    """
     keywords = {key: node.data() for key, node in settings.items()}
+    is_class = inspect.isclass(code.func if isinstance(code, partial) else code)
 
     def make(*_: object) -> Strategy:
         with _blame(label):
-            agent = code(**keywords) if inspect.isclass(code) else code
+            agent = code(**keywords) if is_class else _copied(code)
             decide: Any = getattr(agent, "move", agent)
-            if not inspect.isclass(code):
+            if not is_class:
                 decide = partial(decide, **keywords)
             inspect.signature(decide).bind("view")
         return partial(_checked_move, label, decide)
@@ -60,18 +65,25 @@ def from_code(label: str, code: Any, settings: Mapping[str, Node]) -> Callable[.
     return make
 
 
+def _copied(agent: Any) -> Any:
+    """What it noted in one seat or episode must not reach another."""
+    try:
+        return deepcopy(agent)
+    except (TypeError, PickleError) as error:
+        raise InputError(
+            f"it cannot be copied for each seat ({error}); give its class, or a function"
+        ) from None
+
+
 def _checked_move(label: str, decide: Strategy, view: View) -> Move:
     with _blame(f"{label}, as {view.names[view.seat]} in round {view.round + 1}"):
         move = decide(view)
         if not isinstance(move, Move):
             raise InputError(f"returned {quote(move)}, not a move such as view.accept(offer)")
         view.board.check(move.action, move.offer_id)
-        deal = operator.index(move.deal) if move.deal is not None else None
-        if move.action == "propose" and (deal is None or not 0 <= deal < view.space.size):
-            raise Illegal("out_of_range", f"there is no deal number {deal}")
         return Move(
             move.action,
-            deal if move.action == "propose" else None,
+            view.space.checked(move.deal) if move.action == "propose" else None,
             move.offer_id if move.action in ("accept", "reject") else None,
             None if move.message is None else Node(move.message, "message").text(),
         )

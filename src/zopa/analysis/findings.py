@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -74,15 +74,16 @@ def weighted_estimate(
         **found.to_json(),
         "weighted": counts([row for row in rows if row.category in weights]),
         "left_out": grouped(apart, None),
-        "one_family_categories": _with_one_family(seen),
+        "one_family_categories": with_one_family({(o.category, o.family) for o in seen}),
         "gap": gap,
         "families_needed": families_needed(seen, weights, gap) if gap else None,
     }
 
 
-def _with_one_family(seen: Iterable[Observation]) -> list[str]:
-    families = Counter(category for category, _ in {(each.category, each.family) for each in seen})
-    return sorted(category for category, count in families.items() if count == 1)
+def with_one_family(families: Set[tuple[str, str]]) -> list[str]:
+    """The categories that have no spread to measure. Each pair is a category and a family."""
+    sizes = Counter(category for category, _ in families)
+    return sorted(category for category, size in sizes.items() if size == 1)
 
 
 def grouped(rows: Iterable[Row], exploratory: bool | None) -> list[dict[str, Any]]:

@@ -23,7 +23,8 @@ def agents_of(transcript: Transcript) -> list[str]:
 
 def labelled(transcript: Transcript) -> Labelled:
     game = transcript.game
-    given = {fold(k): v for k, v in transcript.labels.items() if isinstance(v, str | int | float)}
+    plain = ((k, v) for k, v in transcript.labels.items() if isinstance(v, str | int | float))
+    given = {fold(key): value for key, value in plain if value != ""}
     labels: dict[str, Any] = {
         "family": game.family or game.name,
         "game": game.name,

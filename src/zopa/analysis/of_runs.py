@@ -1,5 +1,6 @@
 """The analysis of a run, which has a plan to be held to, cohorts, and pairs to compare."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,10 +14,11 @@ from zopa.analysis.findings import (
     counts,
     grouped,
     weighted_estimate,
+    with_one_family,
 )
 from zopa.analysis.metrics import Metric, find_metric
 from zopa.analysis.probes import probe
-from zopa.analysis.sentences import sentences
+from zopa.analysis.sentences import lone_families, sentences
 from zopa.document import Node
 from zopa.errors import InputError
 from zopa.stats import estimate
@@ -29,7 +31,13 @@ def check_request(plan: Plan) -> None:
     """A typo in the planned analysis must show before it is frozen and paid for."""
     analysis, settings = plan.study.analysis, plan.settings.values()
     find_metric(analysis.get("metric", DEFAULT_METRIC), (each.game for each in settings))
-    category_weights(analysis.get("weights"), (each.category for each in settings))
+    weights = category_weights(analysis.get("weights"), (each.category for each in settings))
+    families = {(each.category, each.family) for each in settings if each.category in weights}
+    if len(families) > 1 and (lone := with_one_family(families)):
+        logging.getLogger("zopa").warning(
+            f"there will be no interval, as {lone_families(lone)}; give a game the `category` of"
+            " others like it, add families, or leave the category out of the planned weights"
+        )
     if "probe" in analysis and plan.study.cross & {"seat", "opener"}:
         raise InputError(
             f"{plan.study.name}: a probe needs fixed seats; cross neither seat nor opener"
@@ -52,6 +60,7 @@ def analyze_run(run: StoredRun, request: Request) -> dict[str, Any]:
     found = {
         "metric": metric.name,
         **weighted_estimate(rows, weights, request.gap),
+        "lineups": len({result.assignment.lineup_name for result in results}),
         "pending": sum(result.status == "pending" for result in results),
         "exploratory": not planned
         or _differ(weights, category_weights(plan.get("weights"), categories)),

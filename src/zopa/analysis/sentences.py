@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from zopa.document import listing
+from zopa.document import listing, quote
 
 Findings = Mapping[str, Any]
 
@@ -12,6 +12,13 @@ _MOST_NAMED = 4
 
 def sentences(found: Findings) -> list[str]:
     return [*_estimate(found), *_comparisons(found), *_probes(found), *_cautions(found)]
+
+
+def lone_families(categories: Sequence[str]) -> str:
+    names = listing(map(quote, categories))
+    if len(categories) == 1:
+        return f"the category {names} has only one family"
+    return f"the categories {names} have only one family each"
 
 
 def _span(ends: Sequence[float]) -> str:
@@ -38,10 +45,10 @@ def _estimate(found: Findings) -> Iterator[str]:
         )
     else:
         lone = [name for name in found["one_family_categories"] if name in found["weights"]]
-        why = (
-            f"there is only one family in {listing(lone)}" if lone else "the families do not differ"
-        )
+        why = lone_families(lone) if lone else "the families do not differ"
         yield f"The mean {metric} is {found['estimate']:.4g}. There is no interval, because {why}."
+    if found.get("lineups", 1) > 1:
+        yield f"That pools {found['lineups']:,} lineups, and is no one agent's figure."
     if metric in ("surplus_gap", "value"):
         side = {1: "It is above 0.", -1: "It is below 0."}
         yield side.get(found["sign"], "A difference from 0 is not established.")
@@ -86,10 +93,7 @@ def _probes(found: Findings) -> Iterator[str]:
 def _cautions(found: Findings) -> Iterator[str]:
     lone = found["one_family_categories"]
     if lone and any(group["interval"] for group in found["groups"]):
-        yield (
-            f"The only family in {listing(lone)} is in every resample, so the interval of a group"
-            " that holds it is too narrow."
-        )
+        yield f"A group's interval may be too narrow, as {lone_families(lone)}."
     for group in found["left_out"]:
         yield f"The {group['n']:,} outcomes in {group['key']['category']} are shown apart."
     if any(cohort["name"].startswith("amendment") for cohort in found.get("cohorts", ())):

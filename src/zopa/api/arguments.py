@@ -1,6 +1,6 @@
 """Arguments that several public functions take."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
@@ -9,15 +9,22 @@ from typing import Any, TypeGuard
 
 from zopa.api.run import Run
 from zopa.document import Node, quote, split_list
-from zopa.episode import Agent, AgentSource, Transcript, read_transcripts, resolve_agent
+from zopa.episode import (
+    Agent,
+    AgentSource,
+    Transcript,
+    parse_transcript,
+    read_transcripts,
+    resolve_agent,
+)
 from zopa.errors import InputError
-from zopa.study import StoredRun
-
-_SHORTEST_START = 8
+from zopa.library import resolve_game
+from zopa.study import SHORT_ID, StoredRun, folder_of, is_digest
 
 Money = Decimal | float | str
-Episodes = str | Path | Run | Transcript | Iterable[Transcript]
-Progress = Callable[[dict[str, Any]], None]
+RunSource = str | Path | Run | Mapping[str, Any]
+"""A folder, a loaded run, or what `run` or `evaluate` returned."""
+Episodes = RunSource | Transcript | Iterable[Transcript | Mapping[str, Any]]
 
 
 def money(amount: Money | None) -> Decimal | None:
@@ -37,19 +44,22 @@ def lineup(agents: AgentSource | Sequence[AgentSource], base_url: str | None) ->
     return found
 
 
-def stored_run(run: str | Path | Run) -> StoredRun:
+def stored_run(run: RunSource) -> StoredRun:
     return StoredRun(run_folder(run))
 
 
-def run_folder(run: str | Path | Run) -> Path:
-    path = run.folder if isinstance(run, Run) else Path(run)
-    return path.parent if path.suffix == ".sqlite" else path
+def run_folder(run: RunSource) -> Path:
+    if isinstance(run, Run):
+        return run.folder
+    return folder_of(Node(run.get("run") if isinstance(run, Mapping) else run, "run").text())
 
 
-def is_run(source: object) -> TypeGuard[str | Path | Run]:
+def is_run(source: object) -> TypeGuard[RunSource]:
     if isinstance(source, str | Path):
         return Path(source).is_dir() or Path(source).suffix == ".sqlite"
-    return isinstance(source, Run)
+    return isinstance(source, Run) or (
+        isinstance(source, Mapping) and "run" in source and "game" not in source
+    )
 
 
 def transcripts(source: Episodes) -> Iterator[Transcript]:
@@ -57,18 +67,39 @@ def transcripts(source: Episodes) -> Iterator[Transcript]:
         return stored_run(source).transcripts()
     if isinstance(source, str | Path):
         return read_transcripts(Path(source))
-    return iter([source] if isinstance(source, Transcript) else source)
+    records = [source] if isinstance(source, Transcript | Mapping) else source
+    return (_transcript(record, f"transcript-{n}") for n, record in enumerate(records, 1))
+
+
+def _transcript(record: object, name: str) -> Transcript:
+    if isinstance(record, Transcript):
+        return record
+    if not isinstance(record, Mapping):
+        kind = type(record).__name__
+        raise InputError(f"expected a run, a transcript file or transcripts, but found a {kind}")
+    return parse_transcript(Node(record, name), lambda game: resolve_game(game, Path()), name)
+
+
+def some_transcripts(source: Episodes) -> list[Transcript]:
+    if found := list(transcripts(source)):
+        return found
+    raise InputError(f"{name_of(source)}: it holds no episode")
 
 
 def name_of(source: Episodes) -> str:
     """For messages and titles."""
-    return str(run_folder(source)) if isinstance(source, str | Path | Run) else "transcripts"
+    return (
+        str(run_folder(source))
+        if isinstance(source, str | Path) or is_run(source)
+        else "transcripts"
+    )
 
 
 def one_transcript(source: Episodes, episode: str | None) -> Transcript:
     if episode is not None and is_run(source):
-        return stored_run(source).transcript(episode)
-    found = list(islice(_named(transcripts(source), episode), 2))
+        return stored_run(source).transcript(str(episode))
+    named = (each for each in transcripts(source) if episode is None or _named(each, str(episode)))
+    found = list(islice(named, 2))
     name = name_of(source)
     if not found:
         raise InputError(f"{name}: it holds no episode {quote(episode) if episode else 'yet'}")
@@ -77,13 +108,10 @@ def one_transcript(source: Episodes, episode: str | None) -> Transcript:
     return found[0]
 
 
-def _named(every: Iterator[Transcript], episode: str | None) -> Iterable[Transcript]:
-    """The start of a long id will do. That of a short one, as `e1` of `e12`, may be a slip."""
-    if episode is None:
-        return every
-    begun = [each for each in every if each.id.startswith(episode)]
-    whole = [each for each in begun if each.id == episode]
-    return whole or (begun if len(episode) >= _SHORTEST_START else [])
+def _named(transcript: Transcript, episode: str) -> bool:
+    """Only a digest may be cut short: other ids can start alike, as a fork's does its origin's."""
+    may_be_cut = is_digest(transcript.id) and len(episode) >= SHORT_ID
+    return transcript.id.startswith(episode) if may_be_cut else transcript.id == episode
 
 
 def writable(out: str | Path) -> Path:

@@ -9,7 +9,7 @@ from zopa.api.arguments import Episodes, Money, lineup, money, one_transcript, t
 from zopa.document import Node
 from zopa.episode import Agent, AgentSource, Episode, Transcript, seat_agents
 from zopa.errors import InputError
-from zopa.game import game_document
+from zopa.game import Game, game_document
 from zopa.library import GameSource, load_game
 from zopa.study import digest, play_one
 
@@ -20,7 +20,7 @@ def play(
     game: GameSource,
     agents: AgentSource | Sequence[AgentSource] = "boulware,linear",
     *,
-    opener: str | None = None,
+    opener: str | int | None = None,
     seed: int = 0,
     out: str | Path | None = None,
     budget: Money | None = None,
@@ -32,12 +32,13 @@ def play(
     If play has to stop, the transcript's status is `unknown` and its `failure` says why.
     """
     loaded = load_game(game)
+    _spare(out, game)
     seated = seat_agents(lineup(agents, base_url), loaded)
-    first = (
-        loaded.names[0] if opener is None else Node(opener, "opener").choice(loaded.names, "party")
+    first = 0 if opener is None else _seat(loaded, opener)
+    episode = Episode(loaded, seated, first, seed)
+    name = digest(
+        [game_document(loaded), [agent.label for agent in seated], loaded.names[first], seed]
     )
-    episode = Episode(loaded, seated, loaded.names.index(first), seed)
-    name = digest([game_document(loaded), [agent.label for agent in seated], first, seed])
     return _finish(episode, seated, name, {"seed": seed}, out, budget, on_turn)
 
 
@@ -59,8 +60,7 @@ def fork(
     if not 0 <= turn <= last:
         choice = f"its turns are 0 to {last}" if last >= 0 else "it records no turns"
         raise InputError(f"episode {origin.id} cannot be forked at turn {turn}: {choice}")
-    if out and isinstance(source, str | Path) and Path(out).resolve() == Path(source).resolve():
-        raise InputError(f"{out}: the fork would replace its origin; name another file")
+    _spare(out, source)
     seated = seat_agents(lineup(agents, base_url), origin.game)
     seats = dict(zip(origin.game.names, origin.seats, strict=False))
     labels = {key: origin.labels[key] for key in ("family", "category") if key in origin.labels}
@@ -74,6 +74,21 @@ def score(source: Episodes, *, oracle: str | None = None) -> list[dict[str, Any]
     """The referee's figures for each episode of a run, a transcript file or transcripts."""
     chosen = None if oracle is None else Node(oracle, "").choice(referee.ORACLES, "oracle")
     return [referee.score(transcript, chosen) for transcript in transcripts(source)]
+
+
+def _seat(game: Game, party: str | int) -> int:
+    if isinstance(party, int):
+        return Node(party, "opener").whole(0, len(game.names) - 1)
+    return game.names.index(Node(party, "opener").choice(game.names, "party"))
+
+
+def _spare(out: str | Path | None, source: object) -> None:
+    """A slip must not write the transcript over what it is made from."""
+    if out is None:
+        return
+    is_source = isinstance(source, str | Path) and Path(out).resolve() == Path(source).resolve()
+    if is_source or Path(out).suffix.lower() in (".yaml", ".yml", ".py", ".sqlite"):
+        raise InputError(f"{out}: the transcript could replace its origin; name a new .json file")
 
 
 def _finish(

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from zopa.analysis import SUITES, report_card, suite_study
-from zopa.api.arguments import Money, Progress, money
+from zopa.api.arguments import Money, money
 from zopa.api.closing import closing_report
 from zopa.api.shown import Shown
 from zopa.document import Node
 from zopa.episode import Agent, AgentSource, resolve_agent
+from zopa.progress import Progress
 from zopa.report.terminal import card_view
-from zopa.study import MAX_CONCURRENCY, Options, StoredRun, digest, make_plan, run_plan
+from zopa.study import MAX_CONCURRENCY, Options, StoredRun, digest, forecast, make_plan, run_plan
 
 
 def evaluate(
@@ -23,6 +24,7 @@ def evaluate(
     base_url: str | None = None,
     budget: Money | None = None,
     out: str | Path | None = None,
+    dry_run: bool = False,
     limit: int | None = None,
     seed: int = 0,
     concurrency: int = 8,
@@ -33,6 +35,7 @@ def evaluate(
 
     Calling it again resumes the run. `limit` plays only the first so many of the agent's episodes.
     If the run had to stop early, the card's `stopped` says why. `report` also writes HTML.
+    `dry_run` only counts the agent's episodes, and prices their worst case.
     """
     player = resolve_agent(Node(agent, ""), Path(), base_url)
     suite = Node(suite, "").choice(SUITES, "suite")
@@ -46,6 +49,8 @@ def evaluate(
     own.sort(key=lambda each: digest([each.seed, each.lineup[1]]))  # the same for every agent
     waiting = [] if limit is None else own[Node(limit, "limit").whole(1) :]
     later = {each.id for each in waiting}
+    if dry_run:
+        return forecast(replace(plan, assignments=[a for a in own if a.id not in later]))
     folder = _default_folder(player, suite, seed) if out is None else Path(out)
     options = Options(only=lambda each: each.id not in later, progress=progress)
     status = run_plan(plan, folder, options)

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from zopa.api.arguments import (
     Episodes,
+    RunSource,
     is_run,
     name_of,
     one_transcript,
     run_folder,
+    some_transcripts,
     stored_run,
-    transcripts,
     writable,
 )
-from zopa.api.run import Run
 from zopa.document import Node
 from zopa.episode import Transcript, origin_of
 from zopa.errors import InputError
@@ -57,7 +57,7 @@ def write_report(
     return write_folder(_collection(found, source), folder, most)
 
 
-def view(run: str | Path | Run | None = None, *, port: int = 0, browser: bool = False) -> Viewer:
+def view(run: RunSource | None = None, *, port: int = 0, browser: bool = False) -> Viewer:
     """Serves a run or a transcript file on 127.0.0.1; by default the latest run under `runs/`.
 
     It returns at once. The result has the `url`, `wait()` and `close()`. Port 0 is any free one.
@@ -81,9 +81,7 @@ def _read(source: Episodes) -> Transcript | list[Transcript] | StoredRun:
         run = stored_run(source)
         alone = list(run.transcripts()) if len(run.assignments) == 1 else []
         return alone[0] if alone else run
-    found = list(transcripts(source))
-    if not found:
-        raise InputError(f"{name_of(source)}: it holds no episode")
+    found = some_transcripts(source)
     return found[0] if len(found) == 1 else found
 
 

@@ -11,8 +11,9 @@ from zopa.api.shown import Shown
 from zopa.document import Node, fold, read_document, split_pairs
 from zopa.episode import Transcript
 from zopa.errors import InputError
+from zopa.progress import Progress
 from zopa.report.terminal.settlement import settlement_view
-from zopa.settlement import Progress, Scenario, ScenarioSource
+from zopa.settlement import Scenario, ScenarioSource
 
 _RUNS = 10_000
 _RUNS_FOR_EACH_VARIANT = 2_000
@@ -85,15 +86,21 @@ def _subject(
 
 
 def _holds_episodes(source: object) -> bool:
+    if isinstance(source, Mapping):
+        return _is_transcript(Node(source, "scenario"))
     if not isinstance(source, str | Path):
-        return source is not None and not isinstance(source, Mapping)
+        return source is not None
     path = settlement.SCENARIOS.find(Node(source, ""))
     if is_run(path) or path.suffix.lower() == ".jsonl":
         return True
     if path.suffix.lower() != ".json":
         return False
     records = read_document(path).one_or_more()
-    keys = set(map(fold, records[0].items())) if records else set()
+    return bool(records) and _is_transcript(records[0])
+
+
+def _is_transcript(record: Node) -> bool:
+    keys = set(map(fold, record.items()))
     return "game" in keys and "lead" not in keys
 
 

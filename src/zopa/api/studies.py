@@ -9,12 +9,12 @@ from zopa.analysis import Request, analyze_run, analyze_table, analyze_transcrip
 from zopa.api.arguments import (
     Episodes,
     Money,
-    Progress,
+    RunSource,
     is_run,
     money,
     run_folder,
+    some_transcripts,
     stored_run,
-    transcripts,
     writable,
 )
 from zopa.api.closing import closing_report
@@ -23,6 +23,7 @@ from zopa.api.shown import Shown
 from zopa.document import Node, read_document, split_pairs
 from zopa.errors import InputError
 from zopa.library import STUDIES
+from zopa.progress import Progress
 from zopa.report.terminal import findings_view
 from zopa.study import (
     EXPORTS,
@@ -81,18 +82,18 @@ def run(
     return {**status.to_json(), "run": str(folder), "report": page}
 
 
-def load(run: str | Path) -> Run:
+def load(run: RunSource) -> Run:
     """A stored run, with its transcripts and data frames."""
     return Run(run_folder(run))
 
 
-def verify(run: str | Path | Run) -> dict[str, Any]:
+def verify(run: RunSource) -> dict[str, Any]:
     """Audits a run: its hashes, its moves, its calls and its spend."""
     return audit(run_folder(run))
 
 
 def export(
-    run: str | Path | Run,
+    run: RunSource,
     table: str = "episodes",
     out: str | Path | None = None,
     *,
@@ -102,7 +103,7 @@ def export(
     if public is not None and out is None:
         return {"out": str(public), "left_out": export_public(stored_run(run).folder, Path(public))}
     if out is None or public is not None:
-        raise InputError("give either a file for a table (out) or a folder for a copy (public)")
+        raise InputError("give either --out FILE for a table, or --public DIR for a copy")
     name = Node(table, "").choice(EXPORTS, "table")
     return {"out": str(out), "rows": export_table(stored_run(run), name, writable(out))}
 
@@ -125,12 +126,15 @@ def analyze(
         [name.strip() for name in by.split(",") if name.strip()] if isinstance(by, str) else by,
         None if gap is None else float(Node(gap, "gap").number(1e-12)),
     )
+    ending = Path(source).suffix.lower() if isinstance(source, str | Path) else ".json"
+    if ending in (".yaml", ".yml"):
+        raise InputError(f"{source}: a study has no outcomes; run it, and name the run's folder")
     if is_run(source):
         found = analyze_run(stored_run(source), request)
-    elif isinstance(source, str | Path) and Path(source).suffix.lower() not in (".json", ".jsonl"):
+    elif isinstance(source, str | Path) and ending not in (".json", ".jsonl"):
         found = analyze_table(Path(source), request)
     else:
-        found = analyze_transcripts(list(transcripts(source)), request)
+        found = analyze_transcripts(some_transcripts(source), request)
     return Shown(found, findings_view)
 
 

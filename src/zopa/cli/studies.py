@@ -16,6 +16,7 @@ def evaluate(
     base_url: options.BaseUrl = None,
     budget: options.Budget = None,
     out: options.RunOut = None,
+    dry_run: options.DryRun = False,
     limit: Annotated[int | None, Option(help="Play only this many; the rest can wait.")] = None,
     seed: options.Seed = 0,
     concurrency: Annotated[int, Option(help="Model negotiations at once.")] = 8,
@@ -33,12 +34,15 @@ def evaluate(
             base_url=base_url,
             budget=budget,
             out=out,
+            dry_run=dry_run,
             limit=limit,
             seed=seed,
             concurrency=concurrency,
             report=report,
             progress=progress,
         )
+    if dry_run:
+        return Output([card], lambda: terminal.run_view(card))
     return Output([card], lambda: terminal.card_view(card), _resumable(card["stopped"]))
 
 
@@ -48,9 +52,7 @@ def run(
     agent: Annotated[
         list[str] | None, Option(metavar="LABEL=AGENT", help="Replace one of the study's agents.")
     ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Only count, and price the worst case.")
-    ] = False,
+    dry_run: options.DryRun = False,
     budget: options.Budget = None,
     concurrency: Annotated[int | None, Option(help="Model negotiations at once.")] = None,
     base_url: options.BaseUrl = None,

@@ -99,7 +99,7 @@ class Episode:
             ending_of(self.table),
             id,
             self.table.board.opener,
-            [agent.label for agent in self._agents],
+            tuple(agent.label for agent in self._agents),
             self._sealed_order,
             self.failure,
             labels,

@@ -89,11 +89,11 @@ def _seat(node: Node, game: Game) -> int:
     return game.names.index(node.choice(game.names, "party"))
 
 
-def _seats(node: Node, game: Game) -> list[str | None]:
+def _seats(node: Node, game: Game) -> tuple[str | None, ...]:
     labels = {
         k: label.text() for k, label in node.named(game.names, "party").items() if label.value
     }
-    return [labels.get(name) for name in game.names]
+    return tuple(map(labels.get, game.names))
 
 
 def _turn(node: Node, game: Game) -> Turn:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -42,14 +43,15 @@ class Agent:
 
 
 def resolve_agent(node: Node, folder: Path, base_url: str | None = None) -> Agent:
-    """`name:setting=value`, a mapping with `model` and settings, or a function or class."""
-    if callable(node.value) or hasattr(node.value, "move"):
-        label = getattr(node.value, "__name__", type(node.value).__name__)
-        identity = {"code": label, "source": fingerprint(node.value)}
-        return Agent(label, identity, from_code(label, node.value, {}))
+    """`name:setting=value`, a function, class or object, or a mapping with one under `model`."""
     entries = node.items() if node.is_mapping else {"model": node}
-    keys = [key for key in entries if fold(key) == "model"] or node.fail("'model' is missing")
-    label = entries.pop(keys[0]).name()
+    keys = [key for key in entries if fold(key) == "model"] or node.fail(
+        "'model' is missing; a mapping is one agent with its settings, and a list is a lineup"
+    )
+    named = entries.pop(keys[0])
+    if callable(named.value) or hasattr(named.value, "move"):
+        return _users_object(named.value, entries)
+    label = named.name()
     name, typed = split_settings(label)
     source = node.source or f"agent {quote(name)}"
     settings = Node(Entries((*typed, *entries.items())), source, node.path, node.line)
@@ -115,6 +117,15 @@ def _script(label: str, name: str, settings: Node) -> Agent:
 
     label += REFERENCE_MARK * script.sees_all
     return Agent(label, {"script": name, "settings": values}, make)
+
+
+def _users_object(code: Any, settings: Mapping[str, Node]) -> Agent:
+    inner = code.func if isinstance(code, partial) else code
+    name = getattr(inner, "__name__", type(inner).__name__)
+    values = {key: node.data() for key, node in settings.items()}
+    label = ":".join([name, *(f"{key}={value}" for key, value in values.items())])
+    identity = {"code": label, "source": fingerprint(code)}
+    return Agent(label, identity, from_code(label, code, settings))
 
 
 def _users_file(label: str, path: Path, name: str, settings: Node) -> Agent:

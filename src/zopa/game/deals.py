@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 
 from zopa.document import fold, listing, unknown
 from zopa.errors import Illegal
@@ -37,6 +38,15 @@ class DealSpace:
         for size, index in zip(self.shape, indices, strict=True):
             deal = deal * size + int(index)
         return deal
+
+    def checked(self, number: object) -> Deal:
+        """Raises `Illegal` unless a number from outside is a deal's."""
+        if isinstance(number, int | Integral) and 0 <= int(number) < self.size:
+            return int(number)
+        raise Illegal(
+            "out_of_range",
+            f"there is no deal number {number}: they are 0 to {self.size - 1}, or give the terms",
+        )
 
     def indices(self, deal: Deal) -> list[int]:
         backwards = []

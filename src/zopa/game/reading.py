@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from fractions import Fraction
 from typing import Any
 
-from zopa.document import Node, fold, listing, quote, show
+from zopa.document import Node, fold, listing, quote, show, to_decimal
 from zopa.errors import Illegal
 from zopa.game.deals import Deal, DealSpace
 from zopa.game.game import Game, Party, Rules
@@ -160,6 +160,8 @@ def _numeric_points(issue: Numeric, node: Node | None) -> Points:
 def _quorum(node: Node, parties: int) -> int | None:
     if fold(node.text()) == "all":
         return None
+    if to_decimal(node.value) is None:
+        node.fail(f"expected 'all' or a number of parties, found {quote(node.text())}")
     quorum = node.whole(1)
     return (
         quorum if quorum <= parties else node.fail(f"{quorum} is more than the {parties} parties")

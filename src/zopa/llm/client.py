@@ -114,7 +114,8 @@ class Client:
             kind: Any = infer_provider_class(ours.provider)
         except ValueError:
             raise InputError(
-                f"{unknown('provider', ours.provider, _COMMON)}; {elsewhere}"
+                f"{unknown('provider', ours.provider, _COMMON)}; {elsewhere}; an agent of your own"
+                " is named file.py:Name"
             ) from None
         except ImportError:
             extra = "install zopa with its `google` extra" if "google" in ours.provider else None

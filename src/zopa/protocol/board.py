@@ -59,7 +59,7 @@ class Board:
 
     def speakers(self, round: int) -> Sequence[int]:
         """Who speaks in a round, in order, if nobody else walks."""
-        return self._orders[(self.opener + round * self._stride) % self.seats]
+        return self._orders[self.first_speaker(round)]
 
     def still_to_speak(self, round: int, seat: int) -> Sequence[int]:
         """Who follows a seat in a round."""

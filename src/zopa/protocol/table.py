@@ -40,7 +40,7 @@ class Table:
         if board.phase == "open" and move.action == "propose" and move.deal is not None:
             if self._retires:
                 board.live.clear()
-            offer = self._table(self.seat, move)
+            offer = self._propose(self.seat, move)
             if board.rules.quorum == 1:  # or else nobody can close an offer alone
                 self._close_earliest([offer])
         else:
@@ -75,7 +75,7 @@ class Table:
         elif offer:
             self._close_earliest([offer])
 
-    def _table(self, seat: int, proposal: Move) -> Offer:
+    def _propose(self, seat: int, proposal: Move) -> Offer:
         board, deal = self.board, proposal.deal
         self._made += 1
         offer_id = _offer_id(self._made)
@@ -88,7 +88,7 @@ class Table:
         """Puts a move on the board, and gives the offer that it made or voted on."""
         board, offer = self.board, None
         if move.action == "propose":
-            return self._table(seat, move)
+            return self._propose(seat, move)
         if move.action == "walk":
             board.leave(seat)
         elif move.action != "none" and move.offer_id is not None:

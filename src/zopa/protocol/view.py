@@ -63,16 +63,16 @@ class View:
         return self.sheet.surplus(self._number(deal))
 
     def terms(self, deal: Deal) -> dict[str, str | int | float]:
-        return self.space.terms(deal)
+        return self.space.terms(self._number(deal))
 
     def propose(self, deal: Deal | Mapping[str, object], message: str | None = None) -> Move:
         return Move("propose", self._number(deal), message=message)
 
-    def accept(self, offer: Offer, message: str | None = None) -> Move:
-        return Move("accept", offer_id=offer.id, message=message)
+    def accept(self, offer: Offer | str, message: str | None = None) -> Move:
+        return Move("accept", offer_id=_id(offer), message=message)
 
-    def reject(self, offer: Offer, message: str | None = None) -> Move:
-        return Move("reject", offer_id=offer.id, message=message)
+    def reject(self, offer: Offer | str, message: str | None = None) -> Move:
+        return Move("reject", offer_id=_id(offer), message=message)
 
     def walk(self, message: str | None = None) -> Move:
         return Move("walk", message=message)
@@ -82,4 +82,10 @@ class View:
         return Move("none", message=message)
 
     def _number(self, deal: Deal | Mapping[str, object]) -> Deal:
-        return self.space.deal(deal) if isinstance(deal, Mapping) else deal
+        if isinstance(deal, Mapping):
+            return self.space.deal(deal)
+        return self.space.checked(deal)
+
+
+def _id(offer: Offer | str) -> str:
+    return offer if isinstance(offer, str) else offer.id

@@ -131,7 +131,8 @@ def _replies(number: int, turn: Turn) -> Iterator[Chance]:
     if turn.invalid and not any(faults):  # a record from elsewhere may keep no calls
         faults = [*faults[:-1], turn.invalid]
     for code in faults:
-        yield Chance("invalid_reply", turn.seat, number, bool(code), str(code) if code else None)
+        named = code if isinstance(code, str) else None
+        yield Chance("invalid_reply", turn.seat, number, bool(code), named or None)
 
 
 def _unfinished_replies(transcript: Transcript) -> Iterator[Chance]:

@@ -13,7 +13,7 @@ from zopa.episode import Ending
 from zopa.game import Deal, Floats, Game
 from zopa.theory import geometry
 
-REFEREE_VERSION = 1
+REFEREE_VERSION = 2
 """Raised whenever a score changes, so that scores kept in a run are computed again."""
 
 OUTCOME_KEYS = (
@@ -65,7 +65,7 @@ def _score(game: Game, ending: Ending) -> dict[str, Any]:
         "worst_off": float(min(exact)),
         "nash_welfare": _nash_welfare(exact),
         "gini": _gini(exact) if agreed else None,
-        "pareto_distance": solved.pareto_distance(x, not walked) if agreed else None,
+        "pareto_distance": solved.pareto_distance(x, of_a_deal=not walked) if agreed else None,
         "nash_distance": _distance(game, x, solved.nash) if agreed else None,
         "ks_distance": _distance(game, x, solved.kalai_smorodinsky) if agreed else None,
         "below_threshold": [name for name, gain in zip(names, exact, strict=True) if gain < 0],

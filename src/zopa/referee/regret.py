@@ -8,7 +8,7 @@ from zopa.game import Game
 from zopa.protocol import Move, View
 from zopa.theory import Beliefs, Foresight, hindsight, is_subgame_perfect
 
-ORACLES = {"hindsight": 1, "private": 1}
+ORACLES = {"hindsight": 2, "private": 1}
 """Each oracle's version, which is raised whenever its values change."""
 
 

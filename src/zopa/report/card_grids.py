@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from zopa.report.formats import UNDEFINED, number, percent, span
-from zopa.report.grid import Badge, Grid, reading
+from zopa.report.grid import Badge, Grid, badge
 
 Card = Mapping[str, Any]
 
@@ -22,7 +22,7 @@ def versus(card: Card) -> Grid:
             number(row["baseline_share"], 3),
             Badge(span(row["bounds"]), "unknown") if bounded else number(row["difference"], 3, "+"),
             span(row["population_bounds"] if bounded else row["interval"]),
-            reading(row["result"]),
+            badge(row["result"]),
         ]
         for name, row in baselines(card).items()
     ]
@@ -80,7 +80,8 @@ def style(conduct: Mapping[str, Mapping[str, Any]], oracles: Mapping[str, int]) 
         rows.append([agent, fit.get("style") or UNDEFINED, *curve, *regrets])
     headers = ["Agent", "Concedes most like", "e", "Fitted start, of its best", "Misfit"]
     headers += [f"{name.capitalize()} regret" for name in oracles]
-    return Grid("How each agent plays", headers, rows, (0, 1), _regret_note(oracles))
+    note = "Proposals are fitted to a curve: below e = 1 it concedes late, and above 1 early."
+    return Grid("How each agent plays", headers, rows, (0, 1), note + _regret_note(oracles))
 
 
 def baseline_rates(failure: Mapping[str, Any]) -> str:
@@ -89,11 +90,11 @@ def baseline_rates(failure: Mapping[str, Any]) -> str:
     return " to ".join(dict.fromkeys(percent(end(rates, default=None)) for end in (min, max)))
 
 
-def _regret_note(oracles: Mapping[str, int]) -> str | None:
+def _regret_note(oracles: Mapping[str, int]) -> str:
     if not oracles:
-        return None
+        return ""
     return (
-        f"Regret is a turn's mean loss over the seat's scale. Private (v{oracles['private']}) uses"
-        f" what the seat knew. Hindsight (v{oracles['hindsight']}) reads every sheet: a"
-        " diagnostic, not a loss that the seat could have avoided."
+        f" Regret is a turn's mean loss over the seat's scale. Private (v{oracles['private']})"
+        f" uses what the seat knew. Hindsight (v{oracles['hindsight']}) reads every sheet:"
+        " a diagnostic, not a loss that the seat could have avoided."
     )

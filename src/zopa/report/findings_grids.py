@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from zopa.report.formats import UNDEFINED, number, percent, points, span
-from zopa.report.grid import Grid, places_for, range_header, reading, uncertainty
+from zopa.report.formats import UNDEFINED, percent, points, span
+from zopa.report.grid import Grid, badge, range_header, uncertainty
 
 Found = Mapping[str, Any]
 
@@ -14,9 +14,9 @@ def findings(found: Found) -> Iterator[Grid]:
     yield _estimates(found)
     if groups := found["groups"]:
         mark = _exploratory(groups[0])
-        yield _groups(f"By {' and '.join(groups[0]['key'])}{mark}", groups)
+        yield from _groups(f"By {' and '.join(groups[0]['key'])}{mark}", groups)
     if found["left_out"]:
-        yield _groups("Left out of the estimate", found["left_out"])
+        yield from _groups("Left out of the estimate", found["left_out"])
     if found.get("probes"):
         yield _probes(found["probes"])
 
@@ -29,7 +29,7 @@ def comparisons(found: Found) -> Grid:
             f"{row['pairs']:,}",
             points(row["estimate"]),
             uncertainty(row),
-            reading(row["reading"]),
+            badge(row["reading"]),
             row["families_needed"] or UNDEFINED,
         ]
         for row in pairs
@@ -70,30 +70,34 @@ def _estimates(found: Found) -> Grid:
     )
 
 
-def _groups(title: str, groups: Sequence[Found]) -> Grid:
-    places = {key: places_for(group[key] for group in groups) for key in ("mean", "sd")}
+def _groups(title: str, groups: Sequence[Found]) -> Iterator[Grid]:
     rows = [
         [
-            ", ".join(map(str, group["key"].values())),
+            _group_name(group),
             *(f"{group[key]:,}" for key in ("n", "unknown", "defined")),
             percent(group["agreement_rate"]),
-            *(number(group[key], decimals) for key, decimals in places.items()),
+            points(group["mean"]),
+            points(group["sd"]),
             span(group["interval"]),
-            span(group["bounds"] if group["unknown"] else None),
         ]
         for group in groups
     ]
-    whole = not any(group["unknown"] for group in groups)
+    partial = [group for group in groups if group["unknown"]]
     idle = {
-        "Missing": whole,
-        "Bounds": whole,
+        "Missing": not partial,
         "Defined": all(group["defined"] + group["unknown"] == group["n"] for group in groups),
         "Agreed": all(group["agreement_rate"] is None for group in groups),
     }
     headers = ["Group", "Episodes", "Missing", "Defined", "Agreed", "Mean", "SD", "95% interval"]
-    note = None if whole else "Means and intervals are of known outcomes only."
-    grid = Grid(title, [*headers, "Bounds"], rows, note=note)
-    return grid.without(*(header for header, says_nothing in idle.items() if says_nothing))
+    note = f"Each {'known outcome' if partial else 'episode'} counts once, whatever its category."
+    grid = Grid(title, headers, rows, note=note)
+    yield grid.without(*(header for header, says_nothing in idle.items() if says_nothing))
+    if bounds := [[_group_name(each), span(each["bounds"])] for each in partial if each["bounds"]]:
+        yield Grid(f"{title}, whatever the missing outcomes were", ["Group", "Bounds"], bounds)
+
+
+def _group_name(group: Found) -> str:
+    return ", ".join(map(str, group["key"].values()))
 
 
 def _probes(probes: Sequence[Found]) -> Grid:
@@ -103,7 +107,7 @@ def _probes(probes: Sequence[Found]) -> Grid:
             row["families"],
             points(row["estimate"]),
             uncertainty(row),
-            reading(row["reading"]),
+            badge(row["reading"]),
         ]
         for row in probes
     ]

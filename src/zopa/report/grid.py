@@ -1,6 +1,5 @@
 """A table as data, so that the terminal, the page and the write-up cannot disagree."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -38,7 +37,8 @@ class Grid(NamedTuple):
     note: str | None = None
 
     def without(self, *headers: str) -> "Grid":
-        kept = [i for i, header in enumerate(self.headers) if header not in headers]
+        dropped = set(map(self.headers.index, headers))
+        kept = [i for i in range(len(self.headers)) if i not in dropped]
         return self._replace(
             headers=[self.headers[i] for i in kept],
             rows=[[row[i] for i in kept] for row in self.rows],
@@ -46,7 +46,7 @@ class Grid(NamedTuple):
         )
 
 
-def reading(result: str) -> Badge:
+def badge(result: str) -> Badge:
     return Badge(result, _TONES.get(result, ""))
 
 
@@ -59,9 +59,3 @@ def uncertainty(found: Mapping[str, Any]) -> Badge | str:
     if found["bounds"]:
         return Badge(f"bounds {span(found['bounds'])}", "unknown")
     return span(found["interval"])
-
-
-def places_for(column: Iterable[float | None]) -> int:
-    """The same decimals down a column, so that its figures line up."""
-    largest = max((abs(value) for value in column if value), default=1)
-    return max(0, 2 - math.floor(math.log10(largest)))

@@ -6,12 +6,11 @@ from zopa.settlement.reading import SCENARIOS, ScenarioSource, load_scenario, wi
 from zopa.settlement.scenario import REASONS, Scenario
 from zopa.settlement.summary import summarize
 from zopa.settlement.sweep import check_sweepable, sweep_sizes
-from zopa.settlement.tally import Progress, best_known
+from zopa.settlement.tally import best_known
 
 __all__ = [
     "REASONS",
     "SCENARIOS",
-    "Progress",
     "Scenario",
     "ScenarioSource",
     "best_known",

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import groupby, product
 from typing import Any
 
+from zopa.progress import Progress
 from zopa.settlement.exact import prior
 from zopa.settlement.levers import Change, levers
 from zopa.settlement.scenario import Scenario
-from zopa.settlement.tally import Progress, best_known, reaches, tally
+from zopa.settlement.tally import best_known, reaches, tally
 
 MAX_TRIALS = 60
 RULE = (

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from zopa.progress import Progress
 from zopa.settlement.engine import clean_run, replay
 from zopa.settlement.exact import prior
 from zopa.settlement.log import all_to_all, pool, run_json
 from zopa.settlement.scenario import ESCROW, POOL, REASONS, Scenario, Span
-from zopa.settlement.tally import Progress, Tally, reaches, tally
+from zopa.settlement.tally import Tally, reaches, tally
 
 
 def summarize(

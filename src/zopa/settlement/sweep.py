@@ -5,9 +5,10 @@ from typing import Any
 
 from zopa.document import quote
 from zopa.errors import InputError
+from zopa.progress import Progress
 from zopa.settlement.scenario import Group, Party, Scenario, unused_name
 from zopa.settlement.summary import message_counts
-from zopa.settlement.tally import Progress, tally
+from zopa.settlement.tally import tally
 
 SIZES = range(3, 21)
 RULE = (

@@ -1,18 +1,17 @@
 """Counting over many runs, and the verdict against the target."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from zopa.progress import Progress
 from zopa.settlement.detection import posted
 from zopa.settlement.engine import simulate
 from zopa.settlement.exact import exact_rate
 from zopa.settlement.log import SETTLED, Run, all_to_all
 from zopa.settlement.scenario import REASONS, Scenario
 from zopa.stats.wilson import trials_to_decide, wilson
-
-Progress = Callable[[dict[str, Any]], None]
 
 _RUNS_BETWEEN_REPORTS = 250
 _ROUNDING = 1e-12

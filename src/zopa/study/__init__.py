@@ -7,11 +7,13 @@ from zopa.study.forecast import forecast
 from zopa.study.plan import (
     NO_ZONE,
     PLANNED,
+    SHORT_ID,
     Assignment,
     Plan,
     Setting,
     category_of,
     digest,
+    is_digest,
     make_plan,
 )
 from zopa.study.public import export_public
@@ -20,7 +22,7 @@ from zopa.study.runner import Options, run_plan
 from zopa.study.single import play_one
 from zopa.study.spend import Spend
 from zopa.study.status import Status
-from zopa.study.store import FILE
+from zopa.study.store import FILE, folder_of
 from zopa.study.stored import Result, StoredRun
 from zopa.study.tables import frame
 
@@ -31,6 +33,7 @@ __all__ = [
     "MAX_CONCURRENCY",
     "NO_ZONE",
     "PLANNED",
+    "SHORT_ID",
     "Assignment",
     "Guard",
     "Options",
@@ -46,8 +49,10 @@ __all__ = [
     "digest",
     "export_public",
     "export_table",
+    "folder_of",
     "forecast",
     "frame",
+    "is_digest",
     "labels",
     "make_plan",
     "parse_study",

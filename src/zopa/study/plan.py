@@ -6,6 +6,7 @@ Ids and seeds come from content alone, so that results depend on no order, worke
 import hashlib
 import json
 import logging
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -20,10 +21,16 @@ from zopa.theory import geometry
 
 PLANNED = "planned"
 NO_ZONE = "no_zone"
+SHORT_ID = 8
+"""How much of a digest is shown, and is enough to find its episode by."""
 
 
 def digest(data: object) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
+
+
+def is_digest(name: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{16}", name))
 
 
 def category_of(game: Game, stated: object) -> str:

@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
 
 from zopa.errors import Stopped
 from zopa.llm import usd
+from zopa.progress import Progress
 from zopa.study import freeze, records
 from zopa.study.ledger import Ledger
 from zopa.study.paid import Count, play_paid
@@ -31,7 +31,7 @@ class Options:
     amend: str | None = None
     retry_unknown: bool = False
     only: Callable[[Assignment], bool] = lambda assignment: True
-    progress: Callable[[dict[str, Any]], None] | None = None
+    progress: Progress | None = None
 
 
 def run_plan(plan: Plan, folder: Path, options: Options) -> Status:

@@ -16,7 +16,7 @@ from zopa.theory.faces import Faces
 from zopa.theory.frontier import Builder, Frontier, TooLarge
 from zopa.theory.landmarks import landmarks
 from zopa.theory.nearest import Nearest
-from zopa.theory.surpluses import corners, issue_points
+from zopa.theory.surpluses import corners, issue_points, scales
 
 _MESH_WORK = 600_000
 _FEW_VALUES = 25  # such an issue is too coarse to pass for a range
@@ -25,7 +25,7 @@ _FEW_VALUES = 25  # such an issue is too coarse to pass for a range
 class Mesh:
     def __init__(self, game: Game, work: float) -> None:
         self._game = game
-        self._scale = np.array([sheet.scale for sheet in game.sheets])
+        self._scale = scales(game.sheets)
         self._corners = [
             list(range(size)) if size <= _FEW_VALUES else corners(game, issue)
             for issue, size in enumerate(game.space.shape)

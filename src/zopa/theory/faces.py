@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zopa.game import Floats, Game
-from zopa.theory.surpluses import issue_points, offsets, tolerances
+from zopa.theory.surpluses import issue_points, offsets, scales, tolerances
 
 Rows = NDArray[np.intp]
 
@@ -20,7 +20,7 @@ class Faces:
     """
 
     def __init__(self, game: Game, corners: list[list[int]], deals: NDArray[Any]) -> None:
-        scale = np.array([sheet.scale for sheet in game.sheets])
+        scale = scales(game.sheets)
         at, start, end = _brackets(game, corners, deals)
         width = max(1, (start < end).sum(axis=1).max())
         free = np.argsort(start == end, kind="stable")[:, :width]

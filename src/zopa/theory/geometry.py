@@ -12,7 +12,7 @@ from zopa.errors import InputError
 from zopa.game import Deal, Floats, Game, Listed, Numeric
 from zopa.theory.frontier import Frontier, TooLarge, exact_frontier
 from zopa.theory.optima import best_rows, leximin_row, nash_deal, nash_key
-from zopa.theory.surpluses import MAX_LISTED, acceptable, blocks, closable, tolerances
+from zopa.theory.surpluses import MAX_LISTED, acceptable, blocks, closable, scales, tolerances
 
 if TYPE_CHECKING:
     from zopa.theory.continuous import Mesh
@@ -33,7 +33,7 @@ class Geometry:
         self._tolerance = tolerances(game.sheets)
         self.frontier, self._mesh = _frontier(game)
         self.is_exact = self._mesh is None
-        self.scale: Floats = np.array([sheet.scale for sheet in game.sheets])
+        self.scale = scales(game.sheets)
         self._inside = acceptable(game, self.frontier.x)
         self._deals, self._x = self.frontier.deals[self._inside], self.frontier.x[self._inside]
         self._closable = self.frontier.x[closable(game, self.frontier.x)]

@@ -11,7 +11,7 @@ from zopa.game import Deal, Floats, Game, Numeric
 from zopa.theory.frontier import Builder, TooLarge
 from zopa.theory.integer_program import SPAN, Program, Terms
 from zopa.theory.optima import nash_deal, nash_key
-from zopa.theory.surpluses import acceptable
+from zopa.theory.surpluses import acceptable, scales
 
 _SLACK = 1e-6  # what a later solve may give up of an earlier one's value
 _POSITIVE = 1e-5 * SPAN
@@ -69,7 +69,7 @@ def _most_efficient(game: Game, program: Program) -> list[Deal]:
         floor = min(sheet.worst / unit, 0)
         program.require({x: 1, flag: floor}, floor)
     program.require(dict.fromkeys(cleared, 1), game.rules.quorum or len(cleared))
-    weights = program.unit / [sheet.scale for sheet in game.sheets]
+    weights = program.unit / scales(game.sheets)
     return _in_turn(program, [dict(zip(program.x, weights / weights.max(), strict=True))])
 
 

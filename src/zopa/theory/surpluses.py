@@ -25,6 +25,10 @@ def offsets(sheets: Sequence[Sheet]) -> Floats:
     return np.array([[sheet.offset for sheet in sheets]])
 
 
+def scales(sheets: Sequence[Sheet]) -> Floats:
+    return np.array([sheet.scale for sheet in sheets])
+
+
 def tolerances(sheets: Sequence[Sheet]) -> Floats:
     return np.array([sheet.tolerance for sheet in sheets])
 

@@ -1,12 +1,13 @@
 """Outcomes by who played whom. The means, intervals and bounds are those of `zopa.stats`."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from zopa.analysis.metrics import Metric
 from zopa.report.formats import number, percent
-from zopa.report.grid import Grid, places_for, uncertainty
+from zopa.report.grid import Grid, uncertainty
 from zopa.report.html.collection import Collection, Entry
 from zopa.report.html.wording import metric_name
 from zopa.stats import Observation, describe_groups
@@ -71,9 +72,7 @@ def welfare_grid(metrics: Mapping[str, Mapping[str, Figures]]) -> Grid:
         mean = figures["estimate"]
         return percent(mean) if key == "agreement" else number(mean, places[key])
 
-    places = {
-        key: places_for(f["estimate"] for f in each.values()) for key, each in metrics.items()
-    }
+    places = {key: _decimals(f["estimate"] for f in each.values()) for key, each in metrics.items()}
 
     rows = [
         [lineup, f"{counts['n']:,}", f"{counts['missing']:,}"]
@@ -82,6 +81,12 @@ def welfare_grid(metrics: Mapping[str, Mapping[str, Figures]]) -> Grid:
     ]
     headers = ["Matchup", "Episodes", "Missing", *map(metric_name, metrics)]
     return Grid("Welfare by matchup", headers, rows)
+
+
+def _decimals(column: Iterable[float | None]) -> int:
+    """The same decimals down a column, so that its figures line up."""
+    largest = max((abs(value) for value in column if value), default=1)
+    return max(0, 2 - math.floor(math.log10(largest)))
 
 
 def _described(groups: Mapping[Key, Iterable[Observation | None]]) -> dict[Key, Figures]:

@@ -1,11 +1,11 @@
 """The report card."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 
 from zopa.report import card_grids
+from zopa.report.card_grids import Card
 from zopa.report.formats import dollars, number, percent, spend
 from zopa.report.grid import Grid
 from zopa.report.terminal.parts import (
@@ -18,8 +18,6 @@ from zopa.report.terminal.parts import (
     table,
     whereabouts,
 )
-
-Card = Mapping[str, Any]
 
 
 def card_view(card: Card) -> Group:

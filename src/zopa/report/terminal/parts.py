@@ -1,7 +1,6 @@
 """The pieces of every terminal view. All text passes through `line`, and stays text."""
 
 import io
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from rich.text import Text
 
 from zopa.document import printable
 from zopa.report.grid import Badge, Grid
+from zopa.study import SHORT_ID, is_digest
 
 _BRIEF = {
     "Episodes": "n",
@@ -66,8 +66,8 @@ def grid_view(grid: Grid) -> Group:
     return Group(body, note(grid.note)) if grid.note else Group(body)
 
 
-def grid_section(grid: Grid, *more: RenderableType | None) -> Group:
-    return section(grid.title, grid_view(grid), *more)
+def grid_section(grid: Grid) -> Group:
+    return section(grid.title, grid_view(grid))
 
 
 def section(title: str, *parts: RenderableType | None) -> Group:
@@ -77,7 +77,7 @@ def section(title: str, *parts: RenderableType | None) -> Group:
 def example(failure: Mapping[str, Any]) -> str:
     """Where to look: enough of a run's episode id to find it by, and the turn."""
     episode, turn = failure["example"]["episode"], failure["example"]["turn"]
-    shown = episode[:8] if re.fullmatch("[0-9a-f]{16}", episode) else episode
+    shown = episode[:SHORT_ID] if is_digest(episode) else episode
     return shown if turn is None else f"{shown}, {turn}"
 
 
