@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from random import Random
 
@@ -181,13 +181,16 @@ def scaling():
     for size in (20_000, 200_000):
         cpu, _, memory = stored_run(size)
         print(f"`zopa run` of {size:,} episodes: {cpu:.1f} s, {memory:.0f} MB")
-    for offers in ("latest", "standing"):
+    tables = (["hardliner"] * 2, ["boulware"] * 5)
+    for names, offers in product(tables, ("latest", "standing")):
         times = []
         for rounds in (100, 1_000, 10_000):
-            game = random_game(0, 2, 4, 4) | {"protocol": {"rounds": rounds, "offers": offers}}
-            times.append(cpu_seconds([our_episode(game, ["hardliner"] * 2)]) / rounds)
+            protocol = {"rounds": rounds, "offers": offers}
+            game = random_game(0, len(names), 4, 4) | {"protocol": protocol}
+            times.append(cpu_seconds([our_episode(game, names)]) / rounds)
         shown = ", ".join(f"{each * 1e6:.0f}" for each in times)
-        print(f"Microseconds a round at 100, 1,000 and 10,000 rounds, {offers} offers: {shown}")
+        table = f"{len(names)} {names[0]}s, {offers} offers"
+        print(f"Microseconds a round at 100, 1,000 and 10,000 rounds, {table}: {shown}")
 
 
 def calls():

@@ -2,11 +2,13 @@ import copy
 import gc
 import sys
 import threading
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import pytest
-from builders import documents, games, haggle, lease, record
+from builders import council, documents, games, haggle, lease, play_at_random, record
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,9 +16,12 @@ import zopa
 from zopa import library
 from zopa.agents import SCRIPTS, installed
 from zopa.agents.ladder import Greedy
+from zopa.agents.standing import StandingOffers
+from zopa.episode import replay
 from zopa.game import Game, Sheet
 from zopa.library import load_game
 from zopa.llm import ModelSettings, briefing
+from zopa.protocol import View
 
 SCRIPTED = sorted(set(SCRIPTS) - {"human"})
 GAMES = {name: load_game(name) for name in library.GAMES.files()}
@@ -248,3 +253,20 @@ def test_a_number_that_is_no_deal_has_no_worth(ask, number):
 
 def test_an_offer_can_be_accepted_by_its_id():
     assert zopa.play("price", ["linear", lambda view: view.accept("P1")]).status == "agreement"
+
+
+@given(games(), st.integers(0, 10**6))
+def test_the_best_standing_offer_is_the_one_that_going_through_them_all_finds(game, seed):
+    game = replace(game, rules=replace(game.rules, offers="standing", rounds=8))
+    dice, kept = Random(seed), {}
+    for table, turn in replay(play_at_random(game, dice)):
+        view, enough = View(game, turn.seat, table.board), dice.choice([-9, 0, 0.3])
+        new = (offer for offer in table.board.live.values() if turn.seat not in offer.supporters)
+        good = (offer for offer in new if view.surplus(offer.deal) >= enough)
+        best = max(good, key=lambda o: (len(o.supporters), view.surplus(o.deal)), default=None)
+        assert kept.setdefault(turn.seat, StandingOffers(view)).best(enough) == best
+
+
+def test_no_script_takes_a_standing_offer_while_the_round_is_sealed():
+    game = council(offers="standing", sealed_openings=True, opening={"Plan": "z"})
+    assert [turn.move.action for turn in zopa.play(game, "linear").turns[:3]] == ["propose"] * 3

@@ -8,6 +8,7 @@ import math
 from abc import ABC, abstractmethod
 
 from zopa.agents.ladder import ladder
+from zopa.agents.standing import StandingOffers
 from zopa.game import Deal
 from zopa.protocol import Move, View, proposal
 
@@ -22,6 +23,7 @@ class Aspirant(ABC):
         self.best, self.ladder = sheet.best, ladder(sheet)
         self._tolerance, self._surplus = sheet.tolerance, sheet.surplus
         self._seen = 0
+        self._standing = StandingOffers(view) if view.rules.offers == "standing" else None
         self._latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
         self._best_offered = -math.inf if opening is None else sheet.surplus(opening)
 
@@ -46,19 +48,22 @@ class Aspirant(ABC):
         enough = aim - self._tolerance
         if enough < 0.0 or (board.round == board.last_round and self.settles_at_deadline):
             enough = 0.0
-        # Offers that stand can pile up, so they are gone through only if one may be good enough.
         if (self._best_offered >= enough or board.ballot) and (vote := self._vote(view, enough)):
             return vote
         return proposal(self.ladder.cheapest(aim, latest))
 
     def _vote(self, view: View, enough: float) -> Move | None:
-        surplus, offers = view.sheet.surplus, view.offers
-        good = [offer for offer in offers if surplus(offer.deal) >= enough]
-        if view.board.ballot is not None:
-            return view.accept(good[0]) if good else view.reject(offers[0])
-        if new := [offer for offer in good if view.seat not in offer.supporters]:
-            return view.accept(max(new, key=lambda o: (len(o.supporters), surplus(o.deal))))
-        return None
+        board, surplus = view.board, self._surplus
+        if board.ballot is not None:
+            ballot = board.live[board.ballot]
+            return view.accept(ballot) if surplus(ballot.deal) >= enough else view.reject(ballot)
+        if self._standing and board.phase != "sealed":
+            best = self._standing.best(enough)
+        else:
+            new = (offer for offer in view.offers if view.seat not in offer.supporters)
+            good = (offer for offer in new if surplus(offer.deal) >= enough)
+            best = max(good, key=lambda o: (len(o.supporters), surplus(o.deal)), default=None)
+        return best and view.accept(best)
 
 
 class TimeDependent(Aspirant):
