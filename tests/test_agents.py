@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from builders import council, documents, games, haggle, lease, play_at_random, record
+from builders import council, documents, games, haggle, lease, play_at_random, record, study
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -270,3 +270,10 @@ def test_the_best_standing_offer_is_the_one_that_going_through_them_all_finds(ga
 def test_no_script_takes_a_standing_offer_while_the_round_is_sealed():
     game = council(offers="standing", sealed_openings=True, opening={"Plan": "z"})
     assert [turn.move.action for turn in zopa.play(game, "linear").turns[:3]] == ["propose"] * 3
+
+
+def test_a_run_notices_that_the_object_behind_a_method_has_changed():
+    zopa.run(study(Counting(1).move), "run")
+    assert zopa.run(study(Counting(1).move), "run")["finished"] == 1
+    with pytest.raises(zopa.InputError, match="differs from the frozen one"):
+        zopa.run(study(Counting(2).move), "run")

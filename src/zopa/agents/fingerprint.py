@@ -22,6 +22,8 @@ def _essence(thing: Any, depth: int) -> object:
         held = inspect.getclosurevars(thing)
         plain = {k: v for k, v in {**held.globals, **held.nonlocals}.items() if _is_fixed(v)}
         parts = (thing.__code__, *(thing.__defaults__ or ()), *sorted(plain.items()))
+    elif inspect.ismethod(thing):
+        parts = (thing.__func__, thing.__self__)
     elif isinstance(thing, partial):
         parts = (thing.func, *thing.args, *sorted(thing.keywords.items()))
     elif isinstance(thing, tuple | frozenset):

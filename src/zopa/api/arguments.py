@@ -88,11 +88,9 @@ def some_transcripts(source: Episodes) -> list[Transcript]:
 
 def name_of(source: Episodes) -> str:
     """For messages and titles."""
-    return (
-        str(run_folder(source))
-        if isinstance(source, str | Path) or is_run(source)
-        else "transcripts"
-    )
+    if is_run(source):
+        return str(run_folder(source))
+    return str(source) if isinstance(source, str | Path) else "transcripts"
 
 
 def one_transcript(source: Episodes, episode: str | None) -> Transcript:
