@@ -52,6 +52,8 @@ def analyze_run(run: StoredRun, request: Request) -> dict[str, Any]:
     planned = "metric" in plan and metric == find_metric(plan["metric"], games)
     asked = plan.get("by", []) if request.by is None else request.by
     by = [Node(name, "by").choice(GROUPINGS, "grouping") for name in asked]
+    reweighted = _differ(weights, category_weights(plan.get("weights"), categories))
+    regrouped = set(by) != set(plan.get("by", ()))
     every = run.results
     # A retry stands beside its original and never in its place, or failures would be re-rolled.
     results = [result for result in every if result.assignment.retry_of is None]
@@ -62,11 +64,8 @@ def analyze_run(run: StoredRun, request: Request) -> dict[str, Any]:
         **weighted_estimate(rows, weights, request.gap),
         "lineups": len({result.assignment.lineup_name for result in results}),
         "pending": sum(result.status == "pending" for result in results),
-        "exploratory": not planned
-        or _differ(weights, category_weights(plan.get("weights"), categories)),
-        "groups": grouped(to_group, not planned or set(by) != set(plan.get("by", ())))
-        if by
-        else [],
+        "exploratory": not planned or reweighted,
+        "groups": grouped(to_group, not planned or regrouped) if by else [],
         "cohorts": _cohorts(run, every, metric, weights),
         "comparisons": comparisons(results, metric, weights, request.gap),
         "probes": probe(run, plan["probe"]) if "probe" in plan else [],

@@ -48,7 +48,7 @@ def _estimate(found: Findings) -> Iterator[str]:
         why = lone_families(lone) if lone else "the families do not differ"
         yield f"The mean {metric} is {found['estimate']:.4g}. There is no interval, because {why}."
     if found.get("lineups", 1) > 1:
-        yield f"That pools {found['lineups']:,} lineups, and is no one agent's figure."
+        yield f"That pools {found['lineups']:,} lineups; grouping by lineup shows each apart."
     if metric in ("surplus_gap", "value"):
         side = {1: "It is above 0.", -1: "It is below 0."}
         yield side.get(found["sign"], "A difference from 0 is not established.")

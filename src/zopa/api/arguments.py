@@ -13,13 +13,13 @@ from zopa.episode import (
     Agent,
     AgentSource,
     Transcript,
+    game_finder,
     parse_transcript,
     read_transcripts,
     resolve_agent,
 )
 from zopa.errors import InputError
-from zopa.library import resolve_game
-from zopa.study import SHORT_ID, StoredRun, folder_of, is_digest
+from zopa.study import SHORT_ID, StoredRun, folder_of_run, is_digest
 
 Money = Decimal | float | str
 RunSource = str | Path | Run | Mapping[str, Any]
@@ -51,7 +51,9 @@ def stored_run(run: RunSource) -> StoredRun:
 def run_folder(run: RunSource) -> Path:
     if isinstance(run, Run):
         return run.folder
-    return folder_of(Node(run.get("run") if isinstance(run, Mapping) else run, "run").text())
+    if isinstance(run, str | Path):
+        return folder_of_run(run)
+    return Path(Node(run.get("run") if isinstance(run, Mapping) else run, "run").text())
 
 
 def is_run(source: object) -> TypeGuard[RunSource]:
@@ -67,17 +69,22 @@ def transcripts(source: Episodes) -> Iterator[Transcript]:
         return stored_run(source).transcripts()
     if isinstance(source, str | Path):
         return read_transcripts(Path(source))
-    records = [source] if isinstance(source, Transcript | Mapping) else source
-    return (_transcript(record, f"transcript-{n}") for n, record in enumerate(records, 1))
+    return _in_memory([source] if isinstance(source, Transcript | Mapping) else source)
 
 
-def _transcript(record: object, name: str) -> Transcript:
-    if isinstance(record, Transcript):
-        return record
-    if not isinstance(record, Mapping):
-        kind = type(record).__name__
-        raise InputError(f"expected a run, a transcript file or transcripts, but found a {kind}")
-    return parse_transcript(Node(record, name), lambda game: resolve_game(game, Path()), name)
+def _in_memory(records: Iterable[object]) -> Iterator[Transcript]:
+    find_game = game_finder(Path())
+    for number, record in enumerate(records, 1):
+        if isinstance(record, Transcript):
+            yield record
+        elif isinstance(record, Mapping):
+            name = f"transcript-{number}"
+            yield parse_transcript(Node(record, name), find_game, name)
+        else:
+            kind = type(record).__name__
+            raise InputError(
+                f"expected a run, a transcript file or transcripts, but found a {kind}"
+            )
 
 
 def some_transcripts(source: Episodes) -> list[Transcript]:

@@ -9,7 +9,7 @@ from zopa.api.arguments import Episodes, Money, lineup, money, one_transcript, t
 from zopa.document import Node
 from zopa.episode import Agent, AgentSource, Episode, Transcript, seat_agents
 from zopa.errors import InputError
-from zopa.game import Game, game_document
+from zopa.game import Game, game_document, parse_seat
 from zopa.library import GameSource, load_game
 from zopa.study import digest, play_one
 
@@ -79,7 +79,7 @@ def score(source: Episodes, *, oracle: str | None = None) -> list[dict[str, Any]
 def _seat(game: Game, party: str | int) -> int:
     if isinstance(party, int):
         return Node(party, "opener").whole(0, len(game.names) - 1)
-    return game.names.index(Node(party, "opener").choice(game.names, "party"))
+    return parse_seat(Node(party, "opener"), game)
 
 
 def _spare(out: str | Path | None, source: object) -> None:

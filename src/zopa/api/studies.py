@@ -126,16 +126,21 @@ def analyze(
         [name.strip() for name in by.split(",") if name.strip()] if isinstance(by, str) else by,
         None if gap is None else float(Node(gap, "gap").number(1e-12)),
     )
-    ending = Path(source).suffix.lower() if isinstance(source, str | Path) else ".json"
-    if ending in (".yaml", ".yml"):
-        raise InputError(f"{source}: a study has no outcomes; run it, and name the run's folder")
     if is_run(source):
         found = analyze_run(stored_run(source), request)
-    elif isinstance(source, str | Path) and ending not in (".json", ".jsonl"):
-        found = analyze_table(Path(source), request)
+    elif isinstance(source, str | Path):
+        found = _analyze_file(Path(source), request)
     else:
         found = analyze_transcripts(some_transcripts(source), request)
     return Shown(found, findings_view)
+
+
+def _analyze_file(path: Path, request: Request) -> dict[str, Any]:
+    if path.suffix.lower() in (".yaml", ".yml"):
+        raise InputError(f"{path}: a study has no outcomes; run it, and name the run's folder")
+    if path.suffix.lower() in (".json", ".jsonl"):
+        return analyze_transcripts(some_transcripts(path), request)
+    return analyze_table(path, request)
 
 
 def _weights(weights: Mapping[str, float] | str) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """One negotiation: who sits where, the turn loop, and the transcript that it leaves."""
 
 from zopa.episode.loop import Episode
-from zopa.episode.reading import parse_transcript, read_transcripts
+from zopa.episode.reading import game_finder, parse_transcript, read_transcripts
 from zopa.episode.seating import Agent, AgentSource, resolve_agent, restore_agent, seat_agents
 from zopa.episode.transcript import (
     Ending,
@@ -22,6 +22,7 @@ __all__ = [
     "Turn",
     "apply_turn",
     "ending_of",
+    "game_finder",
     "origin_of",
     "parse_transcript",
     "read_transcripts",

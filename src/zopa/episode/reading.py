@@ -7,7 +7,7 @@ from typing import Any
 from zopa.document import Node, fold, quote, read_records, unknown
 from zopa.episode.transcript import Ending, Transcript, Turn, apply_turn, ending_of
 from zopa.errors import Illegal
-from zopa.game import Game, parse_deal
+from zopa.game import Game, parse_deal, parse_seat
 from zopa.library import resolve_game
 from zopa.protocol import ACTIONS, Move, Table
 
@@ -18,18 +18,26 @@ _REMEMBERED_GAMES = 256
 
 
 def read_transcripts(path: Path) -> Iterator[Transcript]:
-    games: dict[str, Game] = {}  # records often share a game, and solving it once is enough
+    find_game = game_finder(path.parent)
+    for number, record in enumerate(read_records(path), 1):
+        yield parse_transcript(record, find_game, f"{path.stem}-{number}")
+
+
+def game_finder(folder: Path) -> Callable[[Node], Game]:
+    """Records often share a game, and solving it once is enough."""
+    games: dict[str, Game] = {}
 
     def find_game(node: Node) -> Game:
+        if isinstance(node.value, Game):  # its repr does not tell it from another
+            return node.value
         key = repr(node.value)
         if key not in games:
             if len(games) >= _REMEMBERED_GAMES:
                 games.clear()
-            games[key] = resolve_game(node, path.parent)
+            games[key] = resolve_game(node, folder)
         return games[key]
 
-    for number, record in enumerate(read_records(path), 1):
-        yield parse_transcript(record, find_game, f"{path.stem}-{number}")
+    return find_game
 
 
 def parse_transcript(
@@ -49,9 +57,11 @@ def parse_transcript(
     nodes = given["turns"].elements() if "turns" in given else []
     places = [node.at(f"{record.path}, turn {number}") for number, node in enumerate(nodes)]
     turns = [_turn(place, game) for place in places]
-    opener = _seat(given["opener"], game) if "opener" in given else turns[0].seat if turns else 0
+    opener = (
+        parse_seat(given["opener"], game) if "opener" in given else turns[0].seat if turns else 0
+    )
     order = given["sealed_order"].elements() if "sealed_order" in given else []
-    sealed_order = [_seat(node, game) for node in order]
+    sealed_order = [parse_seat(node, game) for node in order]
     ending = _replay(Table(game, opener, sealed_order), game, turns, places)
     if "outcome" in given:
         ending = _stated_ending(given["outcome"], game, ending if turns else None)
@@ -85,10 +95,6 @@ def _calls(node: Node | None) -> list[dict[str, Any]]:
     return [call.data() for call in node.elements() if call.items()]
 
 
-def _seat(node: Node, game: Game) -> int:
-    return game.names.index(node.choice(game.names, "party"))
-
-
 def _seats(node: Node, game: Game) -> tuple[str | None, ...]:
     labels = {
         k: label.text() for k, label in node.named(game.names, "party").items() if label.value
@@ -110,7 +116,7 @@ def _turn(node: Node, game: Game) -> Turn:
     calls = _calls(given.get("calls"))
     move = Move(action, deal, offer_id, texts.get("message"))
     return Turn(
-        _seat(given["party"], game), move, texts.get("scratchpad"), texts.get("invalid"), calls
+        parse_seat(given["party"], game), move, texts.get("scratchpad"), texts.get("invalid"), calls
     )
 
 

@@ -10,6 +10,7 @@ from zopa.game.reading import (
     RULE_KEYS,
     parse_deal,
     parse_game,
+    parse_seat,
     with_rules,
 )
 from zopa.game.sheet import Floats, Points, Sheet
@@ -36,5 +37,6 @@ __all__ = [
     "mirror_deal",
     "parse_deal",
     "parse_game",
+    "parse_seat",
     "with_rules",
 ]

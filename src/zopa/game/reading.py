@@ -70,6 +70,11 @@ def parse_deal(node: Node, space: DealSpace) -> Deal:
         node.fail(str(error))
 
 
+def parse_seat(node: Node, game: Game) -> int:
+    """The seat of the party that is named."""
+    return game.names.index(node.choice(game.names, "party"))
+
+
 def _count(node: Node, count: int, least: int, most: int, things: str) -> None:
     if count < least:
         node.fail(f"too few {things}: {count} given, at least {least} needed")

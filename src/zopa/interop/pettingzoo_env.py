@@ -11,6 +11,7 @@ from zopa import narration
 from zopa.document import Node
 from zopa.episode import Transcript, Turn, ending_of
 from zopa.errors import InputError, needs
+from zopa.game import parse_seat
 from zopa.interop.encoding import Encoding
 from zopa.library import GameSource, load_game
 from zopa.protocol import Move, Table, View
@@ -57,14 +58,14 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
         if seed is not None:
             self._dice = Random(operator.index(seed))
         game, names, seats = self.game, self.game.names, range(len(self.game.names))
-        opener = Node((options or {}).get("opener", names[0]), "opener").choice(names, "party")
+        opener = parse_seat(Node((options or {}).get("opener", names[0]), "opener"), game)
         self._order = self._dice.sample(seats, len(seats)) if game.rules.sealed_openings else []
-        self._table = Table(game, names.index(opener), self._order)
+        self._table = Table(game, opener, self._order)
         self._turns: list[Turn] = []
         self._seed = self._dice.getrandbits(48)
         self._views = {n: View(game, s, self._table.board, self._seed) for s, n in enumerate(names)}
         self.agents = list(names)
-        self.agent_selection = opener
+        self.agent_selection = names[opener]
         self.rewards = dict.fromkeys(names, 0.0)
         self._cumulative_rewards = dict.fromkeys(names, 0.0)
         self.terminations = dict.fromkeys(names, False)

@@ -22,7 +22,7 @@ from zopa.study.runner import Options, run_plan
 from zopa.study.single import play_one
 from zopa.study.spend import Spend
 from zopa.study.status import Status
-from zopa.study.store import FILE, folder_of
+from zopa.study.store import FILE, folder_of_run
 from zopa.study.stored import Result, StoredRun
 from zopa.study.tables import frame
 
@@ -49,7 +49,7 @@ __all__ = [
     "digest",
     "export_public",
     "export_table",
-    "folder_of",
+    "folder_of_run",
     "forecast",
     "frame",
     "is_digest",

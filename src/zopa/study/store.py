@@ -29,7 +29,7 @@ def seal_of(table: str, key: str, body: str) -> int:
 encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-def folder_of(path: str | Path) -> Path:
+def folder_of_run(path: str | Path) -> Path:
     """A run is named by its folder, or by the file in it."""
     return Path(path).parent if Path(path).name == FILE else Path(path)
 

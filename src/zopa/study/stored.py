@@ -11,7 +11,7 @@ from zopa.errors import InputError
 from zopa.game import parse_game
 from zopa.study import records
 from zopa.study.plan import Assignment, Setting
-from zopa.study.store import folder_of, reading
+from zopa.study.store import folder_of_run, reading
 
 
 class Result(NamedTuple):
@@ -31,7 +31,7 @@ class StoredRun:
     """A run folder, with its plan as it stood when this was made."""
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = folder_of(folder)
+        self.folder = folder_of_run(folder)
         with reading(self.folder) as store:
             self.cohorts = [row for _, row in store.rows("cohorts")]
             self.log = [row for _, row in store.rows("log")]

@@ -29,9 +29,8 @@ class Duel:
         tables = rival.tables
         self._own, self._gains = tables.own, tables.gains[self._guesses]
         self._delay = delay(view.board, view.seat)
-        unheard = view.board.phase == "sealed" or not view.board.still_to_speak(
-            view.round, view.seat
-        )
+        board = view.board
+        unheard = board.phase == "sealed" or not board.still_to_speak(view.round, view.seat)
         self._reply = view.round + unheard  # the round in which the opponent can next answer
         self._offers_left = max(view.board.last_offer_round(view.seat) - view.round, 0)
         self._bar = self._bars(self._reply)[:, None]
