@@ -19,8 +19,9 @@ from zopa.stats.welch import ALPHA, Observation, mean_bounds
 
 _POWER = 0.8
 _MOST_FAMILIES = 10**9
-_POLE = -1 + 1e-15
 _NORMAL = NormalDist()
+_TAIL = _NORMAL.inv_cdf(ALPHA)
+_CLOSE = 1e-10  # in standard deviations
 
 
 class _Sample(NamedTuple):
@@ -28,6 +29,14 @@ class _Sample(NamedTuple):
 
     values: NDArray[np.float64]
     weights: NDArray[np.float64]
+
+
+class _Mixture(NamedTuple):
+    """Values whose weights are multiplied by gamma variables of these shapes."""
+
+    values: NDArray[np.float64]
+    weights: NDArray[np.float64]
+    shapes: NDArray[np.float64]
 
 
 def lower_limit(
@@ -46,7 +55,10 @@ def clears(
 ) -> bool:
     """Whether `lower_limit` is `bar` or more, without searching for it."""
     sample = _sample(observations, weights)
-    return bool(np.isfinite(sample.values).all()) and _chance_below(sample, worst, 1, bar) <= ALPHA
+    return (
+        bool(np.isfinite(sample.values).all())
+        and _deviate(_with_worst(sample, worst), bar) <= _TAIL
+    )
 
 
 def families_to_clear(
@@ -61,7 +73,7 @@ def families_to_clear(
 
     def enough(total: int) -> bool:
         luck = _NORMAL.inv_cdf(_POWER) * error * math.sqrt(now / total)
-        return _chance_below(sample, worst, total / now, bar + luck) <= ALPHA
+        return _deviate(_with_worst(sample, worst, total / now), bar + luck) <= _TAIL
 
     needed = bisect_left(range(_MOST_FAMILIES), True, lo=1, key=enough)
     return needed if needed < _MOST_FAMILIES else None
@@ -83,39 +95,50 @@ def _lowest(family: Sequence[Observation]) -> float:
     return sum(known) / len(known) if len(known) == len(family) else mean_bounds(family)[0]
 
 
-def _limit(sample: _Sample, worst: float) -> float:
-    from scipy.optimize import brentq  # slow to import, and most commands do without
+def _with_worst(sample: _Sample, worst: float, copies: float = 1) -> _Mixture:
+    """Each family seen `copies` times, and one more at the worst value."""
+    return _Mixture(
+        np.append(sample.values, min(worst, sample.values.min())),
+        np.append(sample.weights, sample.weights.max()),
+        np.append(np.full(len(sample.values), copies), 1.0),
+    )
 
-    low, high = min(worst, float(sample.values.min())), float(sample.values.max())
+
+def _limit(sample: _Sample, worst: float) -> float:
+    """By secants that are kept inside a bracket. Importing scipy's solver takes longer than all
+    the limits of a report."""
+    mixture = _with_worst(sample, worst)
+    low, high = float(mixture.values.min()), float(mixture.values.max())
     if high - low <= 1e-9 * max(1, abs(high)):
         return low
-    return float(brentq(lambda bar: _chance_below(sample, worst, 1, bar) - ALPHA, low, high))
+    bar, before = (low + high) / 2, None
+    while low < bar < high and abs(miss := _deviate(mixture, bar) - _TAIL) > _CLOSE:
+        low, high = (bar, high) if miss < 0 else (low, bar)
+        slope = (miss - before[1]) / (bar - before[0]) if before else 0
+        secant = bar - miss / slope if slope > 0 else math.nan
+        bar, before = secant if low < secant < high else (low + high) / 2, (bar, miss)
+    return bar
 
 
-def _chance_below(sample: _Sample, worst: float, copies: float, bar: float) -> float:
-    """That the randomly weighted mean is below `bar`, were each family seen `copies` times."""
-    values = np.append(sample.values, min(worst, sample.values.min()))
-    if values.min() >= bar:
+def _deviate(mixture: _Mixture, bar: float) -> float:
+    """The chance that the randomly weighted mean is below `bar`, as a normal deviate.
+
+    That is the chance that a sum of gamma variables is below 0, which its saddlepoint gives.
+    """
+    scales, shapes = mixture.weights * (mixture.values - bar), mixture.shapes
+    if (least := scales.min()) >= 0:
+        return -math.inf
+    scales /= -least
+    t, slope, curvature = 0.0, float(shapes @ scales), float(shapes @ scales**2)
+    if slope <= 0.01 * math.sqrt(curvature):  # far from any 5% tail
         return 0.0
-    weights = np.append(sample.weights, sample.weights.max())
-    counts = np.append(np.full(len(sample.values), copies), 1)
-    return _chance_negative(weights * (values - bar), counts)
-
-
-def _chance_negative(scales: NDArray[np.float64], counts: NDArray[np.float64]) -> float:
-    """That a sum of gamma variables with these scales and shapes is below 0, by its saddlepoint."""
-    from scipy.optimize import brentq
-
-    scales = scales / -scales.min()
-
-    def slope(t: float) -> float:
-        return float(counts @ (scales / (1 - scales * t)))
-
-    if slope(0) <= 0.01 * math.sqrt(counts @ scales**2):  # far from any 5% tail
-        return 0.5
-    if slope(_POLE) >= 0:
-        return 0.0
-    t = float(brentq(slope, _POLE, 0))
-    r = -math.sqrt(2 * float(counts @ np.log1p(-scales * t)))
-    u = t * math.sqrt(float(counts @ (scales / (1 - scales * t)) ** 2))
-    return _NORMAL.cdf(r + math.log(u / r) / r)
+    # `(1 + t) * slope` is convex, so Newton's steps go straight down to its root, above -1.
+    while slope > _CLOSE * math.sqrt(curvature):
+        step = (1 + t) * slope / (slope + (1 + t) * curvature)
+        if not -1 < t - step < t:
+            break
+        t -= step
+        tilted = scales / (1 - scales * t)
+        slope, curvature = float(shapes @ tilted), float(shapes @ tilted**2)
+    r = -math.sqrt(2 * float(shapes @ np.log1p(-scales * t)))
+    return r + math.log(t * math.sqrt(curvature) / r) / r
