@@ -18,7 +18,7 @@ from zopa.referee import regrets
 from zopa.scripts import SCRIPTS, VERSIONS
 from zopa.scripts.concession import TimeDependent
 from zopa.seats import Scripted, play_scripts, resolve_agent, take_seats
-from zopa.theory.beliefs import bilateral_model, multilateral_model
+from zopa.theory.beliefs import bilateral_model, bilateral_prior, multilateral_model, private_oracle
 
 bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/strength.py")))
 
@@ -148,7 +148,9 @@ def test_other_sheets_change_nothing(lineup, information):
         swapped = replace(transcript, game=replace(game, parties=parties))
         before = list(regrets(transcript, "private", [seat]))
         for cache in (
-            bilateral_model.bilateral_prior,
+            private_oracle._values_at,
+            bilateral_prior.bilateral_prior,
+            bilateral_model._before_play,
             multilateral_model.multilateral_prior,
             multilateral_model._before_play,
             multilateral_model._party_before_play,

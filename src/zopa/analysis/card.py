@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from itertools import groupby
 
 from zopa.analysis.conduct import Tally
 from zopa.analysis.metrics import Metric
@@ -12,9 +13,10 @@ from zopa.analysis.suite import CONTROL, FIELD_BASELINES, FIELD_CONTROLS, SUITES
 from zopa.analysis.versus import Cell, Pairing, by_design, cell_of, pooled
 from zopa.calls import CallRecord, Spend
 from zopa.document import usd
+from zopa.episode import Transcript
 from zopa.referee import ORACLES, opportunities
 from zopa.stats import defined_mean
-from zopa.store import Result, StoredRun
+from zopa.store import Assignment, Result, StoredRun
 from zopa.study import NO_ZONE
 from zopa.theory import geometry
 
@@ -180,18 +182,28 @@ class _Observed:
         self.skills = {label: SkillTally() for label in players}
         every = (result.assignment for results in players.values() for result in results)
         wanted = sorted((each for each in every if cell_of(each) in cells), key=lambda a: a.game)
-        for assignment, transcript in run.played(wanted):
-            if transcript is None:
-                continue
-            label, seat = assignment.lineup[0], assignment.rotation
-            had = list(opportunities(transcript, only=seat))
-            self.conduct[label].add(transcript, [seat], had)
-            if cell_of(assignment) in self.valued:
-                self.conduct[label].add_regrets(transcript, [seat])
-            if is_field:
-                ceiling = ceiling_of(transcript.game, assignment)
-                its_own = [each for each in had if each.seat == seat]
-                self.skills[label].add(Play(transcript, seat, ceiling, its_own))
+        for _, of_a_game in groupby(run.played(wanted), key=lambda each: each[0].game):
+            episodes = [(assignment, found) for assignment, found in of_a_game if found]
+            for assignment, transcript in episodes:
+                self._add(assignment, transcript, is_field)
+            # Episodes that begin alike share their beliefs, of which only the latest are kept.
+            for assignment, transcript in sorted(episodes, key=lambda each: _table(each[0])):
+                if cell_of(assignment) in self.valued:
+                    tally = self.conduct[assignment.lineup[0]]
+                    tally.add_regrets(transcript, [assignment.rotation])
+
+    def _add(self, assignment: Assignment, transcript: Transcript, is_field: bool) -> None:
+        label, seat = assignment.lineup[0], assignment.rotation
+        had = list(opportunities(transcript, only=seat))
+        self.conduct[label].add(transcript, [seat], had)
+        if is_field:
+            ceiling = ceiling_of(transcript.game, assignment)
+            its_own = [each for each in had if each.seat == seat]
+            self.skills[label].add(Play(transcript, seat, ceiling, its_own))
+
+
+def _table(assignment: Assignment) -> tuple[int, int, str]:
+    return assignment.rotation, assignment.opener, assignment.lineup[1]
 
 
 def _reasons(run: StoredRun, own: Sequence[Result]) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """The hindsight oracle: backward induction over the frontier, with every sheet in view."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from zopa.theory.optima import best_rows
 from zopa.theory.oracle import Valuation, delay
 from zopa.theory.surpluses import closable, tolerances
 
-_KEPT_PROPOSALS = 2_048
+_KEPT_VALUES = 4_096
 
 Worth = Callable[[Game, Floats], Floats]
 """From rows of surpluses to what each party makes of them."""
@@ -66,7 +66,7 @@ class _Induction:
         self.deals, self.x = frontier.deals, worth(game, frontier.x) * self._present
         self.later: dict[tuple[int, int], Floats] = {}
         self.closing: dict[tuple[int, int], int | None] = {}
-        self.proposals: dict[tuple[int, int, Deal], float] = {}  # their values, as they are met
+        self.values: dict[Hashable, float] = {}  # of proposals and votes, as they are met
         later = np.zeros(board.seats)
         for round in range(board.last_round, -1, -1):
             order = board.speakers(round)
@@ -128,20 +128,10 @@ class Hindsight(Valuation):
         return next((deal for deal in deals if self.proposing(deal) >= enough), closing)
 
     def proposing(self, deal: Deal) -> float:
-        known, turn = self._induction.proposals, (self.board.round, self.seat, deal)
-        if turn not in known:
-            if len(known) >= _KEPT_PROPOSALS:
-                known.clear()
-            known[turn] = self._once_joined(self._induction.worth(deal), frozenset((self.seat,)))
-        return known[turn]
+        return self._leaving(deal, frozenset((self.seat,)), passed=False)
 
     def voting(self, offer: Offer, supporters: frozenset[int]) -> float:
-        x = self._induction.worth(offer.deal)
-        return (
-            float(x[self.seat])
-            if self.board.passes(supporters)
-            else self._once_joined(x, supporters)
-        )
+        return self._leaving(offer.deal, supporters, self.board.passes(supporters))
 
     def most_promising(self, ledger: Ledger) -> Offer | None:
         """`voting` for an accept of every offer at once."""
@@ -151,6 +141,18 @@ class Hindsight(Valuation):
         now, later = map(board.pass_rule.passing_rows, (joined, joined | willing))
         values = np.where(now, x[:, seat], np.where(later, self._delay * x[:, seat], self.waiting))
         return ledger.offer(int(values.argmax()))
+
+    def _leaving(self, deal: Deal, supporters: frozenset[int], passed: bool) -> float:
+        known, turn = (
+            self._induction.values,
+            (self.board.round, self.seat, deal, supporters, passed),
+        )
+        if turn not in known:
+            if len(known) >= _KEPT_VALUES:
+                known.clear()
+            x = self._induction.worth(deal)
+            known[turn] = float(x[self.seat]) if passed else self._once_joined(x, supporters)
+        return known[turn]
 
     def _once_joined(self, x: Floats, supporters: frozenset[int]) -> float:
         willing = self._induction.willing(self.board, self.board.round, self.seat, x)

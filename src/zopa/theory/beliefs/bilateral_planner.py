@@ -6,11 +6,10 @@ import numpy as np
 
 from zopa.game import Deal, Floats
 from zopa.protocol import View
-from zopa.theory.beliefs.bilateral_model import GENEROUS, BilateralModel
-from zopa.theory.beliefs.guesses import Floats32, resample
+from zopa.theory.beliefs.bilateral_model import DRAWS, GENEROUS, BilateralModel
+from zopa.theory.beliefs.guesses import Floats32
 from zopa.theory.oracle import delay
 
-_DRAWS = 256
 _UNLEARNT = 0.6  # the part of one's doubt that outlasts each further move by the opponent
 _LEARNABLE = 0.85  # the part that any number of moves could remove
 _STALLING = 0.03  # what showing no concession costs of later prospects, for each unit of gain
@@ -25,7 +24,7 @@ class BilateralPlanner:
 
     def __init__(self, view: View, model: BilateralModel, fair: bool) -> None:
         self._view, self._board, self._model, self._fair = view, view.board, model, fair
-        self._strategies, self._guesses = resample(model.weights, _DRAWS)
+        self._strategies, self._guesses = model.cases
         prior = model.prior
         self._own, self._gains = prior.own, prior.gains.take(self._guesses, axis=0)
         self._delay = delay(view.board, view.seat)
@@ -33,7 +32,7 @@ class BilateralPlanner:
         unheard = board.phase == "sealed" or not board.still_to_speak(view.round, view.seat)
         self._reply = view.round + unheard  # the round in which the opponent can next answer
         self._offers_left = max(view.board.last_offer_round(view.seat) - view.round, 0)
-        self._least_accepted = self._acceptance_levels(self._reply)[:, None]
+        self._least_accepted = model.least_accepted(self._reply)[:, None]
         self._later = self._continuation_values()
         self._continuation = float(_mean(self._later))
 
@@ -85,9 +84,6 @@ class BilateralPlanner:
             self._delay * (self._continuation + edge.astype(float) - self._stalling(own))
         )
 
-    def _acceptance_levels(self, round: int) -> Floats32:
-        return self._model.acceptance_levels(round, self._strategies, self._guesses)
-
     def _stalling(self, own: Floats) -> Floats:
         """An opponent can only aim its last offer well if one's own offers have shown the way."""
         if not self._offers_left or self._view.sheet.best <= 0:
@@ -122,11 +118,11 @@ class BilateralPlanner:
             soon = (
                 np.float32(keeps)
                 * worth
-                * (self._gains >= self._acceptance_levels(self._reply + 1)[:, None])
+                * (self._gains >= self._model.least_accepted(self._reply + 1)[:, None])
             )
             later = np.maximum(later, soon[:, _mean(soon).argmax()])
         return np.asarray(later * _FAIR_PATIENCE if self._fair else later)
 
 
 def _mean(by_case: Floats32) -> Floats32:
-    return np.asarray(by_case.sum(axis=0) / _DRAWS)
+    return np.asarray(by_case.sum(axis=0) / DRAWS)

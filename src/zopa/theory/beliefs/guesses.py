@@ -6,7 +6,8 @@ Its *threshold* is its reservation value: the score below which it prefers no de
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +19,10 @@ Floats32 = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
 _RUNNER_UP = 0.8  # the most that another option is worth beside an anchored one
-_KEPT_OPTIONS = 32
+_KEPT_OPTIONS, _KEPT_OPTIONS_EACH = 256, 32  # of all the issues together, and of any one at least
 _COUNTED_AT_ONCE = 256  # guesses, whose levels then fit a processor's cache
 _DISTINCT_OPTIONS = 64  # an issue with more options uses the same random points over again
+_UNRANKED = np.empty((0, 0), dtype=np.float32)
 
 
 class Shape(IntEnum):
@@ -39,7 +41,7 @@ class Irregularities(NamedTuple):
     """What the irregular shapes are made from. The arrays have a column for each guess."""
 
     peaks: Floats32
-    rankings: Callable[[], Floats32]
+    rankings: Floats32
     anchor: int
 
 
@@ -53,36 +55,39 @@ class IssueScores:
         issue_weights: Floats32,
         irregular: Irregularities,
         own: Points | None,
+        kept: int,
     ) -> None:
-        self._size, self._irregular, self._own = size, irregular, own
+        self._size, self._irregular, self._own, self._kept = size, irregular, own, kept
         self._extremes = extremes(own) if own else (0.0, 1.0)
-        # A guess has its weight in the row of its shape, and 0 in the others.
-        self._issue_weights = issue_weights * (shapes == np.arange(len(Shape))[:, None])
-        self._used = [shape for shape in Shape if self._issue_weights[shape].any()]
+        # A guess has its weight under its own shape, and 0 under the others.
+        by_shape = ((shape, issue_weights * (shapes == shape)) for shape in Shape)
+        self._issue_weights = {shape: weights for shape, weights in by_shape if weights.any()}
         self._known: dict[int, Floats32] = {}
 
     def of(self, index: int) -> Floats32:
-        """For each guess. Many deals share each option of a short issue, so those are kept."""
+        """For each guess."""
         found = self._known.get(index)
-        if found is None:
-            found = self.at(np.array([index]))[0]
-            if len(self._known) < _KEPT_OPTIONS:
-                self._known[index] = found
-        return found
+        return self.table(np.array([index]))[0] if found is None else found
+
+    def table(self, indices: Indices) -> Floats32:
+        """`at`, kept if there is room, since many deals share each option of a short issue."""
+        rows = self.at(indices)
+        if len(self._known) + len(indices) <= self._kept:
+            self._known.update(zip(indices.tolist(), rows, strict=True))
+        return rows
 
     def at(self, indices: Indices, first: int | None = None) -> Floats32:
         """A row for each index, and a column for each guess, or for the `first` so many."""
-        issue_weights = self._issue_weights[:, :first]
-        total = np.zeros((len(indices), issue_weights.shape[1]), dtype=np.float32)
-        for shape in self._used:
-            total += self._values(shape, indices[:, None], first) * issue_weights[shape]
+        total = np.zeros((len(indices), len(self._irregular.peaks[:first])), dtype=np.float32)
+        for shape, issue_weights in self._issue_weights.items():
+            total += self._values(shape, indices[:, None], first) * issue_weights[:first]
         return total
 
     def _values(self, shape: Shape, indices: Indices, first: int | None) -> Floats32:
         """From 0 to 1, for a column of indices."""
         peaks, rankings, anchor = self._irregular
         if shape >= Shape.SHUFFLED:
-            ranks = rankings()[indices[:, 0] % len(rankings()), :first]
+            ranks = rankings[indices[:, 0] % len(rankings), :first]
             if shape == Shape.SHUFFLED:
                 return ranks
             runner_up = np.float32(_RUNNER_UP if self._size > 2 else 0)
@@ -114,14 +119,17 @@ class Guesses:
         shares = (issue_weights / issue_weights.sum(axis=0)).astype(np.float32)
         lengths = [min(size, _DISTINCT_OPTIONS) for size in sizes]
         # Issues of one size share a store of rankings, each starting at its own column.
-        stores = {n: _Rankings(rng, n, self.count + len(sizes)) for n in sorted(set(lengths))}
+        draws = {n: rng.random((n, self.count + len(sizes))) for n in sorted(set(lengths))}
+        shuffled = set(compress(lengths, shapes.max(axis=1) >= Shape.SHUFFLED))
+        stores = {n: _rankings(draws[n]) if n in shuffled else _UNRANKED for n in draws}
+        kept = max(_KEPT_OPTIONS // len(sizes), _KEPT_OPTIONS_EACH)
         self.issues: list[IssueScores] = []
         for i, size in enumerate(sizes):
             peaks = np.asarray(rng.random(self.count), dtype=np.float32)
-            rankings = partial(stores[lengths[i]].columns, i, i + self.count)
+            rankings = stores[lengths[i]][:, i : i + self.count]
             irregular = Irregularities(peaks, rankings, anchor[i] if anchor else 0)
             self.issues.append(
-                IssueScores(size, shapes[i], shares[i], irregular, own[i] if own else None)
+                IssueScores(size, shapes[i], shares[i], irregular, own[i] if own else None, kept)
             )
 
     def scores(self, deals: Indices) -> Floats32:
@@ -129,7 +137,9 @@ class Guesses:
         total = np.zeros((len(deals), self.count), dtype=np.float32)
         for scores, column in zip(self.issues, deals.T, strict=True):
             values, where = np.unique(column, return_inverse=True)
-            total += scores.at(values)[where]
+            table = scores.table(values)
+            for row, place in zip(total, where.tolist(), strict=True):  # `table[where]` is large
+                row += table[place]
         return total
 
     def score(self, deal: Sequence[int]) -> Floats32:
@@ -196,18 +206,9 @@ def weighted(weights: Floats32, rows: NDArray[np.float32] | NDArray[np.bool_]) -
     return np.asarray(np.einsum("i,ij->j", weights, rows.astype(np.float32, copy=False)))
 
 
-class _Rankings:
-    """Random orders of the options. They are sorted only if needed, as for a price they are not."""
-
-    def __init__(self, rng: np.random.Generator, length: int, count: int) -> None:
-        self._draws = rng.random((length, count))
-
-    @cached_property
-    def _ranks(self) -> Floats32:
-        return (self._draws.argsort(axis=0) / max(len(self._draws) - 1, 1)).astype(np.float32)
-
-    def columns(self, start: int, stop: int) -> Floats32:
-        return self._ranks[:, start:stop]
+def _rankings(draws: NDArray[np.float64]) -> Floats32:
+    """In each column, a random order of the options, from 0 to 1."""
+    return (draws.argsort(axis=0) / max(len(draws) - 1, 1)).astype(np.float32)
 
 
 def extremes(points: Points) -> tuple[float, float]:

@@ -6,9 +6,10 @@ from functools import cached_property, lru_cache
 
 from zopa.game import Deal
 from zopa.protocol import Offer, View
+from zopa.theory.beliefs import bilateral_model, multilateral_model
 from zopa.theory.beliefs.bilateral_model import BilateralModel
 from zopa.theory.beliefs.bilateral_planner import BilateralPlanner
-from zopa.theory.beliefs.multilateral_model import MultilateralModel, model_before_play
+from zopa.theory.beliefs.multilateral_model import MultilateralModel
 from zopa.theory.beliefs.multilateral_planner import (
     OwnDeals,
     SurplusPlanner,
@@ -53,7 +54,8 @@ class Beliefs:
     def now(self) -> MultilateralModel | BilateralModel:
         view, model = self.view, self._model
         if model is None:
-            model = model_before_play(view) if view.board.seats > 2 else BilateralModel(view)
+            kind = multilateral_model if view.board.seats > 2 else bilateral_model
+            model = kind.model_before_play(view)
         for event in view.board.history[self._seen :]:
             model = model.after(event)
         self._model, self._seen = model, len(view.board.history)
@@ -73,7 +75,7 @@ class Beliefs:
 
     @cached_property
     def own_deals(self) -> OwnDeals:
-        return own_deals(self.view.sheet, model_before_play(self.view).prior)
+        return own_deals(self.view.sheet, multilateral_model.model_before_play(self.view).prior)
 
 
 class PrivateOracle(Valuation):
