@@ -122,6 +122,13 @@ class Sheet(Memo):
         default_factory=dict, init=False, repr=False, compare=False
     )
 
+    def __hash__(self) -> int:
+        """Sheets are keys of many caches, and fractions are slow to hash."""
+        return self.derive(Sheet._hash)
+
+    def _hash(self) -> int:
+        return hash((self.space, self.points, self.threshold))
+
     @cached_property
     def is_additive(self) -> bool:
         """Whether each issue can be settled without a look at the others."""

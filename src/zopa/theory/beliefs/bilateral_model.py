@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zopa.game import Deal, Rules, Sheet
 from zopa.protocol import Board, Event, View
@@ -71,6 +72,11 @@ def _scheduled_acceptance(clock: float) -> Floats32:
     return np.where(np.isnan(_ACCEPTS), _scheduled_aims(clock), _ACCEPTS)
 
 
+def _reciprocal_aims(returned: Floats32, given: Floats32, round: int) -> Floats32:
+    owed = returned + given if round > 1 else returned
+    return np.maximum(1 - (owed + _GOODWILL if round else owed), _NOTHING[: len(owed)])
+
+
 @lru_cache(maxsize=_KEPT_STARTS)
 def _off_aim(prior: BilateralPrior) -> Floats32:
     """That each pairing offers any one deal that clears, without regard to its aim."""
@@ -118,19 +124,12 @@ class BilateralModel:
 
     def least_accepted(self, round: int) -> Floats32:
         """The least gain that each case accepts in a round."""
-        (strategies, guesses), (by_strategy, by_guess) = self.cases, self.acceptance_levels(round)
-        return np.where(strategies == _RECIPROCAL, by_guess[guesses], by_strategy[strategies])
-
-    def acceptance_levels(self, round: int) -> tuple[Floats32, Floats32]:
-        """Of each strategy, and of each guess if its strategy is the reciprocal one."""
         if round >= self.board.last_round:
-            return np.zeros_like(_ACCEPTS), _NOTHING
-        clock = self.board.elapsed(self.seat, round)
-        return _scheduled_acceptance(clock), self.reciprocal_aims(round)
-
-    def reciprocal_aims(self, round: int) -> Floats32:
-        owed = self.returned + self.given if round > 1 else self.returned
-        return np.maximum(1 - (owed + _GOODWILL if round else owed), _NOTHING)
+            return _NOTHING[:DRAWS]
+        strategies, guesses = self.cases
+        scheduled = _scheduled_acceptance(self.board.elapsed(self.seat, round))[strategies]
+        reciprocal = _reciprocal_aims(self.returned[guesses], self.given[guesses], round)
+        return np.where(strategies == _RECIPROCAL, reciprocal, scheduled)
 
 
 def model_before_play(view: View) -> BilateralModel:
@@ -175,15 +174,21 @@ def _after_own(model: BilateralModel, event: Event) -> BilateralModel:
 
 
 def _after_theirs(model: BilateralModel, event: Event) -> BilateralModel:
-    weights, backed, on_offer = model.weights.copy(), model.backed, model.on_offer
-    if event.action == "reject":
-        backed -= {event.deal}
-    elif event.deal is not None:
+    prior, backed, on_offer = model.prior, model.backed, model.on_offer
+    clock = model.board.elapsed(model.seat, event.round)
+    aims = _reciprocal_aims(model.returned, model.given, event.round)
+    if event.deal is None or event.action == "reject":
+        backed, weights = backed - {event.deal}, model.weights.copy()
+    else:
         backed |= {event.deal}
-        _weigh_backing(weights, model, event, event.deal)
+        weights = model.weights * np.maximum(prior.gains_of(event.deal) >= 0, _SLIPS)
+        if event.action == "propose":
+            _weigh_proposal(weights, prior, event.deal, clock, aims)
     sealed = event.round == 0 and model.board.rules.sealed_openings
     if on_offer is not None and event.action != "accept" and not sealed:
-        _weigh_passing_over(weights, model, event, on_offer)
+        gains = prior.gains_of(on_offer)
+        last = event.round >= model.board.last_round
+        weights *= _passing_over(gains >= 0 if last else _wanted(gains, clock, aims))
         on_offer = None if event.action == "propose" else on_offer
     weights /= weights.sum()
     np.maximum(weights, _LEAST_WEIGHTS, out=weights)
@@ -193,22 +198,24 @@ def _after_theirs(model: BilateralModel, event: Event) -> BilateralModel:
     )
 
 
-def _weigh_backing(weights: Floats32, model: BilateralModel, event: Event, deal: Deal) -> None:
-    prior, gains = model.prior, model.prior.gains_of(deal)
-    weights *= np.maximum(gains >= 0, _SLIPS)
-    if event.action == "propose":
-        at_aim = prior.chance_at_aim(gains, model.reciprocal_aims(event.round))
-        weights[_RECIPROCAL] *= at_aim * _ON_AIM[_RECIPROCAL] + _off_aim(prior)[_RECIPROCAL]
-        clock = model.board.elapsed(model.seat, event.round)
-        weights[_SCHEDULED] *= _scheduled_chances(prior, deal, clock)
+def _weigh_proposal(
+    weights: Floats32, prior: BilateralPrior, deal: Deal, clock: float, reciprocal_aims: Floats32
+) -> None:
+    at_aim = prior.chance_at_aim(prior.gains_of(deal), reciprocal_aims)
+    weights[_RECIPROCAL] *= at_aim * _ON_AIM[_RECIPROCAL] + _off_aim(prior)[_RECIPROCAL]
+    weights[_SCHEDULED] *= _scheduled_chances(prior, deal, clock)
 
 
-def _weigh_passing_over(weights: Floats32, model: BilateralModel, event: Event, deal: Deal) -> None:
-    gains = model.prior.gains_of(deal)
-    by_strategy, by_guess = model.acceptance_levels(event.round)
-    wanted = gains >= by_strategy[:, None]
-    wanted[_RECIPROCAL] = gains >= by_guess
+def _wanted(gains: Floats32, clock: float, reciprocal_aims: Floats32) -> NDArray[np.bool_]:
+    """Whether each pairing would take a deal with these gains, before its last turn."""
+    wanted = gains >= _scheduled_acceptance(clock)[:, None]
+    wanted[_RECIPROCAL] = gains >= reciprocal_aims
+    return wanted
+
+
+def _passing_over(wanted: NDArray[np.bool_]) -> Floats32:
+    """The chance that an offer is not taken."""
     chance = wanted.astype(np.float32)
-    chance *= np.float32(_OVERLOOKED - 1)
+    chance *= _OVERLOOKED - 1
     chance += 1
-    weights *= chance
+    return chance

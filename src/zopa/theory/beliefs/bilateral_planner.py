@@ -1,5 +1,6 @@
 """What one turn's moves are expected to bring in a two-party game, by the opponent model."""
 
+from bisect import bisect_left
 from functools import cached_property
 
 import numpy as np
@@ -44,9 +45,10 @@ class BilateralPlanner:
         """Of deals worth the same, the best for oneself, and then for the opponent."""
         values = self._values(self._own, self._gains)
         best = np.flatnonzero(values >= values.max() - self._view.sheet.tolerance)
-        best = best[self._own[best] >= self._own[best].max() - self._view.sheet.tolerance]
-        place = best[_mean(self._gains[:, best]).argmax()]
-        return self._view.space.number(self._model.prior.rows[place])
+        if len(best) > 1:
+            best = best[self._own[best] >= self._own[best].max() - self._view.sheet.tolerance]
+        place = best[_mean(self._gains[:, best]).argmax() if len(best) > 1 else 0]
+        return self._view.space.number(self._model.prior.rows[place].tolist())
 
     def proposing(self, deal: Deal) -> float:
         return float(self._values(*self._single(deal))[0])
@@ -94,9 +96,9 @@ class BilateralPlanner:
     @cached_property
     def _even_pace(self) -> float:
         """The surplus that one who concedes at an even pace would ask for now."""
-        view = self._view
+        view, ladder = self._view, self._model.prior.ladder
         aim = view.sheet.best * (1 - view.board.elapsed(view.seat, view.round))
-        return float(self._own[self._own >= min(aim, self._own.max())].min())
+        return ladder[bisect_left(ladder, aim, hi=len(ladder) - 1)]
 
     def _continuation_values(self) -> Floats32:
         """For each case, the worth of playing on after this turn has led to nothing."""

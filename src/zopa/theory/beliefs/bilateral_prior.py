@@ -23,7 +23,7 @@ from zopa.theory.beliefs.guesses import (
 from zopa.theory.effects import effects
 
 GUESSES = 4_096
-_EACH = np.arange(GUESSES)
+_EACH = np.arange(GUESSES, dtype=np.int32)
 
 _OPPOSED_THROUGHOUT = 0.6  # the guesses that oppose one on every issue
 _NUMERIC_SHAPES = {Shape.OPPOSED: 0.75, Shape.ALIGNED: 0.1, Shape.PEAKED: 0.15}
@@ -74,6 +74,7 @@ class BilateralPrior:
         self._least, self._alike = _least_levels(deals, round(self._blur * _LEVELS), listed)
         kept = own >= min(own.max(), 0)
         self.rows, self.own, self.gains = rows[kept], own[kept], _by_guess(gains, kept)
+        self.ladder: list[float] = sorted(self.own.tolist())
         self.gains_of = gains_by_deal(guesses, space, thresholds, _KEPT_DEALS)
 
     def chance_at_aim(self, gains: Floats32, aims: Floats32) -> Floats32:
@@ -177,8 +178,10 @@ def _thresholds(
 ) -> Floats32:
     """The others are set by drawing the zone's width: the most that one could get from a guess."""
     zones = rng.random(GUESSES) ** _ZONE_SKEW
-    at_edge = (scores * (own_gains[:, None] >= zones)).max(axis=0)
-    at_edge = at_edge - _EDGE_SLACK * rng.random(GUESSES)
+    most = np.zeros(GUESSES, dtype=np.float32)
+    for deal in np.flatnonzero(own_gains >= 0):
+        np.maximum(most, scores[deal] * (own_gains[deal] >= zones), out=most)
+    at_edge = most - _EDGE_SLACK * rng.random(GUESSES)
     anywhere = rng.uniform(0, _MAX_UNRELATED, GUESSES)
     thresholds = np.where(rng.random(GUESSES) < unrelated, anywhere, at_edge)
     return np.minimum(thresholds, _MAX_THRESHOLD).astype(np.float32)

@@ -167,16 +167,17 @@ def gains_by_deal(
 
 
 def gains_from(scores: Floats32, thresholds: Floats32) -> Floats32:
-    gains = scores - thresholds
-    gains /= 1 - thresholds
-    return gains
+    """It turns `scores` into them in place, as a table of all deals is large."""
+    scores -= thresholds
+    scores /= 1 - thresholds
+    return scores
 
 
-def level(gains: Floats32, levels: int) -> Indices:
+def level(gains: Floats32, levels: int) -> NDArray[np.int32]:
     """Gains in whole steps up to `levels`. Level 0 is for the deals that do not clear."""
     steps = gains * np.float32(levels)
     steps += 1
-    return steps.clip(0, levels, out=steps).astype(np.intp)
+    return steps.clip(0, levels, out=steps).astype(np.int32)
 
 
 def histogram(gains: Floats32, levels: int) -> Floats32:
@@ -186,7 +187,7 @@ def histogram(gains: Floats32, levels: int) -> Floats32:
         cells = level(gains[:, start : start + _COUNTED_AT_ONCE], levels)
         count = cells.shape[1]
         cells *= count
-        cells += np.arange(count)
+        cells += np.arange(count, dtype=np.int32)
         found = np.bincount(cells.ravel(), minlength=(levels + 1) * count)
         deals[:, start : start + count] = found.reshape(levels + 1, count)
     return deals
