@@ -1,12 +1,13 @@
 """zopa beside its peers, on the same seeded games, in one run.
 
 uv run --group peers python benchmarks/speed.py [PART...]
-The parts are: episodes frontier large scaling calls agents env commands
+The parts are: episodes frontier large scaling calls agents env cards commands
 """
 
 import asyncio
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -297,6 +298,22 @@ def env():
     print(f"Env against the four classics, resets included: {steps / seconds:,.0f} steps a second")
 
 
+def cards(runs=15):
+    """`linear` is one of the baselines, so its card has one player less than another script's."""
+
+    def card(words):
+        with tempfile.TemporaryDirectory() as folder:
+            return command("eval", *words.split(), "--out", Path(folder) / "run")
+
+    asked = ["linear", "time:e=0.5", "time:e=0.5 --no-report", "time:e=0.5 --suite field"]
+    # In turn, so that the machine's drift falls on all alike.
+    rounds = [[card(words) for words in asked] for _ in range(runs)]
+    for words, found in zip(asked, zip(*rounds, strict=True), strict=True):
+        cpu, _, peak = zip(*found, strict=True)
+        spread = f"{statistics.median(cpu):.1f} CPU s ({min(cpu):.1f} to {max(cpu):.1f})"
+        print(f"`zopa eval {words}`: {spread}, {max(peak):.0f} MB")
+
+
 def commands():
     for words in (["--help"], ["solve", "tickets"]):
         print(f"`zopa {' '.join(words)}`: {min(command(*words)[1] for _ in range(5)):.2f} s")
@@ -305,7 +322,7 @@ def commands():
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (episodes, frontier, large, scaling, calls, agents, env, commands)
+        for part in (episodes, frontier, large, scaling, calls, agents, env, cards, commands)
     }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -48,7 +48,8 @@ STRATEGIES = (
     Strategy(0.03, on_aim=0.0, accepts=0.0, generous=0.3),  # easily pleased
 )
 _PRIOR, _E, _FLOOR, _ON_AIM, _ACCEPTS, GENEROUS = np.array(STRATEGIES, dtype=np.float32).T
-_RECIPROCAL, _SCHEDULED = 0, slice(1, None)
+_AIMING = np.count_nonzero(_ON_AIM)  # those that never offer at their aim are listed last
+_RECIPROCAL, _SCHEDULED, _AIMLESS = 0, slice(1, _AIMING), slice(_AIMING, None)
 _PRIOR_WEIGHTS = np.repeat(_PRIOR[:, None], GUESSES, axis=1)
 _GOODWILL = 0.1  # what a reciprocal opponent concedes unprompted
 
@@ -204,6 +205,7 @@ def _weigh_proposal(
     at_aim = prior.chance_at_aim(prior.gains_of(deal), reciprocal_aims)
     weights[_RECIPROCAL] *= at_aim * _ON_AIM[_RECIPROCAL] + _off_aim(prior)[_RECIPROCAL]
     weights[_SCHEDULED] *= _scheduled_chances(prior, deal, clock)
+    weights[_AIMLESS] *= _off_aim(prior)[_AIMLESS]
 
 
 def _wanted(gains: Floats32, clock: float, reciprocal_aims: Floats32) -> NDArray[np.bool_]:

@@ -104,14 +104,15 @@ class BilateralPlanner:
         """For each case, the worth of playing on after this turn has led to nothing."""
         board = self._board
         worth = np.maximum(self._worth(self._own, self._gains), 0)
-        closing = worth * (self._gains >= 0)
-        ideal = closing.max(axis=1)
+        # `fair` sees no worth in a deal that does not clear.
+        ideal = worth.max(axis=1) if self._fair else self._model.prior.ideal[self._guesses]
         later: Floats32 = np.zeros_like(ideal)
         last_word = board.last_offer_round(self._model.seat)
         if self._reply <= last_word and self._view.turns_left:
             later = ideal * (GENEROUS.min() if self._fair else GENEROUS[self._strategies])
         if not self._offers_left:
             return later
+        closing = worth * (self._gains >= 0)
         later = np.maximum(later, closing[:, _mean(closing).argmax()])
         later += _LEARNABLE * (1 - _UNLEARNT**self._offers_left) * (ideal - later)
         keeps = board.rules.decay

@@ -51,9 +51,11 @@ _KEPT_SHEETS, _KEPT_DEALS = 24, 128  # usually 6 MB a sheet, and at most about 2
 
 
 class BilateralPrior:
-    """The guesses for one's own sheet. `rows` are the deals worth proposing, and `own` their
-    surpluses; `gains` has a row for each guess and a column for each of those deals. `clearing`
-    counts the deals that clear each guess's threshold. `anchor` is from `anchor_of`, or empty.
+    """The guesses for one's own sheet. `anchor` is from `anchor_of`, or empty.
+
+    `rows` are the deals worth proposing, `own` their surpluses, and `ladder` those in rising order.
+    `gains` has a row for each guess and a column for each of those deals. For each guess,
+    `clearing` counts the deals that clear its threshold, and `ideal` is one's best surplus of them.
     """
 
     def __init__(self, sheet: Sheet, anchor: tuple[int, ...]) -> None:
@@ -74,6 +76,8 @@ class BilateralPrior:
         self._least, self._alike = _least_levels(deals, round(self._blur * _LEVELS), listed)
         kept = own >= min(own.max(), 0)
         self.rows, self.own, self.gains = rows[kept], own[kept], _by_guess(gains, kept)
+        mine = np.maximum(self.own.astype(np.float32), 0)
+        self.ideal: Floats32 = (mine * (self.gains >= 0)).max(axis=1)
         self.ladder: list[float] = sorted(self.own.tolist())
         self.gains_of = gains_by_deal(guesses, space, thresholds, _KEPT_DEALS)
 
