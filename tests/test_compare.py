@@ -262,6 +262,24 @@ def test_for_all_or_nothing_the_limit_is_the_exact_binomial_one(families, losses
     assert lower_limit(sample(values), {"all": 1}, -1) == pytest.approx(-exact, rel=0.01)
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_the_limit_is_the_quantile_of_the_randomly_weighted_mean(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([2, 3, 6, 29]))
+    draw = (rng.random, rng.standard_cauchy, lambda n: 1e6 + rng.random(n))[seed % 3]
+    values, shares = draw(n), rng.uniform(1, 4, n)
+    worst = values.min() - rng.choice([0, 1, 1e4])
+    families = [Observation("only", str(i), value) for i, value in enumerate(values)]
+    weights = {str(i): share for i, share in enumerate(shares)}
+    limit = lower_limit(families, weights, worst)
+    pulls = rng.exponential(size=(40_000, n + 1)) * [*shares, shares.max()]
+    means = (pulls * [*values, worst]).sum(axis=1) / pulls.sum(axis=1)
+    assert (means < limit).mean() == pytest.approx(0.05, abs=0.005)
+    hair = 1e-6 * (values.max() - worst)
+    assert clears(families, weights, worst, limit - hair)
+    assert not clears(families, weights, worst, limit + hair)
+
+
 @pytest.mark.parametrize("families", [5, 100])
 def test_a_rare_ruin_of_exactly_the_gate_seldom_passes(families):
     rng = np.random.default_rng(0)

@@ -9,6 +9,7 @@ import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -27,8 +28,12 @@ _CLOSE = 1e-10  # in standard deviations
 class _Sample(NamedTuple):
     """Family means, each with its weight in the overall mean."""
 
-    values: NDArray[np.float64]
-    weights: NDArray[np.float64]
+    values: tuple[float, ...]
+    weights: tuple[float, ...]
+
+    @property
+    def is_bounded(self) -> bool:
+        return all(map(math.isfinite, self.values))
 
 
 class _Mixture(NamedTuple):
@@ -47,7 +52,7 @@ def lower_limit(
     A missing outcome is taken at its lowest.
     """
     sample = _sample(observations, weights)
-    return _limit(sample, worst) if np.isfinite(sample.values).all() else -math.inf
+    return _limit(sample, worst) if sample.is_bounded else -math.inf
 
 
 def clears(
@@ -55,10 +60,7 @@ def clears(
 ) -> bool:
     """Whether `lower_limit` is `bar` or more, without searching for it."""
     sample = _sample(observations, weights)
-    return (
-        bool(np.isfinite(sample.values).all())
-        and _deviate(_with_worst(sample, worst), bar) <= _TAIL
-    )
+    return sample.is_bounded and _deviate(_with_worst(sample, worst), bar) <= _TAIL
 
 
 def families_to_clear(
@@ -66,10 +68,10 @@ def families_to_clear(
 ) -> int | None:
     """How many families like the known ones put `lower_limit` above `bar` 80% of the time."""
     sample = _sample([each for each in observations if each.value is not None], weights)
-    now = len(sample.values)
-    if not now or (mean := float(sample.weights @ sample.values)) <= bar:
+    now, (values, shares) = len(sample.values), np.array(sample)
+    if not now or (mean := float(shares @ values)) <= bar:
         return None
-    error = float(np.linalg.norm(sample.weights * (sample.values - mean)))
+    error = float(np.linalg.norm(shares * (values - mean)))
 
     def enough(total: int) -> bool:
         luck = _NORMAL.inv_cdf(_POWER) * error * math.sqrt(now / total)
@@ -86,8 +88,7 @@ def _sample(observations: Sequence[Observation], weights: Mapping[str, float]) -
             families[each.category, each.family].append(each)
     sizes = Counter(category for category, _ in families)
     shares = np.array([weights[category] / sizes[category] for category, _ in families])
-    lows = [_lowest(members) for members in families.values()]
-    return _Sample(np.array(lows), shares / shares.sum())
+    return _Sample(tuple(map(_lowest, families.values())), tuple((shares / shares.sum()).tolist()))
 
 
 def _lowest(family: Sequence[Observation]) -> float:
@@ -98,15 +99,18 @@ def _lowest(family: Sequence[Observation]) -> float:
 def _with_worst(sample: _Sample, worst: float, copies: float = 1) -> _Mixture:
     """Each family seen `copies` times, and one more at the worst value."""
     return _Mixture(
-        np.append(sample.values, min(worst, sample.values.min())),
-        np.append(sample.weights, sample.weights.max()),
-        np.append(np.full(len(sample.values), copies), 1.0),
+        np.array([*sample.values, min(worst, *sample.values)], dtype=float),
+        np.array([*sample.weights, max(sample.weights)]),
+        np.array([copies] * len(sample.values) + [1.0]),
     )
 
 
+@lru_cache(maxsize=256)  # a report gives most differences from both sides, and in several tables
 def _limit(sample: _Sample, worst: float) -> float:
-    """By secants that are kept inside a bracket. Importing scipy's solver takes longer than all
-    the limits of a report."""
+    """By secants that are kept inside a bracket.
+
+    Importing scipy's solver would take longer than finding all the limits of a report.
+    """
     mixture = _with_worst(sample, worst)
     low, high = float(mixture.values.min()), float(mixture.values.max())
     if high - low <= 1e-9 * max(1, abs(high)):

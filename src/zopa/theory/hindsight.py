@@ -112,10 +112,11 @@ class Hindsight(Valuation):
     def __init__(self, induction: _Induction, board: Board, seat: int) -> None:
         super().__init__(board, seat)
         self._induction, self._delay = induction, delay(board, seat)
+        self._waiting = self._delay * float(induction.later[board.round, seat][seat])
 
     @property
     def waiting(self) -> float:
-        return self._delay * float(self._induction.later[self.board.round, self.seat][self.seat])
+        return self._waiting
 
     def best_proposal(self) -> Deal:
         induction = self._induction

@@ -7,6 +7,7 @@ from zopa.protocol import Board, Move, Offer
 from zopa.theory.ledger import Ledger
 
 _NEWEST = 4
+_ALWAYS_OPEN = (Move("none"), Move("walk"))
 
 
 class Valuation(ABC):
@@ -63,7 +64,7 @@ class Valuation(ABC):
         if "propose" in self.board.actions:
             moves.append(Move("propose", self.best_proposal()))
         moves += [Move("reject", offer_id=offer.id) for offer in offers]
-        return {move: self.value(move) for move in (*moves, Move("none"), Move("walk"))}
+        return {move: self.value(move) for move in (*moves, *_ALWAYS_OPEN)}
 
 
 def delay(board: Board, seat: int) -> float:
