@@ -151,6 +151,8 @@ def test_other_sheets_change_nothing(lineup, information):
             private_oracle._values_at,
             bilateral_prior.bilateral_prior,
             bilateral_model._before_play,
+            bilateral_model._after,
+            bilateral_model._scheduled_chances,
             multilateral_model.multilateral_prior,
             multilateral_model._before_play,
             multilateral_model._party_before_play,

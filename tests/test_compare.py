@@ -280,6 +280,11 @@ def test_the_limit_is_the_quantile_of_the_randomly_weighted_mean(seed):
     assert not clears(families, weights, worst, limit + hair)
 
 
+def test_an_infinite_weight_gives_no_limit():
+    with pytest.raises(ValueError, match="inf"):
+        lower_limit(sample([0.0, 0.5]), {"all": np.inf}, -1)
+
+
 @pytest.mark.parametrize("families", [5, 100])
 def test_a_rare_ruin_of_exactly_the_gate_seldom_passes(families):
     rng = np.random.default_rng(0)

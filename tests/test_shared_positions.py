@@ -1,15 +1,20 @@
 import pickle
+import weakref
 from dataclasses import replace
 from itertools import product
+from random import Random
 
 import pytest
 
 from zopa.analysis.suite import families_of
 from zopa.episode import Episode
+from zopa.protocol import Event
 from zopa.referee import regrets
 from zopa.scripts import SCRIPTS
 from zopa.seats import play_scripts
+from zopa.theory import Beliefs
 from zopa.theory.beliefs import bilateral_model, private_oracle
+from zopa.theory.beliefs.bilateral_prior import bilateral_prior
 
 
 @pytest.mark.parametrize("kind", [("price", "wide"), ("split", "split")])
@@ -35,16 +40,30 @@ def test_values_kept_from_other_episodes_change_no_move_and_no_regret(monkeypatc
 
 def test_a_shared_belief_stays_as_it_was_whatever_follows():
     (game,) = families_of(("procurement", "tradeoff"), 1, 0)
-    for seed in range(5):
-        episode = Episode(game, seed % 2, seed)
-        play_scripts(episode, [SCRIPTS["random"].make(view).move for view in episode.views])
-        model, seen = bilateral_model.model_before_play(episode.views[0]), []
-        for event in episode.views[0].board.history:
+    for seed in range(12):
+        rng, seen = Random(seed), []
+        model = bilateral_model.model_before_play(Episode(game, seed % 2).views[0])
+        for turn in range(12):
             arrays = (model.weights, model.given, model.returned)
             seen += [(array, array.copy()) for array in arrays]
-            model = model.after(event)
+            action = rng.choice(["propose", "accept", "reject", "none"])
+            deal = None if action == "none" else game.sheets[0].worst_deal if turn < 4 else turn
+            model = model.after(Event((seed + turn) % 2, turn // 2, action, deal, None, None))
         assert model.weights.sum() == pytest.approx(1, abs=1e-4)
         assert all((array == before).all() for array, before in seen)
+
+
+def test_a_prior_lasts_as_long_as_its_episode_and_no_shared_belief_keeps_it():
+    (game,) = families_of(("price", "wide"), 1, 31)
+    episode = Episode(game, 1)
+    play_scripts(episode, [SCRIPTS["linear"].make(view).move for view in episode.views])
+    beliefs = Beliefs(episode.views[0])
+    prior = weakref.ref(beliefs.now().prior)
+    bilateral_prior.cache_clear()
+    assert beliefs.now().prior is prior()
+    bilateral_prior.cache_clear()
+    del beliefs
+    assert prior() is None
 
 
 def test_only_strategies_without_an_aim_are_weighed_without_one():

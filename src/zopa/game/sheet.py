@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -127,7 +127,7 @@ class Sheet(Memo):
         return self.derive(Sheet._hash)
 
     def _hash(self) -> int:
-        return hash((self.space, self.points, self.threshold))
+        return hash(tuple(getattr(self, each.name) for each in fields(self) if each.compare))
 
     @cached_property
     def is_additive(self) -> bool:

@@ -87,7 +87,7 @@ def _sample(observations: Sequence[Observation], weights: Mapping[str, float]) -
         if weights.get(each.category, 0) > 0:
             families[each.category, each.family].append(each)
     sizes = Counter(category for category, _ in families)
-    shares = np.array([weights[category] / sizes[category] for category, _ in families])
+    shares = np.asarray_chkfinite([weights[category] / sizes[category] for category, _ in families])
     return _Sample(tuple(map(_lowest, families.values())), tuple((shares / shares.sum()).tolist()))
 
 

@@ -14,7 +14,13 @@ from numpy.typing import NDArray
 
 from zopa.game import Deal, Rules, Sheet
 from zopa.protocol import Board, Event, View
-from zopa.theory.beliefs.bilateral_prior import GUESSES, BilateralPrior, anchor_of, bilateral_prior
+from zopa.theory.beliefs.bilateral_prior import (
+    GUESSES,
+    Anchor,
+    BilateralPrior,
+    anchor_of,
+    bilateral_prior,
+)
 from zopa.theory.beliefs.guesses import Floats32, Indices, resample
 
 DRAWS = 256
@@ -60,7 +66,8 @@ _NOTHING = np.zeros(GUESSES, dtype=np.float32)
 # Nothing is ruled out for good. numpy takes a maximum with an array faster than with a number.
 _LEAST_WEIGHTS = np.full_like(_PRIOR_WEIGHTS, 1e-20)
 
-_KEPT_STARTS, _KEPT_STATES, _KEPT_OFFERS = 8, 192, 64  # of up to 200 kB each
+# Of up to 200 kB each. A prior is far larger, so they name theirs by its sheet and anchor.
+_KEPT_STARTS, _KEPT_STATES, _KEPT_OFFERS = 8, 192, 64
 
 
 @lru_cache(maxsize=1024)
@@ -79,20 +86,21 @@ def _reciprocal_aims(returned: Floats32, given: Floats32, round: int) -> Floats3
 
 
 @lru_cache(maxsize=_KEPT_STARTS)
-def _off_aim(prior: BilateralPrior) -> Floats32:
+def _off_aim(sheet: Sheet, anchor: Anchor) -> Floats32:
     """That each pairing offers any one deal that clears, without regard to its aim."""
-    return np.asarray((1 - _ON_AIM[:, None]) / prior.clearing)
+    return np.asarray((1 - _ON_AIM[:, None]) / bilateral_prior(sheet, anchor).clearing)
 
 
 @lru_cache(maxsize=_KEPT_OFFERS)
-def _scheduled_chances(prior: BilateralPrior, deal: Deal, clock: float) -> Floats32:
+def _scheduled_chances(sheet: Sheet, anchor: Anchor, deal: Deal, clock: float) -> Floats32:
     """That each pairing with a scheduled strategy offers this deal now.
 
     These depend on no earlier move, and a scripted opponent makes the same offers to everyone.
     """
+    prior = bilateral_prior(sheet, anchor)
     chance = prior.chance_at_aim(prior.gains_of(deal), _scheduled_aims(clock)[_SCHEDULED, None])
     chance *= _ON_AIM[_SCHEDULED, None]
-    chance += _off_aim(prior)[_SCHEDULED]
+    chance += _off_aim(sheet, anchor)[_SCHEDULED]
     return chance
 
 
@@ -104,9 +112,9 @@ class BilateralModel:
     """
 
     sheet: Sheet
+    anchor: Anchor
     seat: int
     board: Board  # of its own, whose clock does not change if somebody walks later
-    prior: BilateralPrior
     weights: Floats32
     on_offer: Deal | None
     early: tuple[Event, ...] | None  # the moves so far, until the opponent's first offer
@@ -114,6 +122,10 @@ class BilateralModel:
     returned: Floats32  # what the earlier ones did, which a reciprocal opponent has answered
     last_gains: Floats32 | None = None
     backed: frozenset[Deal] = frozenset()
+
+    @property
+    def prior(self) -> BilateralPrior:
+        return bilateral_prior(self.sheet, self.anchor)
 
     def after(self, event: Event) -> "BilateralModel":
         return _after(self, event._replace(offer_id=None, message=None))
@@ -134,22 +146,16 @@ class BilateralModel:
 
 
 def model_before_play(view: View) -> BilateralModel:
-    return _before_play(view.sheet, 1 - view.seat, view.rules, view.vetoes, view.board.opener, ())
+    return _before_play(view.sheet, (), 1 - view.seat, view.rules, view.vetoes, view.board.opener)
 
 
 @lru_cache(maxsize=_KEPT_STARTS)
 def _before_play(
-    sheet: Sheet,
-    seat: int,
-    rules: Rules,
-    vetoes: frozenset[int],
-    opener: int,
-    anchor: tuple[int, ...],
+    sheet: Sheet, anchor: Anchor, seat: int, rules: Rules, vetoes: frozenset[int], opener: int
 ) -> BilateralModel:
-    board, prior = Board(rules, 2, vetoes, opener), bilateral_prior(sheet, anchor)
-    early = None if anchor else ()
+    board, early = Board(rules, 2, vetoes, opener), None if anchor else ()
     return BilateralModel(
-        sheet, seat, board, prior, _PRIOR_WEIGHTS, rules.opening, early, _NOTHING, _NOTHING
+        sheet, anchor, seat, board, _PRIOR_WEIGHTS, rules.opening, early, _NOTHING, _NOTHING
     )
 
 
@@ -160,7 +166,7 @@ def _after(model: BilateralModel, event: Event) -> BilateralModel:
         early, board = (*model.early, event), model.board
         offer = event.deal if event.seat == model.seat and event.action == "propose" else None
         if offer is not None and (anchor := anchor_of(model.sheet, offer)):
-            start = model.sheet, model.seat, board.rules, board.vetoes, board.opener, anchor
+            start = model.sheet, anchor, model.seat, board.rules, board.vetoes, board.opener
             return reduce(_after, early, _before_play(*start))
         model = replace(model, early=early if offer is None else None)
     return (_after_theirs if event.seat == model.seat else _after_own)(model, event)
@@ -184,7 +190,7 @@ def _after_theirs(model: BilateralModel, event: Event) -> BilateralModel:
         backed |= {event.deal}
         weights = model.weights * np.maximum(prior.gains_of(event.deal) >= 0, _SLIPS)
         if event.action == "propose":
-            _weigh_proposal(weights, prior, event.deal, clock, aims)
+            _weigh_proposal(weights, model, event.deal, clock, aims)
     sealed = event.round == 0 and model.board.rules.sealed_openings
     if on_offer is not None and event.action != "accept" and not sealed:
         gains = prior.gains_of(on_offer)
@@ -200,12 +206,13 @@ def _after_theirs(model: BilateralModel, event: Event) -> BilateralModel:
 
 
 def _weigh_proposal(
-    weights: Floats32, prior: BilateralPrior, deal: Deal, clock: float, reciprocal_aims: Floats32
+    weights: Floats32, model: BilateralModel, deal: Deal, clock: float, reciprocal_aims: Floats32
 ) -> None:
+    prior, off_aim = model.prior, _off_aim(model.sheet, model.anchor)
     at_aim = prior.chance_at_aim(prior.gains_of(deal), reciprocal_aims)
-    weights[_RECIPROCAL] *= at_aim * _ON_AIM[_RECIPROCAL] + _off_aim(prior)[_RECIPROCAL]
-    weights[_SCHEDULED] *= _scheduled_chances(prior, deal, clock)
-    weights[_AIMLESS] *= _off_aim(prior)[_AIMLESS]
+    weights[_RECIPROCAL] *= at_aim * _ON_AIM[_RECIPROCAL] + off_aim[_RECIPROCAL]
+    weights[_SCHEDULED] *= _scheduled_chances(model.sheet, model.anchor, deal, clock)
+    weights[_AIMLESS] *= off_aim[_AIMLESS]
 
 
 def _wanted(gains: Floats32, clock: float, reciprocal_aims: Floats32) -> NDArray[np.bool_]:

@@ -26,7 +26,7 @@ class BilateralPlanner:
     def __init__(self, view: View, model: BilateralModel, fair: bool) -> None:
         self._view, self._board, self._model, self._fair = view, view.board, model, fair
         self._strategies, self._guesses = model.cases
-        prior = model.prior
+        prior = self._prior = model.prior
         self._own, self._gains = prior.own, prior.gains.take(self._guesses, axis=0)
         self._delay = delay(view.board, view.seat)
         board = view.board
@@ -48,7 +48,7 @@ class BilateralPlanner:
         if len(best) > 1:
             best = best[self._own[best] >= self._own[best].max() - self._view.sheet.tolerance]
         place = best[_mean(self._gains[:, best]).argmax() if len(best) > 1 else 0]
-        return self._view.space.number(self._model.prior.rows[place].tolist())
+        return self._view.space.number(self._prior.rows[place].tolist())
 
     def proposing(self, deal: Deal) -> float:
         return float(self._values(*self._single(deal))[0])
@@ -62,7 +62,7 @@ class BilateralPlanner:
         return self.proposing(deal) if self._view.seat in supporters else self.waiting
 
     def _single(self, deal: Deal) -> tuple[Floats, Floats32]:
-        gains = self._model.prior.gains_of(deal).take(self._guesses)[:, None]
+        gains = self._prior.gains_of(deal).take(self._guesses)[:, None]
         if deal in self._model.backed:
             gains = np.maximum(gains, 0)
         return np.array([self._view.sheet.surplus(deal)]), gains
@@ -96,7 +96,7 @@ class BilateralPlanner:
     @cached_property
     def _even_pace(self) -> float:
         """The surplus that one who concedes at an even pace would ask for now."""
-        view, ladder = self._view, self._model.prior.ladder
+        view, ladder = self._view, self._prior.ladder
         aim = view.sheet.best * (1 - view.board.elapsed(view.seat, view.round))
         return ladder[bisect_left(ladder, aim, hi=len(ladder) - 1)]
 
@@ -105,7 +105,7 @@ class BilateralPlanner:
         board = self._board
         worth = np.maximum(self._worth(self._own, self._gains), 0)
         # `fair` sees no worth in a deal that does not clear.
-        ideal = worth.max(axis=1) if self._fair else self._model.prior.ideal[self._guesses]
+        ideal = worth.max(axis=1) if self._fair else self._prior.ideal[self._guesses]
         later: Floats32 = np.zeros_like(ideal)
         last_word = board.last_offer_round(self._model.seat)
         if self._reply <= last_word and self._view.turns_left:

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ from zopa.theory.beliefs.guesses import (
     level,
 )
 from zopa.theory.effects import effects
+
+Anchor = tuple[int, ...]
 
 GUESSES = 4_096
 _EACH = np.arange(GUESSES, dtype=np.int32)
@@ -58,7 +61,7 @@ class BilateralPrior:
     `clearing` counts the deals that clear its threshold, and `ideal` is one's best surplus of them.
     """
 
-    def __init__(self, sheet: Sheet, anchor: tuple[int, ...]) -> None:
+    def __init__(self, sheet: Sheet, anchor: Anchor) -> None:
         rng, space = np.random.default_rng(0), sheet.space
         guesses = _guess(rng, sheet, anchor)
         self._blur = _BLUR * math.sqrt(len(sheet.points))
@@ -101,11 +104,20 @@ class BilateralPrior:
         return np.asarray(np.divide(self._blur**4, miss, out=miss))
 
 
-bilateral_prior = lru_cache(maxsize=_KEPT_SHEETS)(BilateralPrior)
+_in_use: WeakValueDictionary[tuple[Sheet, Anchor], BilateralPrior] = WeakValueDictionary()
+
+
+@lru_cache(maxsize=_KEPT_SHEETS)
+def bilateral_prior(sheet: Sheet, anchor: Anchor) -> BilateralPrior:
+    """One that an episode still holds is not made again, however many came after it."""
+    prior = _in_use.get((sheet, anchor))
+    if prior is None:
+        prior = _in_use[sheet, anchor] = BilateralPrior(sheet, anchor)
+    return prior
 
 
 @lru_cache(maxsize=256)
-def anchor_of(sheet: Sheet, opening: Deal) -> tuple[int, ...]:
+def anchor_of(sheet: Sheet, opening: Deal) -> Anchor:
     """The opponent's likely best deal, if its first offer shows that it is not one's own worst.
 
     Guesses made blind cannot cover many issues with unrelated rankings; ones made around it can.
@@ -151,7 +163,7 @@ def _least_levels(
     return least, alike
 
 
-def _guess(rng: np.random.Generator, sheet: Sheet, anchor: tuple[int, ...]) -> Guesses:
+def _guess(rng: np.random.Generator, sheet: Sheet, anchor: Anchor) -> Guesses:
     reach = np.array([high - low for low, high in map(extremes, effects(sheet))])
     outright = rng.random(GUESSES) < _OPPOSED_THROUGHOUT
     shapes = np.empty((len(reach), GUESSES), dtype=np.intp)
@@ -169,7 +181,7 @@ def _guess(rng: np.random.Generator, sheet: Sheet, anchor: tuple[int, ...]) -> G
     return Guesses(rng, sheet.space.shape, shapes, issue_weights, effects(sheet), anchor)
 
 
-def _shapes_with_top(sheet: Sheet, anchor: tuple[int, ...]) -> Indices:
+def _shapes_with_top(sheet: Sheet, anchor: Anchor) -> Indices:
     shapes = [
         (Shape.RISING if index else Shape.FALLING) if isinstance(issue, Numeric) else Shape.ANCHORED
         for issue, index in zip(sheet.space.issues, anchor, strict=True)

@@ -48,6 +48,7 @@ class Beliefs:
     def __init__(self, view: View) -> None:
         self.view = view
         self._model: MultilateralModel | BilateralModel | None = None
+        self._prior: object = None  # held, so that it lasts while many other episodes go on
         self._seen = 0
         self._positions: dict[bool, tuple[_Values, int]] = {}  # each with the events behind it
 
@@ -58,7 +59,7 @@ class Beliefs:
             model = kind.model_before_play(view)
         for event in view.board.history[self._seen :]:
             model = model.after(event)
-        self._model, self._seen = model, len(view.board.history)
+        self._model, self._prior, self._seen = model, model.prior, len(view.board.history)
         return model
 
     def values(self, fair: bool) -> _Values:
