@@ -300,7 +300,7 @@ def test_any_jumble_of_the_cue_words_is_read():
 
 
 def test_the_flags_agree_with_the_labels_of_real_talk(shared):
-    bench = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/talk_flags.py"))
+    bench = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/talk_flags.py"))
     counts = bench["tally"](shared / "talk/games.jsonl")
     for flag in OF_TALK:
         found = counts[flag, "found"]

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 import pytest
 from builders import haggle, lease
-from test_geometry import brute_force, numbers
+from theory.test_geometry import brute_force, numbers
 
 import zopa
 from zopa.chat.conversation import Conversation

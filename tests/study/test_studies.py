@@ -14,7 +14,7 @@ import zopa
 from zopa.store import StoredRun
 from zopa.store.file import encode, writing
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[1] / "stored"
 SCRIPTED = {
     "name": "scripted",
     "games": ["delivery", {"generate": "procurement", "families": 3}],

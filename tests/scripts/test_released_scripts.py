@@ -15,7 +15,7 @@ import pytest
 import zopa
 from zopa.library import load_game
 
-STORED = Path(__file__).parent / "stored" / "script-moves.json"
+STORED = Path(__file__).parents[1] / "stored" / "script-moves.json"
 RELEASED = [
     *("boulware", "linear", "conceder", "time:e=0.5", "tit-for-tat", "blind", "hardliner"),
     *("random", "anchor", "bayes", "fair", "oracle", "fair-oracle"),

@@ -20,7 +20,7 @@ from zopa.scripts.concession import TimeDependent
 from zopa.seats import Scripted, play_scripts, resolve_agent, take_seats
 from zopa.theory.beliefs import bilateral_model, bilateral_prior, multilateral_model, private_oracle
 
-bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/strength.py")))
+bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/strength.py")))
 
 SEED = 31
 PROTOCOLS = [

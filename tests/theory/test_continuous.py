@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from test_geometry import fine_game
+from theory.test_geometry import fine_game
 
 from zopa.episode import Ending
 from zopa.library import load_game

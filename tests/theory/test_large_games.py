@@ -8,8 +8,8 @@ import moocore
 import numpy as np
 import pytest
 from builders import council, lease
-from test_contracts import random_contract
-from test_geometry import brute_force, numbers
+from theory.test_contracts import random_contract
+from theory.test_geometry import brute_force, numbers
 
 import zopa
 from zopa.episode import Episode

@@ -12,7 +12,7 @@ import zopa
 from zopa.store import StoredRun
 from zopa.study.budget import Ledger
 
-CASES = Path(__file__).parents[2] / "shared" / "data" / "wire" / "cases.jsonl"
+CASES = Path(__file__).parents[3] / "shared" / "data" / "wire" / "cases.jsonl"
 LINES = CASES.read_text().splitlines() if CASES.exists() else []
 KEY = "dummy/Vb7Qm2Xs9Lp4+Rt6Hn3Kd8Wz5="
 GAME = {

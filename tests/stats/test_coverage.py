@@ -11,7 +11,7 @@ from zopa.stats import Observation, covering_estimate, describe_groups, estimate
 from zopa.stats.few_families import jackknife, reaches
 
 bench = SimpleNamespace(
-    **runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/intervals.py"))
+    **runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/intervals.py"))
 )
 POOLS = bench.made_up(5000)
 ALL = {"all": 1}
