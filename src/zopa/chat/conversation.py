@@ -28,7 +28,6 @@ class Conversation:
         self.view, self.style = view, style
         self.texts = [prompt.system_prompt(view, style)]
         self.fault: str | None = None
-        self._events_told = 0
         self._retries_left = 0
 
     @property
@@ -64,8 +63,7 @@ class Conversation:
 
     def _news(self) -> str:
         view = self.view
-        events = view.board.history[self._events_told :]
-        self._events_told += len(events)
+        events = view.new_events(self)
         if len(self.texts) > 1:  # its own words are in the conversation already
             events = [e._replace(message=None) if e.seat == view.seat else e for e in events]
         news = narration.news(view, events)

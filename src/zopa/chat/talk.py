@@ -92,8 +92,7 @@ class Talk(Conversation):
 
     def _news(self) -> str:
         view = self.view
-        events = view.board.history[self._events_told :]
-        self._events_told += len(events)
+        events = view.new_events(self)
         if len(self.texts) > 1:  # its own turns are new to it only in a fork
             events = [event for event in events if event.seat != view.seat]
         lines = [self._tell(event) for event in events] or ["(It is your turn to speak.)"]

@@ -1,13 +1,14 @@
 """A negotiation under way. It is told each turn, and calls nobody."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from random import Random
 from typing import Self
 
 from zopa.calls import CallRecord
 from zopa.episode.transcript import Failure, Transcript, Turn, ending_of
 from zopa.game import Game
-from zopa.protocol import Move, Table, View
+from zopa.protocol import Move, Table, View, clone_view
 
 
 class Episode:
@@ -33,6 +34,13 @@ class Episode:
             episode.table.apply(earlier.move)
             episode.turns.append(earlier._replace(calls=()))
         return episode
+
+    def clone(self) -> Self:
+        """A copy that can be played on without changing this one."""
+        other = copy(self)
+        other.table, other.turns = self.table.clone(), self.turns.copy()
+        other.views = [clone_view(view, other.table.board) for view in self.views]
+        return other
 
     @property
     def seat(self) -> int:

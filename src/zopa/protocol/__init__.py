@@ -4,7 +4,7 @@ from zopa.protocol.board import Board, Phase
 from zopa.protocol.moves import ACTIONS, Action, Event, Move, Offer
 from zopa.protocol.pass_rule import PassRule, pass_rule
 from zopa.protocol.table import Status, Table
-from zopa.protocol.view import View
+from zopa.protocol.view import View, clone_view, view_before_play
 
 __all__ = [
     "ACTIONS",
@@ -18,5 +18,7 @@ __all__ = [
     "Status",
     "Table",
     "View",
+    "clone_view",
     "pass_rule",
+    "view_before_play",
 ]

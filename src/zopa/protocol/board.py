@@ -1,8 +1,9 @@
 """The public state of a negotiation, and the questions that anyone may ask of it."""
 
 from collections.abc import Sequence, Set
+from copy import copy
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, Self
 
 from zopa.document import listing, quote
 from zopa.errors import Illegal
@@ -36,6 +37,12 @@ class Board:
         self.history: list[Event] = []
         self._stride = int(rules.order == "rotating")
         self._seat_only(frozenset(range(seats)))
+
+    def clone(self) -> Self:
+        """A copy that later moves on either board leave alone."""
+        other = copy(self)
+        other.live, other.history = self.live.copy(), self.history.copy()
+        return other
 
     def _seat_only(self, present: frozenset[int]) -> None:
         """Sets everything that depends on who is at the table."""

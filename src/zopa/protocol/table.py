@@ -1,7 +1,8 @@
 """The rules as a passive state machine: it is told each move, and calls nobody."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from copy import copy
+from typing import Literal, Self
 
 from zopa.errors import Illegal
 from zopa.game import Deal, Game
@@ -26,12 +27,19 @@ class Table:
         self._made = 0
         self._sealed: dict[int, Move] = {}
         self._sealed_order = sealed_order
-        self._speakers = iter(self.board.begin(0))  # those who have yet to move in this round
-        self.seat: int = next(self._speakers)
+        self.seat: int
+        self.seat, *self._waiting = self.board.begin(0)  # those who have yet to move in this round
         self._retires = game.rules.offers == "latest"
         if game.rules.opening is not None:
             self._made = 1
             self.board.live["P1"] = Offer("P1", game.rules.opening, None, frozenset())
+
+    def clone(self) -> Self:
+        """A copy on which other moves can be tried."""
+        other = copy(self)
+        other.board = self.board.clone()
+        other._sealed, other._waiting = self._sealed.copy(), self._waiting.copy()
+        return other
 
     def apply(self, move: Move) -> None:
         """Plays a move for `seat`. An illegal one raises `Illegal` and changes nothing."""
@@ -55,13 +63,12 @@ class Table:
                 self.status, self.deal = "agreement", offer.deal
         if self.status is not None:
             return
-        if (seat := next(self._speakers, None)) is not None:
-            self.seat = seat
+        if self._waiting:
+            self.seat = self._waiting.pop(0)
         elif board.round == board.last_round:
             self.status = "deadline"
         else:
-            self._speakers = iter(board.begin(board.round + 1))
-            self.seat = next(self._speakers)
+            self.seat, *self._waiting = board.begin(board.round + 1)
 
     def _check_proposal(self, deal: Deal | None) -> None:
         if deal is None:

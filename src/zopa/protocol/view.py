@@ -1,12 +1,14 @@
 """One seat's window on a negotiation."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from copy import copy
 from functools import cached_property
 from random import Random
 
 from zopa.game import Deal, Game
 from zopa.protocol.board import Board
 from zopa.protocol.moves import Action, Event, Move, Offer
+from zopa.protocol.table import Table
 
 
 class View:
@@ -29,6 +31,7 @@ class View:
         self.known = dict(enumerate(game.parties)) if full else {seat: game.parties[seat]}
         self.board = board
         self._seed = seed
+        self._events_read: dict[Hashable, int] = {}
 
     @cached_property
     def rng(self) -> Random:
@@ -58,6 +61,16 @@ class View:
     def history(self) -> list[Event]:
         return self.board.history.copy()
 
+    def new_events(self, reader: Hashable = None) -> list[Event]:
+        """The events since the last call, this seat's own included. The first call gives them all.
+
+        Where several objects read one view, such as an agent and a wrapper around it, each passes
+        itself as `reader`, and each is then given every event once.
+        """
+        history, start = self.board.history, self._events_read.get(reader, 0)
+        self._events_read[reader] = len(history)
+        return history[start:]
+
     def surplus(self, deal: Deal | Mapping[str, object]) -> float:
         """This seat's score for a deal, minus its threshold."""
         return self.sheet.surplus(self._number(deal))
@@ -85,6 +98,19 @@ class View:
         if isinstance(deal, Mapping):
             return self.space.deal(deal)
         return self.space.checked(deal)
+
+
+def view_before_play(game: Game, seat: int) -> View:
+    """The seat's view of a negotiation in which nobody has moved."""
+    return View(game, seat, Table(game).board)
+
+
+def clone_view(view: View, board: Board) -> View:
+    """The same view of a cloned board, with its random generator and readers where they are."""
+    other = copy(view)
+    other.board, other.rng = board, copy(view.rng)
+    other._events_read = view._events_read.copy()
+    return other
 
 
 def _id(offer: Offer | str) -> str:

@@ -10,7 +10,7 @@ from zopa.chat.questions import EARLIER_MESSAGES, KEPT_OF_EARLIER
 from zopa.chat.talk import UNCLEAR, Talk
 from zopa.document import Node
 from zopa.game import Game
-from zopa.protocol import Table, View
+from zopa.protocol import View, view_before_play
 from zopa.providers import byte_count
 from zopa.readers.built_in import RULES
 from zopa.seats.players import Ask, ChatSeat, Identity, Player, Remote, RemoteSeat
@@ -119,7 +119,7 @@ class _WithReader(Remote):
         return self._talker.sit(view)
 
     def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
-        issues = narration.issues(View(game, seat, Table(game).board))
+        issues = narration.issues(view_before_play(game, seat))
         size = 2 * byte_count(issues, game.description, *game.names * EARLIER_MESSAGES)
         size += _BYTES_A_CHARACTER * EARLIER_MESSAGES * KEPT_OF_EARLIER
         reading = self._reader.worst_call(size + _BYTES_A_TOKEN * self.reply_tokens, game.space)

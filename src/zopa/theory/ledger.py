@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zopa.game import Floats, Game
-from zopa.protocol import Board, Offer
+from zopa.protocol import Board, Offer, View
 
 MANY_OFFERS = 64
 
@@ -21,7 +21,7 @@ class Ledger:
         self._sheets, self._board, self._most = game.sheets, board, most
         self._rows: dict[str, int] = {}
         self._ids: list[str] = []
-        self._seen = 0
+        self._view = View(game, 0, board)  # every seat sees the same events
 
     @property
     def is_crowded(self) -> bool:
@@ -34,7 +34,7 @@ class Ledger:
         if not self._ids:
             self._x = np.zeros((self._most, board.seats), order="F")
             self._support = np.zeros((self._most, board.seats), dtype=bool, order="F")
-        events, self._seen = board.history[self._seen :], len(board.history)
+        events = self._view.new_events()
         anew = not self._ids or any(event.action == "walk" for event in events)
         for name in board.live if anew else filter(None, (event.offer_id for event in events)):
             self._enter(board.live[name])

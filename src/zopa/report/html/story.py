@@ -77,7 +77,7 @@ class Story:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript, self._game = transcript, transcript.game
         self._table = Table(self._game, transcript.opener, transcript.sealed_order)
-        self._heard: dict[int, int] = defaultdict(int)
+        self._views = [View(self._game, s, self._table.board) for s in range(len(self._game.names))]
         self._calls: dict[int, list[CallRecord]] = defaultdict(list)
         self._readers = _prompted(transcript)
         self.requests = Requests()
@@ -171,10 +171,9 @@ class Story:
         step.attempts = [attempt(call, seat, self.requests) for call in calls]
         self._calls[seat] += calls
         stored = any(each.prompt or each.request is not None for each in step.attempts)
+        events = self._views[seat].new_events()
         if seat in self._readers and not stored:
-            view = View(self._game, seat, board)
-            step.reconstructed = narration.news(view, board.history[self._heard[seat] :])
-        self._heard[seat] = len(board.history)
+            step.reconstructed = narration.news(self._views[seat], events)
         return step
 
     def _number_sealed_offers(self) -> None:

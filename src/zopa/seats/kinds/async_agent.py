@@ -50,14 +50,11 @@ class _Seat:
     def __init__(self, agent: AsyncAgent, view: View) -> None:
         self._agent, self._view = agent, view
         self._decide: Callable[[View], Awaitable[object]] | None = None
-        self._events_seen = 0
 
     async def __call__(self, ask: Ask) -> Reading:
         view = self._view
-        events = view.board.history[self._events_seen :]
-        self._events_seen += len(events)
         request = OwnRequest(self._agent.limits, lambda: on_agents_loop(self._answer))
-        call = await ask(narration.moves(view, events), request)
+        call = await ask(narration.moves(view, view.new_events(self)), request)
         if call.response:
             version, words, gauss = json.loads(call.response)
             view.rng.setstate((version, tuple(words), gauss))

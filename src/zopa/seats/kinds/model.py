@@ -18,7 +18,7 @@ from zopa.chat import (
 from zopa.chat.talk import spoken
 from zopa.document import Node, fold
 from zopa.game import Game
-from zopa.protocol import Table, View
+from zopa.protocol import View, view_before_play
 from zopa.providers import (
     DEFAULTS_VERSION,
     FRAMING_TOKENS,
@@ -67,7 +67,7 @@ class Model(Remote):
         return [costs[tokens] for tokens in bounds.elements()]
 
     def likely_turns(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
-        view, price = View(game, seat, Table(game).board), self.service.price
+        view, price = view_before_play(game, seat), self.service.price
         talkers = sum(isinstance(player, Remote) for player in table) - 1
         now, turns = datetime.now(UTC), typical_tokens(view, self.settings, self.style, talkers)
         usages = (Usage(input_tokens=read, output_tokens=written) for read, written in turns)
@@ -92,7 +92,7 @@ class Model(Remote):
 
     def _input_bounds(self, game: Game, seat: int, table: Sequence[Player]) -> list[int]:
         """The most input tokens of each call that it may make. Scripts are taken to be silent."""
-        settings, style, view = self.settings, self.style, View(game, seat, Table(game).board)
+        settings, style, view = self.settings, self.style, view_before_play(game, seat)
         seats, rules = len(table), game.rules
         line = _LINE_TOKENS + byte_count(narration.issues(view), game.names)
         others = (p for i, p in enumerate(table) if i != seat and isinstance(p, Remote))

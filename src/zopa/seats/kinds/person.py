@@ -39,13 +39,10 @@ class Person(Remote):
 
     def sit(self, view: View) -> RemoteSeat:
         assert self._reply is not None
-        request, events_seen = _Turn(self._reply), 0
+        request = _Turn(self._reply)
 
         async def turn(ask: Ask) -> Reading:
-            nonlocal events_seen
-            events = view.board.history[events_seen:]
-            events_seen += len(events)
-            call = await ask(narration.moves(view, events), request)
+            call = await ask(narration.moves(view, view.new_events(self)), request)
             return read_reply(call.reply or "", view, self.style)
 
         return turn
