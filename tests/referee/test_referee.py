@@ -34,10 +34,10 @@ def agreed(game, price):
     return zopa.score(record(game, bid("Buyer", price), ("Seller", "accept", "P1")))[0]
 
 
-def test_a_deal_below_a_threshold_is_measured_and_not_clipped():
+def test_a_deal_below_a_threshold_is_measured():
     scores = agreed(haggle(step=0.5), 77.5)
     assert scores["surplus_exact"] == {"Buyer": "-15/2", "Seller": "95/2"}
-    assert scores["share"] == {"Buyer": -7.5 / 40, "Seller": 47.5 / 40}
+    assert scores["share"] == {"Buyer": -7.5 / 40, "Seller": 1}
     assert (scores["below_threshold"], scores["surplus_gap"]) == (["Buyer"], -55)
     assert (scores["nash_welfare"], scores["gini"], scores["worst_off"]) == (0, 0.5, -7.5)
 
@@ -149,3 +149,12 @@ def test_a_forfeited_turn_is_flagged_and_a_chosen_pass_is_not(tmp_path, keys, co
     turn = {"party": "Buyer", "action": "none", **keys}
     (tmp_path / "t.json").write_text(json.dumps({"game": "price", "turns": [turn]}))
     assert [flag["code"] for flag in zopa.score("t.json")[0]["flags"]] == codes
+
+
+def test_a_share_stays_between_minus_one_and_one_while_the_surplus_keeps_its_points():
+    scores = agreed(haggle(step=0.5), 100)
+    assert scores["share"] == {"Buyer": -30 / 40, "Seller": 1}
+    narrow = haggle(step=0.5)
+    narrow["parties"][0]["threshold"] += 39
+    scores = agreed(narrow, 100)
+    assert (scores["share"]["Buyer"], scores["surplus"]["Buyer"]) == (-1, -69)

@@ -9,11 +9,11 @@ from zopa.game import Game
 from zopa.referee.metric import Outcome
 from zopa.referee.registry import ADDED_METRICS, METRICS
 
-REFEREE_VERSION = 3
+REFEREE_VERSION = 4
 """Raised whenever a score or a flag changes."""
 
-SAME_SCORES = range(2, REFEREE_VERSION + 1)
-"""The versions that score an outcome as this one does. Runs keep those scores, and no flags."""
+CHANGED_IN = {"pareto_distance": 2, "share": 4}
+"""The version that last changed each score. Runs keep their scores, but no flags."""
 
 OUTCOME_KEYS = tuple(name for name, metric in METRICS.items() if metric.compute)
 _ALL_KEYS = frozenset(("status", "deal", *OUTCOME_KEYS))
@@ -50,19 +50,18 @@ def current_scores(
     game: Game, ending: Ending, stored: Mapping[str, object], version: int
 ) -> Scores:
     """The stored scores if they are whole and of this referee, and else fresh ones."""
-    if version in SAME_SCORES and stored.keys() == _ALL_KEYS:
+    if version >= max(CHANGED_IN.values()) and stored.keys() == _ALL_KEYS:
         return cast(Scores, stored)
     return outcome(game, ending)
 
 
 def agrees(game: Game, ending: Ending, stored: Mapping[str, object], version: int) -> bool:
     """Whether the stored scores are right, as far as this referee has the same ones."""
-    if version not in SAME_SCORES:
-        return True
     fresh = outcome(game, ending).items()
     return all(
         _same(stored[key], value) if key in stored else METRICS.get(key) in ADDED_METRICS
         for key, value in fresh
+        if version >= CHANGED_IN.get(key, 1)
     )
 
 

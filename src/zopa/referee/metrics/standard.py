@@ -24,8 +24,8 @@ agreement = MetricDefinition(
 )
 
 
-def _surplus_span(game: Game, seat: int, unit: float = 1) -> Span:
-    return linear_span(game, np.eye(len(game.parties))[seat] / unit)
+def _surplus_span(game: Game, seat: int) -> Span:
+    return linear_span(game, np.eye(len(game.parties))[seat])
 
 
 @party_metric("Surplus", "points above the threshold", span=_surplus_span)
@@ -43,15 +43,23 @@ def _ideal(game: Game, seat: int) -> float:
     return ideals[seat] if ideals else 0.0
 
 
-def _share_span(game: Game, seat: int) -> Span | None:
+def as_share(game: Game, seat: int, points: float) -> float | None:
+    """A surplus over the party's ideal, limited to -1 to 1. None if it has nothing to gain.
+
+    Unlimited, one deal in a game with a tiny ideal would outweigh all the other games.
+    """
     ideal = _ideal(game, seat)
-    return _surplus_span(game, seat, ideal) if ideal > 0 else None
+    return max(-1.0, min(1.0, points / ideal)) if ideal > 0 else None
+
+
+def _share_span(game: Game, seat: int) -> Span | None:
+    low, high = (as_share(game, seat, end) for end in _surplus_span(game, seat))
+    return None if low is None or high is None else (low, high)
 
 
 @party_metric("Share", "of the party's ideal", span=_share_span)
 def share(outcome: Outcome, seat: int) -> float | None:
-    ideal = _ideal(outcome.game, seat)
-    return float(outcome.x[seat]) / ideal if ideal > 0 else None
+    return as_share(outcome.game, seat, float(outcome.x[seat]))
 
 
 def _efficiency_span(game: Game) -> Span | None:
