@@ -13,7 +13,9 @@ from zopa.web.people.serving import Serving
 from zopa.web.viewer import Viewer
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+OTHERS = ("README", "CONTRIBUTING", "CHANGELOG", "benchmarks/RESULTS", "examples/README")
+PAGES = [*(ROOT / f"{page}.md" for page in OTHERS), *MANUAL]
 BLOCK = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -28,8 +30,12 @@ OUTSIDE_DATA = (
 )
 
 
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def examples(page):
-    if page.name == "extending.md":  # its files go into the package, in test_extending.py
+    if page.name in ("CONTRIBUTING.md", "RESULTS.md"):  # test_extending.py; benchmarks
         return []
     return [block for block in BLOCK.findall(page.read_text()) if block[0] != "text"]
 
@@ -37,11 +43,11 @@ def examples(page):
 @pytest.fixture
 def shell(cli, provider, monkeypatch, small_suites):
     """Runs a line of the manual, with the mock in the place of every model."""
-    for name in ("OPENAI", "MOCK"):
-        monkeypatch.setenv(f"{name}_API_KEY", "dummy")
-        monkeypatch.setenv(f"{name}_BASE_URL", provider.url)
-    for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(name, str(Path("home").resolve()))
+    for prefix in ("OPENAI", "MOCK"):
+        monkeypatch.setenv(f"{prefix}_API_KEY", "dummy")
+        monkeypatch.setenv(f"{prefix}_BASE_URL", provider.url)
+    for variable in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(Path("home").resolve()))
     provider.policy = lambda body: '{"action": "walk"}'
     monkeypatch.setattr(Viewer, "wait", Viewer.close)
     monkeypatch.setattr(Serving, "wait", Serving.close)
@@ -64,14 +70,14 @@ def shell(cli, provider, monkeypatch, small_suites):
     return run
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name)
 def test_examples_run_in_order(page, shell, request):
-    if page.name == "interop.md":
+    if page.name == "importing.md":
         for source in map(request.getfixturevalue("shared").joinpath, OUTSIDE_DATA):
             Path(source.name).symlink_to(source)
     unused = set()
     for language, title, text in examples(page):
-        unused = {name for name in unused if name not in text}
+        unused = {file for file in unused if file not in text}
         if title:
             Path(title).write_text(text)
             unused.add(title)
@@ -84,17 +90,31 @@ def test_examples_run_in_order(page, shell, request):
     assert not unused, "no example reads these files"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_no_command_hides_in_a_block_that_is_not_run(page):
     shown = "".join(text for kind, _, text in BLOCK.findall(page.read_text()) if kind == "text")
     assert not re.search(r"\bzopa \w", shown)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_links_lead_to_a_file_and_a_heading(page):
     for target, heading in re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]+))?\)", page.read_text()):
         path = page.parent / target if target else page
-        assert path.exists()
+        assert path.exists(), target
         if heading:
             titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert heading in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+            anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert heading in anchors, target
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs" / "README.md"
+    listed = {index.parent / target for target in re.findall(r"\]\((.*?)\)", index.read_text())}
+    assert set(MANUAL) - listed == {index}
+
+
+def test_the_pages_that_the_source_names_exist():
+    for folder in ("src", "benchmarks", "examples"):
+        for file in (ROOT / folder).rglob("*.py"):
+            for page in re.findall(r"(?<![\w/])(?:docs|benchmarks)/[\w/-]+\.md", file.read_text()):
+                assert (ROOT / page).exists(), file

@@ -1,4 +1,4 @@
-"""The files in docs/extending.md work when they are dropped into a copy of the package."""
+"""The files in CONTRIBUTING.md work when they are dropped into a copy of the package."""
 
 import csv
 import json
@@ -14,8 +14,8 @@ import pytest
 from builders import haggle
 
 ROOT = Path(__file__).parents[1]
-FILE = re.compile(r"^```python title=(\S+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-FILES = dict(FILE.findall((ROOT / "docs" / "extending.md").read_text()))
+BLOCK = re.compile(r"^```(\w+) title=(\S+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BLOCKS = BLOCK.findall((ROOT / "CONTRIBUTING.md").read_text())
 
 # What the extended package is asked. Every entry of `seen` comes back to the tests as JSON.
 SESSION = """
@@ -59,15 +59,26 @@ def offer(party, price):
     return {"party": party, "action": "propose", "deal": {"Price": price}}
 
 
+def patched(text, diff):
+    for hunk in diff.split("@@\n"):
+        lines = hunk.splitlines(keepends=True)
+        before = "".join(line[1:] for line in lines if line[0] == " ")
+        assert text.count(before) == 1, before
+        text = text.replace(before, "".join(line[1:] for line in lines))
+    return text
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("extended")
     shutil.copytree(ROOT / "src" / "zopa", folder / "src" / "zopa")
     shutil.copytree(ROOT / "tests" / "stored" / "format-1", folder / "old")
-    for name, text in FILES.items():
-        assert not (folder / name).exists()
-        (folder / name).write_text(text)
+    for language, name, text in BLOCKS:
+        file = folder / name
+        assert file.exists() == (language == "diff")
+        file.write_text(patched(file.read_text(), text) if language == "diff" else text)
     turns = [offer("Buyer", 45), offer("Seller", 65), offer("Buyer", 40)]
+    turns[0]["message"] = "Would you take this?"
     accept = {"party": "Seller", "action": "accept", "offer_id": "P3"}
     talks = [
         {"id": "agreed", "game": haggle(), "turns": [*turns, accept]},
@@ -143,6 +154,12 @@ def test_the_pages_word_a_new_metric_and_a_new_flag(seen, folder):
         text = (folder / "report" / page).read_text(encoding="utf-8")
         assert "Envy" in text
         assert "Took back a concession" in text
+
+
+def test_a_new_section_is_on_an_episodes_page(seen, folder):
+    page = (folder / "report" / "episodes" / "agreed.html").read_text(encoding="utf-8")
+    section = page.partition("Who said how much")[2].partition("</section>")[0]
+    assert re.findall(r">(\w+)</th><td>(\d+)<", section) == [("Buyer", "4"), ("Seller", "0")]
 
 
 def test_a_new_script_is_listed_and_plays(seen):

@@ -1,4 +1,7 @@
-"""What users may rely on. A line of `stored/public-api.txt` may be added, and never removed."""
+"""What users may rely on.
+
+A line may leave `stored/public-api.txt` only where CHANGELOG.md gives the upgrade step.
+"""
 
 import inspect
 import re
@@ -51,11 +54,13 @@ def surface():
 def test_the_api_is_the_one_that_was_promised():
     promised = (ROOT / "tests" / "stored" / "public-api.txt").read_text().splitlines()
     now = list(surface())
-    assert [line for line in promised if line not in now] == [], "a promise is broken"
+    gone = [line for line in promised if line not in now]
+    assert gone == [], "restore these, or remove them and give the upgrade step in CHANGELOG.md"
     assert [line for line in now if line not in promised] == [], "add these, if they are to stay"
 
 
 def test_the_manual_names_everything_that_is_public():
     names = [*zopa.__all__, *(name for each in members().values() for name in each)]
-    pages = "".join((ROOT / "docs" / page).read_text() for page in ("commands.md", "agents.md"))
-    assert [name for name in names if not re.search(rf"`(zopa\.)?{name}[`(.]", pages)] == []
+    pages = ("reference/commands.md", "reference/python.md", "guides/agents.md")
+    text = "".join((ROOT / "docs" / page).read_text() for page in pages)
+    assert [name for name in names if not re.search(rf"`(zopa\.)?{name}[`(.]", text)] == []
