@@ -1,6 +1,6 @@
 """How strong `expert` is: python benchmarks/expert.py {populations,schedules,itself,anac}
 
-docs/expert.md gives the method and the results.
+benchmarks/RESULTS.md gives the method and the results.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The figures in docs/talk.md on importing, on agents that only talk, and on a model as reader.
+"""The speed of importing chats, the card of an agent that only talks, and a model as reader.
 
 uv run python benchmarks/talk.py speed
 uv run python benchmarks/talk.py card SUITE SCRIPT

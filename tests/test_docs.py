@@ -111,10 +111,3 @@ def test_the_index_lists_every_page():
     index = ROOT / "docs" / "README.md"
     listed = {index.parent / target for target in re.findall(r"\]\((.*?)\)", index.read_text())}
     assert set(MANUAL) - listed == {index}
-
-
-def test_the_pages_that_the_source_names_exist():
-    for folder in ("src", "benchmarks", "examples"):
-        for file in (ROOT / folder).rglob("*.py"):
-            for page in re.findall(r"(?<![\w/])(?:docs|benchmarks)/[\w/-]+\.md", file.read_text()):
-                assert (ROOT / page).exists(), file

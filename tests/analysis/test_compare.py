@@ -302,7 +302,7 @@ def test_the_families_that_are_asked_for_do_settle_it():
 
 
 def test_the_workflow_of_the_manual_gates_an_agent(cli, tiny_fields):
-    workflow = (Path(__file__).parents[2] / "docs" / "compare.md").read_text()
+    workflow = (Path(__file__).parents[2] / "docs/guides/compare.md").read_text()
     old, new, gate = (line.split() for line in re.findall(r"run: zopa ([^>\n]+)", workflow))
     Path("before").mkdir()
     for file in ("before/mine.py", "mine.py"):

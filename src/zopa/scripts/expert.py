@@ -1,4 +1,4 @@
-"""`expert`, a two-party negotiator that knows only its own view. docs/expert.md explains it."""
+"""`expert`, a two-party negotiator that knows only its own view. See docs/methods/expert.md."""
 
 import math
 from typing import NamedTuple

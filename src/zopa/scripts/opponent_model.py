@@ -14,7 +14,7 @@ from zopa.theory.effects import constancy, effects, interplay
 Rows = NDArray[np.int64]
 """A row for each deal, with its index on each issue."""
 
-# These were tuned by play, as docs/expert.md describes.
+# These were tuned by play, as benchmarks/RESULTS.md describes.
 _LIKENESS = 0.19  # how far the weight of an issue follows ours, and not its number of steps
 _LEAST_WEIGHT = 0.15  # what the issues weigh together even if we care for none of them
 _LISTED_STEPS = 2.8  # what a step between named options counts for, beside one of a number
