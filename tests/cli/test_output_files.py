@@ -1,5 +1,6 @@
 """Where results are written, and what is left when they cannot be."""
 
+import json
 import os
 import resource
 import subprocess
@@ -48,6 +49,36 @@ def test_a_full_disk_leaves_the_files_that_were_there(out):
     with pytest.raises((OSError, zopa.InputError), match=out), full_disk():
         WRITERS[out](out)
     assert files() == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "play price",
+        "fork free.json --turn 1 --agents conceder",
+        "report free.json",
+        "export run --table episodes",
+        "export run --table transcripts",
+    ],
+)
+def test_no_command_destroys_a_paid_transcript(cli, provider, command):
+    zopa.run(study("linear"), "run")
+    zopa.play("price", out="free.json")
+    zopa.play("price", [provider.agent(), "linear"], out="paid.jsonl")
+    paid = Path("paid.jsonl").read_bytes()
+    assert "paid.jsonl.1.bak" in cli(*command.split(), "--out", "paid.jsonl").stderr
+    cli(*command.split(), "--out", "paid.jsonl")
+    assert {path.name: path.read_bytes() for path in Path().glob("*.bak")} == {
+        "paid.jsonl.1.bak": paid
+    }
+
+
+def test_each_paid_game_keeps_one_backup_of_the_one_before(provider):
+    games = [zopa.play("price", [provider.agent(), "hardliner"], out="a.json") for _ in range(3)]
+    saved = [json.loads(Path(f"a.json{end}").read_text()) for end in (".1.bak", ".2.bak", "")]
+    assert saved == [game.to_json() for game in games]
+    assert len(games[0].calls) > 1
+    assert len(files()) == 3
 
 
 def test_a_public_copy_appears_whole_or_not_at_all(monkeypatch):

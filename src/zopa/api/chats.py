@@ -7,10 +7,11 @@ from typing import Literal, TypedDict
 
 from zopa.api.arguments import Money, money, writable
 from zopa.api.collecting import collecting_seldom
-from zopa.api.importing import save_imported, transcripts_text
+from zopa.api.importing import transcripts_text
 from zopa.calls import Spend, SpendTotals
 from zopa.document import Node, listing, plural, split_pairs
 from zopa.errors import InputError
+from zopa.files import write_file
 from zopa.interop.chats import (
     Chat,
     Corrections,
@@ -107,7 +108,8 @@ def import_chat(
     by = {"reader": chosen.name, "reader_version": chosen.version}
     with collecting_seldom():
         results = [_result(chat, read.readings.get(chat.id), known, by) for chat in chats]
-        save_imported({target: transcripts_text([each.transcript for each in results], target)})
+        text = transcripts_text([each.transcript for each in results], target)
+        write_file(target, text, backup=True)
     left = [
         UnreadChat(id=each.transcript.id, reason=each.reason, message=each.message)
         for each in results

@@ -1,5 +1,6 @@
 """Playing, forking and scoring single negotiations."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from zopa.api.arguments import Episodes, Money, lineup, money, one_transcript, t
 from zopa.document import Node
 from zopa.episode import Episode, Transcript
 from zopa.errors import InputError
+from zopa.files import write_file
 from zopa.game import Game, game_document, parse_seat
 from zopa.library import GameSource, load_game
 from zopa.seats import Agent, AgentSource, seat_agents
@@ -105,15 +107,26 @@ def _finish(
 ) -> Transcript:
     path = None if out is None else writable(out)
     seats = [agent.label for agent in agents]
+    saved = False
+
+    def save() -> Transcript:
+        nonlocal saved
+        transcript = episode.transcript(name, seats, labels)
+        if path:
+            text = json.dumps(
+                transcript.to_json(), indent=None if path.suffix.lower() == ".jsonl" else 1
+            )
+            write_file(
+                path, text + "\n", backup=not saved
+            )  # later saves replace this episode's own
+            saved = True
+        return transcript
 
     def after_turn() -> None:
         if path and episode.turns[-1].calls:  # a paid reply must not wait for the end to be saved
-            episode.transcript(name, seats, labels).save(path)
+            save()
         if on_turn:
             on_turn(episode.transcript(name, seats, labels))
 
     play_one(episode, agents, money(budget), after_turn)
-    transcript = episode.transcript(name, seats, labels)
-    if path:
-        transcript.save(path)
-    return transcript
+    return save()

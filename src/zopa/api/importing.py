@@ -1,10 +1,7 @@
 """Importing the games and records of other tools."""
 
 import json
-import logging
-import shutil
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
@@ -87,18 +84,9 @@ def import_game(
         if file.resolve() in {source.resolve() for source in imported.sources}:
             raise InputError(f"{file}: the import would replace its own input; name another file")
         writable(file)
-    save_imported(files)
-    return _summary(imported, kind, str(out))
-
-
-def save_imported(files: Mapping[Path, str]) -> None:
-    """A file that held something else is kept beside the new one."""
     for file, text in files.items():
-        if file.is_file() and file.read_bytes().splitlines() != text.encode().splitlines():
-            kept = next(p for n in count(1) if not (p := Path(f"{file}.{n}.bak")).exists())
-            shutil.copy2(file, kept)
-            logging.getLogger("zopa").warning(f"{file} held something else, which is now {kept}")
-        write_file(file, text)
+        write_file(file, text, backup=True)
+    return _summary(imported, kind, str(out))
 
 
 def transcripts_text(transcripts: Iterable[Transcript], out: Path) -> str:

@@ -20,7 +20,7 @@ from zopa.episode import Transcript, origin_of
 from zopa.errors import InputError
 from zopa.report.html.collection import Collection, FileCollection, RunCollection
 from zopa.report.html.episode import episode_page
-from zopa.report.html.folder import check_folder, replaceable, write, write_folder
+from zopa.report.html.folder import check_folder, is_our_page, replaceable, write, write_folder
 from zopa.report.html.pair import pair_page
 from zopa.report.html.site import Site
 from zopa.store import FILE, StoredRun
@@ -45,9 +45,8 @@ def write_report(
     found = _read(source) if whole else one_transcript(source, episode)
     if isinstance(found, Transcript):
         path = _file(out or replaceable(_default_out(source, found)), source, beside)
-        if beside is None:
-            return write(path, episode_page(found))
-        return write(path, pair_page(found, _partner(found, beside)))
+        page = episode_page(found) if beside is None else pair_page(found, _partner(found, beside))
+        return write(path, page, backup=not is_our_page(path))
     folder = Path(out or _default_out(source, None))
     if folder.suffix.lower() in (".html", ".htm") and not folder.is_dir():
         raise InputError(
@@ -119,7 +118,7 @@ def _file(out: str | Path, *sources: Episodes | None) -> Path:
         holds_a_study = (path / "findings.md").exists()
         path = replaceable(path / ("episode.html" if holds_a_study else "index.html"))
     inputs = [Path(each).resolve() for each in sources if isinstance(each, str | Path)]
-    if path.resolve() in inputs or path.name == FILE:
+    if path.resolve() in inputs or path.name.startswith(FILE):
         raise InputError(f"{path}: the report would replace its own source; name another file")
     return writable(path)
 

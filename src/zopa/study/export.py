@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 from zopa.errors import InputError
@@ -15,6 +17,7 @@ from zopa.study.chats import chats
 
 EXPORTS = ("episodes", "turns", "calls", "transcripts", "chats", "people")
 _NESTED = ("transcripts", "chats")
+_TURNS = re.compile(rb'"turns"\s*:\s*\[')
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -34,7 +37,7 @@ def export_table(run: StoredRun, table: str, path: Path, agent: str | None = Non
         return len(frame)
     rows, count = _rows(run, table, agent), 0
     with (
-        replacing(path) as draft,
+        replacing(path, backup=_holds_transcripts(path)) as draft,
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         if suffix == ".csv":
@@ -50,6 +53,14 @@ def export_table(run: StoredRun, table: str, path: Path, agent: str | None = Non
             else:
                 file.write(json.dumps(row) + "\n")
     return count
+
+
+def _holds_transcripts(path: Path) -> bool:
+    """A table can be exported again, but a transcript may be the only record of paid calls."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return any(map(_TURNS.search, islice(file, 1_000)))
 
 
 def _rows(run: StoredRun, table: str, agent: str | None) -> Iterator[Mapping[str, object]]:

@@ -31,7 +31,7 @@ def check_folder(folder: Path) -> None:
 
 def replaceable(page: Path) -> Path:
     """For a file that the user did not name."""
-    if page.exists() and not _is_ours(page):
+    if page.exists() and not is_our_page(page):
         raise InputError(f"{page}: zopa did not write it, and will not replace it")
     return page
 
@@ -48,15 +48,15 @@ def write_folder(collection: Collection, folder: Path, pages: int) -> Path:
     write(folder / "findings.md", writeup(contents))
     index = write(folder / "index.html", study_page(contents, set(paged)))
     # A page left from an earlier report could show what this one leaves out.
-    for page in filter(_is_ours, stale):
+    for page in filter(is_our_page, stale):
         page.unlink()
     return index
 
 
-def write(path: Path, text: str) -> Path:
+def write(path: Path, text: str, backup: bool = False) -> Path:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_file(path, text.encode(errors="backslashreplace"))
+        write_file(path, text.encode(errors="backslashreplace"), backup=backup)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     return path
@@ -78,7 +78,7 @@ def _sample(contents: Contents, most: int) -> list[int]:
     return sorted(islice(wanted, most), key=lambda place: entries[place].setting.game.name)
 
 
-def _is_ours(page: Path) -> bool:
+def is_our_page(page: Path) -> bool:
     if not page.is_file():
         return False
     with page.open("rb") as file:
