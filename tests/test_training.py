@@ -2,6 +2,7 @@
 
 import copy
 import json
+import math
 import pickle
 from collections import Counter
 from functools import partial
@@ -66,7 +67,7 @@ def test_the_deadline_terminates_and_a_losing_deal_without_a_zone_scores_below_0
         env.step(PASS)
     price = 100 if env.reset(seed=0)[1]["party"] == "Buyer" else 0
     loss = json.dumps({"action": "propose", "deal": {"Price": price}})
-    assert rollout(env, 0, lambda messages: loss)[1] == -70 / 30
+    assert rollout(env, 0, lambda messages: loss)[1] == -1
 
 
 def test_the_policy_is_told_exactly_what_a_model_is(provider):
@@ -91,6 +92,35 @@ def test_a_reward_may_be_a_metric_or_a_function():
     assert efficiency == scores["efficiency"] > 0
     own = reward(lambda episode: episode["surplus"][episode["party"]] - episode["turns"])[0]
     assert own == reward("surplus")[0] - scores["turns"]
+
+
+@pytest.mark.parametrize("given", [math.nan, math.inf, -math.inf, 10**400, None, "1"])
+def test_a_reward_that_is_no_finite_number_is_refused(given):
+    env = zopa.Env("price", reward=lambda episode: given)
+    with pytest.raises(zopa.InputError, match="must be a finite number"):
+        rollout(env, 0)
+    assert env.reset(seed=1)[0]
+
+
+def test_by_default_stonewalling_earns_less_than_haggling():
+    def stonewall(view):
+        for offer in view.offers:
+            last_chance = not view.turns_left and view.seat not in offer.supporters
+            if last_chance and view.surplus(offer.deal) >= 0:
+                return view.accept(offer)
+        return view.propose(max(range(view.space.size), key=view.surplus))
+
+    env = zopa.Env(PROCUREMENT)
+    opponent = env.reset(seed=0)[1]["opponent"]
+    lineups = [["stonewall", opponent], ["linear", opponent]]
+    plan = {"games": PROCUREMENT, "agents": {"stonewall": stonewall}, "lineups": lineups}
+    zopa.run(plan | {"cross": ["seat", "opener"]}, "run")
+    earned = Counter()
+    for scores in zopa.score("run"):
+        for party, agent in scores["seats"].items():
+            earned[agent] += scores["share"][party] or 0
+    assert opponent == "field"
+    assert earned["stonewall"] < earned["linear"] / 2
 
 
 def test_after_an_opponents_fault_no_reply_is_taken_for_its_move():

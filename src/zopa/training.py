@@ -1,7 +1,9 @@
 """A text environment, in which a model in training holds one seat and scripts hold the others."""
 
+import math
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -24,13 +26,12 @@ from zopa.study import category_of
 from zopa.study.definition import parse_games
 
 Reward = Callable[[Transcript, int], float]
-"""Of an episode that has ended, to a seat."""
+"""A finished episode's reward for one seat."""
 
-_CLASSICS = ("boulware", "linear", "conceder", "tit-for-tat")
 _MOST_DRAWS = 1_000
 
 
-class Info(TypedDict):
+class EnvInfo(TypedDict):
     """`invalid` is the fault of the latest reply. The transcript holds every party's sheet."""
 
     game: str
@@ -41,7 +42,9 @@ class Info(TypedDict):
     transcript: Transcript
 
 
-class _Play(NamedTuple):
+class _Rollout(NamedTuple):
+    """The episode under way. `strategies` has None in the trained model's seat."""
+
     episode: Episode
     conversation: Conversation
     strategies: list[Strategy | None]
@@ -51,8 +54,9 @@ class _Play(NamedTuple):
 
 
 class Env:
-    """`games` are given as in a study file. The settings are those of a model's conversation.
+    """A reinforcement-learning environment whose observations and actions are chat messages.
 
+    `games` are given as in a study file. `settings` are those of a model seat's conversation.
     `reward` is a metric's name, or a function of the scored episode. A shallow copy shares the
     games, and plays episodes of its own.
     """
@@ -60,7 +64,7 @@ class Env:
     def __init__(
         self,
         games: GameSource | Sequence[GameSource],
-        opponents: AgentSource | Sequence[AgentSource] = _CLASSICS,
+        opponents: AgentSource | Sequence[AgentSource] = "field",
         *,
         reward: str | Callable[[dict[str, Any]], float] = "share",
         **settings: object,
@@ -72,10 +76,10 @@ class Env:
             raise InputError("opponents: at least one is needed")
         self._games = parse_games(Node(games, "games"), Path(), 0, held_out=is_on_a_card)
         self._reward = _reward(reward, self._games)
-        self._play: _Play | None = None
+        self._rollout: _Rollout | None = None
         self._next_seed: int | None = None
 
-    def reset(self, seed: int | None = None) -> tuple[list[Message], Info]:
+    def reset(self, seed: int | None = None) -> tuple[list[Message], EnvInfo]:
         """Draws a game, a seat, an opponent and an opener, and plays up to the seat's first turn.
 
         Without a seed, it goes on from the last one.
@@ -85,35 +89,36 @@ class Env:
         rng = Random(f"env/{operator.index(seed)}")
         self._next_seed = rng.getrandbits(48)
         for _ in range(_MOST_DRAWS):
-            play = self._play = self._draw(rng, operator.index(seed))
-            if not play.episode.over:
-                play.conversation.ask()
-                return play.conversation.messages, _info(play)
+            rollout = self._rollout = self._draw(rng, operator.index(seed))
+            if not rollout.episode.over:
+                rollout.conversation.ask()
+                return rollout.conversation.messages, _info(rollout)
         raise InputError("in these games, the opponents end every episode before your first turn")
 
-    def step(self, reply: str | Reply) -> tuple[list[Message], float, bool, bool, Info]:
+    def step(self, reply: str | Reply) -> tuple[list[Message], float, bool, bool, EnvInfo]:
         """Gives the messages so far, the reward, `terminated`, `truncated` and the info.
 
         The deadline is part of the game, so nothing is ever truncated.
         """
-        play = self._play
-        if play is None or play.episode.over:
+        rollout = self._rollout
+        if rollout is None or rollout.episode.over:
             raise InputError("no episode is under way; call reset() first")
         text = reply.text if isinstance(reply, Reply) else reply
         if not isinstance(text, str):
             raise InputError(f"step takes the text of a reply, not {quote(reply)}")
-        episode, conversation = play.episode, play.conversation
+        episode, conversation = rollout.episode, rollout.conversation
         call = Call(episode.game.names[episode.seat], len(episode.turns), conversation.ask())
         call.result, call.reply = "reply", Node(text, "").text()
         reading = hear(conversation, call)
-        play.calls.append(call.to_json())
+        rollout.calls.append(call.to_json())
         if reading:
-            episode.apply(*reading, play.calls.copy())
-            play.calls.clear()
-            self._play = None  # if an opponent fails, the next reply must not be taken for its move
-            play_scripts(episode, play.strategies)
-            self._play = play
-        info, reward = _info(play), 0.0
+            episode.apply(*reading, rollout.calls.copy())
+            rollout.calls.clear()
+            # If an opponent fails, the next reply must not be taken for that opponent's move.
+            self._rollout = None
+            play_scripts(episode, rollout.strategies)
+            self._rollout = rollout
+        info, reward = _info(rollout), 0.0
         if episode.over:
             reward = self._reward(info["transcript"], conversation.view.seat)
         else:
@@ -122,9 +127,9 @@ class Env:
 
     def __getstate__(self) -> dict[str, object]:
         """A copy has no episode until its own `reset`."""
-        return {**vars(self), "_play": None}
+        return {**vars(self), "_rollout": None}
 
-    def _draw(self, rng: Random, seed: int) -> _Play:
+    def _draw(self, rng: Random, seed: int) -> _Rollout:
         game, opponent = rng.choice(self._games), rng.choice(self._opponents)
         seat, opener = rng.randrange(len(game.parties)), rng.randrange(len(game.parties))
         episode, script = Episode(game, opener, rng.getrandbits(48)), opponent.player
@@ -132,30 +137,30 @@ class Env:
         strategies = [None if v.seat == seat else script.sit(game, v) for v in episode.views]
         play_scripts(episode, strategies)
         conversation = Conversation(episode.views[seat], self._style)
-        return _Play(episode, conversation, strategies, opponent.label, seed, [])
+        return _Rollout(episode, conversation, strategies, opponent.label, seed, [])
 
 
 def _script(source: Node) -> Agent:
     agent = resolve_agent(source, Path())
     if agent.is_remote or agent.is_human:
-        source.fail(f"{agent.label} is no script; a step has no journal or budget for its calls")
+        source.fail(f"{agent.label} is no script, and Env can neither budget nor save its calls")
     return agent
 
 
-def _info(play: _Play) -> Info:
+def _info(rollout: _Rollout) -> EnvInfo:
     """Rollouts from one seed share an id only if they end with the same conversation."""
-    game, seat = play.episode.game, play.conversation.view.seat
-    name = f"{game.name}-{play.seed}"
-    if play.episode.over:
-        name += f"-{digest([play.opponent, play.conversation.texts[1:]])[:8]}"
-    seats = ["policy" if each is None else play.opponent for each in play.strategies]
+    game, seat = rollout.episode.game, rollout.conversation.view.seat
+    name = f"{game.name}-{rollout.seed}"
+    if rollout.episode.over:
+        name += f"-{digest([rollout.opponent, rollout.conversation.texts[1:]])[:8]}"
+    seats = ["policy" if each is None else rollout.opponent for each in rollout.strategies]
     return {
         "game": game.name,
         "party": game.names[seat],
-        "opponent": play.opponent,
-        "seed": play.seed,
-        "invalid": play.conversation.fault,
-        "transcript": play.episode.transcript(name, seats, {"seat": game.names[seat]}),
+        "opponent": rollout.opponent,
+        "seed": rollout.seed,
+        "invalid": rollout.conversation.fault,
+        "transcript": rollout.episode.transcript(name, seats, {"seat": game.names[seat]}),
     }
 
 
@@ -172,11 +177,21 @@ def _own_reward(
     reward: Callable[[dict[str, Any]], float], transcript: Transcript, seat: int
 ) -> float:
     party = transcript.game.names[seat]
-    return float(reward({**referee.score(transcript), "party": party, "transcript": transcript}))
+    given = reward({**referee.score(transcript), "party": party, "transcript": transcript})
+    with suppress(TypeError, ValueError, OverflowError):
+        if math.isfinite(given):  # one NaN would spread to every weight of the model in training
+            return float(given)
+    raise InputError(
+        f"reward: the function returned {quote(given)} for {party} in episode {transcript.id};"
+        " a reward must be a finite number"
+    )
 
 
 def _metric_reward(metric: Metric, transcript: Transcript, seat: int) -> float:
-    """A game with no zone has no share or efficiency. There, no deal is 0 and a loss is below 0."""
+    """The seat's scaled surplus stands in for an undefined metric, such as a share with no zone.
+
+    So no deal is worth 0 there, and a deal at a loss as little as -1.
+    """
     game, scores = transcript.game, referee.outcome(transcript.game, transcript.ending)
     setting = Setting(game, game.name, category_of(game, None), "original", None)
     seen = metric.of(setting, scores, seat, own_gap=True)
@@ -184,4 +199,4 @@ def _metric_reward(metric: Metric, transcript: Transcript, seat: int) -> float:
         return seen.value
     surplus, sheet = scores["surplus"], game.sheets[seat]
     assert surplus is not None
-    return surplus[game.names[seat]] / sheet.scale
+    return max(-1.0, min(1.0, surplus[game.names[seat]] / sheet.scale))
