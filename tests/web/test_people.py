@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from builders import haggle
 from mock_provider import OUTPUT_TOKENS, Raw
 from participant import Participant, fetch, knock
 
@@ -227,7 +228,7 @@ def test_consent_then_questions_then_the_code_and_the_debrief():
         person.send("answers", {"fair": "no", "notes": "my own words"})
         person.send("answers", {"fair": "yes"})
         assert person.closing()["code"] == "C0DE"
-        assert person.debrief()["better"]["extra"] == "150"  # half of the 300 between the limits
+        assert person.debrief()["valued"]
     (row,) = people_rows()
     assert (row["participant"], row["consented"], row["status"]) == ("'=sum(1)", "true", "walked")
     assert (row["answer.fair"], row["answer.notes"]) == ("no", "my own words")
@@ -253,6 +254,33 @@ def test_the_debrief_finds_the_trade_that_was_missed_and_the_loss_that_was_taken
     assert (lost["share"], lost["better"]["deal"]["sign"]) == (None, 1)
     assert lost["costliest"]["played"]["action"] == "accept"
     assert float(lost["costliest"]["cost"]) >= 13
+
+
+def all_that_a_buyer_is_sent(cost, deal, **people):
+    """Against a seller who is a person too, so that the moves do not depend on the `cost`."""
+    plan = study(["human", "human"], game=haggle(cost=cost), people=people)
+    with zopa.serve(plan, f"run-{cost}") as serving:
+        buyer, seller = (Participant(link).ready() for link in serving.links)
+        if deal:
+            buyer.move("propose", deal=["60"])
+            seller.move("accept", offer="P1")
+        else:
+            buyer.move("walk")
+        buyer.closing()
+        return fetch(buyer.url), buyer.scene, buyer.debrief()
+
+
+@pytest.mark.parametrize("people", [{}, {"debrief": True}, {"debrief": "own"}])
+@pytest.mark.parametrize("deal", [False, True])
+def test_in_a_study_nothing_that_a_person_is_sent_depends_on_the_others_limit(deal, people):
+    wide, narrow, no_zone = (all_that_a_buyer_is_sent(c, deal, **people) for c in (20, 55, 90))
+    assert wide == narrow == no_zone
+    assert wide[-1]["valued"]
+
+
+def test_the_full_debrief_shows_what_was_left_on_the_table():
+    *_, debrief = all_that_a_buyer_is_sent(30, False, debrief="full")
+    assert debrief["better"]["extra"] == "20"  # half of the 40 between the limits
 
 
 def test_a_study_can_turn_the_debrief_off():

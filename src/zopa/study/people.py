@@ -1,8 +1,9 @@
 """What a study asks of the people who take its seats: the `people` of a study file."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 from zopa.document import Node, fold, quote
 from zopa.document.shapes import (
@@ -18,6 +19,9 @@ from zopa.document.shapes import (
     mapping_of,
     real,
 )
+from zopa.errors import InputError
+
+DebriefLevel = Literal["none", "own", "full"]
 
 _A_WEEK = 604_800
 _SECONDS = real(0.01, _A_WEEK)
@@ -58,6 +62,12 @@ def _address(node: Node) -> str:
     return node.name()
 
 
+def _debrief(node: Node) -> DebriefLevel:
+    with suppress(InputError):
+        return "own" if node.flag() else "none"
+    return node.choice(get_args(DebriefLevel), "debrief")
+
+
 _LIMIT = either(_seconds, _SECONDS, choice(["unlimited"], "limit"))
 
 
@@ -75,7 +85,11 @@ class People:
         mapping_of(either(_question, NAME, _QUESTION), Count("questions", 0, 50)),
         "Asked after the game, by the names of their columns.",
     ] = field(default_factory=dict)
-    debrief: Annotated[bool, FLAG, "Whether people are told how they did."] = True
+    debrief: Annotated[
+        DebriefLevel,
+        either(_debrief, choice(get_args(DebriefLevel), "debrief"), FLAG),
+        "`own` uses only what a person knew. `full` reads every sheet, and gives limits away.",
+    ] = "own"
     completion_code: Annotated[str | None, NAME, "Shown to those who finish."] = None
     completion_url: Annotated[
         str | None, Shape(_address, {"type": "string"}), "A link for those who finish."

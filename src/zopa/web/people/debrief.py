@@ -1,12 +1,17 @@
-"""How a person did. It reads every sheet, and gives figures in the person's own points alone."""
+"""What a participant is told after the game about how they did.
 
-from typing import TypedDict
+Participants talk to later ones, so only the full debrief may depend on another party's sheet. Even
+a share of the best possible deal gives away the other side's limit.
+"""
+
+from contextlib import suppress
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from zopa.episode import Transcript, replay
 from zopa.errors import InputError
-from zopa.game import Deal, Floats, Game
+from zopa.game import Floats
 from zopa.protocol import Action, Move
 from zopa.referee import outcome, regrets
 from zopa.report.formats import percent
@@ -38,53 +43,47 @@ class BetterDeal(TypedDict):
 
 
 class Debrief(TypedDict):
-    """`valued` is false where the turns could not be judged."""
+    """`valued` is false where the turns could not be judged. The last two keys read every sheet."""
 
-    share: str | None
-    better: BetterDeal | None
     valued: bool
     costliest: CostliestTurn | None
+    share: NotRequired[str | None]
+    better: NotRequired[BetterDeal | None]
 
 
-def debrief(transcript: Transcript, seat: int) -> Debrief:
-    game, name = transcript.game, transcript.game.names[seat]
-    scores = outcome(game, transcript.ending)
-    share = (scores["share"] or {}).get(name)
-    x = np.array(list((scores["surplus"] or {}).values()))
-    # After a loss or a walk, what there was to beat is no deal at all.
-    stands = x[seat] >= 0 and seat not in transcript.ending.walked
-    better, sheet = _better_deal(game, seat, x * stands), game.sheets[seat]
-    valued = len(transcript.turns) <= _MOST_TURNS
-    try:
-        costliest = _costliest(transcript, seat) if valued else None
-    except InputError:
-        valued, costliest = False, None
-    return {
-        "share": percent(share) if share and share > 0 else None,
-        "better": None
-        if better is None
-        else {"deal": shown_deal(sheet, better), "extra": amount(sheet.surplus(better) - x[seat])},
-        "valued": valued,
-        "costliest": costliest,
-    }
+def debrief(transcript: Transcript, seat: int, full: bool) -> Debrief:
+    shown: Debrief = {"valued": False, "costliest": None}
+    if len(transcript.turns) <= _MOST_TURNS:
+        with suppress(InputError):  # the game is too large for the oracle
+            shown = {"valued": True, "costliest": _costliest(transcript, seat)}
+    if full:
+        game = transcript.game
+        scores = outcome(game, transcript.ending)
+        share = (scores["share"] or {}).get(game.names[seat])
+        shown["share"] = percent(share) if share and share > 0 else None
+        surpluses = np.array(list((scores["surplus"] or {}).values()))
+        shown["better"] = _better_deal(transcript, seat, surpluses)
+    return shown
 
 
-def _better_deal(game: Game, seat: int, x: Floats) -> Deal | None:
-    """One that gives this seat more and nobody less, with the gain shared as evenly as can be."""
-    solved = geometry(game)
-    tolerance = tolerances(game.sheets)
-    gains = solved.frontier.x - x
+def _better_deal(transcript: Transcript, seat: int, surpluses: Floats) -> BetterDeal | None:
+    """A deal that gives this seat more and nobody less, with the gain shared most evenly."""
+    game, sheet = transcript.game, transcript.game.sheets[seat]
+    solved, tolerance = geometry(game), tolerances(game.sheets)
+    # After a loss or a walk-away, the outcome to improve on is no deal.
+    lost_or_left = surpluses[seat] < 0 or seat in transcript.ending.walked
+    gains = solved.frontier.x - (0 if lost_or_left else surpluses)
     rows = np.flatnonzero((gains >= -tolerance).all(axis=1) & (gains[:, seat] > tolerance[seat]))
     if not len(rows):
         return None
     scaled = gains[rows] / solved.scale
-    return int(
-        solved.frontier.deals[rows[np.lexsort((scaled.sum(axis=1), scaled.min(axis=1)))[-1]]]
-    )
+    fairest = rows[np.lexsort((scaled.sum(axis=1), scaled.min(axis=1)))[-1]]
+    deal = int(solved.frontier.deals[fairest])
+    return {"deal": shown_deal(sheet, deal), "extra": amount(sheet.surplus(deal) - surpluses[seat])}
 
 
 def _costliest(transcript: Transcript, seat: int) -> CostliestTurn | None:
-    """By the private oracle: it is only fair to judge a move by what its maker could know."""
+    """Judged by the private oracle, which reads only this seat's sheet and the public moves."""
     worst = max(regrets(transcript, "private", {seat}), key=lambda each: each.regret, default=None)
     if worst is None or worst.scaled < _TRIFLE:
         return None

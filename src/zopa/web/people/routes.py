@@ -130,7 +130,8 @@ class Routes:
             raise NotNow("There is no debrief to show.")
         if guest not in self._debriefs:
             transcript = guest.sitting.public.transcript()
-            work = self._lane.run(lambda: debrief(transcript, guest.visit.seat))
+            full = self._people.debrief == "full"
+            work = self._lane.run(lambda: debrief(transcript, guest.visit.seat, full))
             self._debriefs[guest] = asyncio.ensure_future(work)
         return _json(await asyncio.shield(self._debriefs[guest]))
 

@@ -94,7 +94,7 @@ def has_questions(guest: Guest, people: People) -> bool:
 def has_debrief(guest: Guest, people: People) -> bool:
     """It comes after the questions, whose answers it would colour."""
     known = guest.sitting.public.table.status is not None and not guest.visit.departure
-    return people.debrief and known and not has_questions(guest, people)
+    return people.debrief != "none" and known and not has_questions(guest, people)
 
 
 def _closing(guest: Guest, people: People, how: str) -> Closing:

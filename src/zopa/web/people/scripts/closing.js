@@ -37,7 +37,7 @@ function costliest({ valued, costliest: turn }) {
   if (!turn) return html("p", {}, "Judged by what you knew at the time, none of your moves was costly.");
   const side = (title, move) => html("div", { class: "card" }, html("p", { class: "kicker" }, title), described(move));
   return [
-    html("p", {}, `${roundName(turn.round)}: another move would have been worth about ${points(turn.cost)} more. This is an estimate, from what you knew at the time.`),
+    html("p", {}, `${roundName(turn.round)}: another move would have been worth about ${points(turn.cost)} more. This estimate uses only what you knew at the time, and weighs each offer by its chance of being accepted.`),
     html("div", { class: "pair" }, side("Your move", turn.played), side("A better one", turn.better)),
   ];
 }
@@ -70,7 +70,7 @@ async function showDebrief(closing) {
     fill(
       node,
       [html("h2", {}, "How you did"), html("p", {}, howYouDid(debrief, closing))],
-      [html("h2", {}, "What was left on the table"), leftOnTheTable(debrief, closing)],
+      "better" in debrief && [html("h2", {}, "What was left on the table"), leftOnTheTable(debrief, closing)],
       [html("h2", {}, "Your costliest turn"), costliest(debrief)],
     );
   } catch {
