@@ -109,7 +109,7 @@ def reachable(root):
 def test_no_view_leads_to_the_game_or_to_another_sheet(game):
     def spy(view):
         found = [each for each in reachable(view) if isinstance(each, Sheet | Game)]
-        assert [id(each) for each in found] == [id(game.sheets[view.seat])]
+        assert found == [game.sheets[view.seat]]
         return view.wait()
 
     assert zopa.play(game, spy).status == "deadline"

@@ -430,3 +430,19 @@ def test_a_remote_agents_card_is_found_again_and_shows_its_cost(cli, small_suite
     cost, calls = first["cost"], len(asked.split())
     assert Decimal(cost["settled_usd"]) == 2 * Decimal(cost["per_negotiation"]["usd"])
     assert (Decimal(cost["settled_usd"]), cost["calls"]) == (calls * Decimal("0.01"), calls)
+
+
+@pytest.mark.parametrize("kind", ["plain", "async"])
+def test_a_reply_just_after_the_timeout_is_saved_with_its_cost(kind):
+    def plain(messages):
+        threading.Event().wait(0.3)
+        return zopa.Reply(PASS, "0.25")
+
+    async def waiting(messages):
+        return await asyncio.to_thread(plain, messages)
+
+    late = zopa.chat_agent(max_cost_usd=1, timeout=0.05)(plain if kind == "plain" else waiting)
+    state = zopa.run(study(late), "run", budget=5)
+    (call,) = next(zopa.load("run").transcripts()).calls
+    assert (state["unknown"], call["reply"], zopa.verify("run")["ok"]) == (1, PASS, True)
+    assert (state["spend"]["settled_usd"], state["spend"]["reserved_usd"]) == ("0.25", "0")

@@ -31,7 +31,7 @@ def load_own(spec: str) -> OwnMetric:
     """From `file.py:name`."""
     file, _, name = spec.rpartition(":")
     try:
-        function: OwnMetric = from_file(Path(file), name)[0]
+        function: OwnMetric = from_file(Path(file), name).target
     except InputError as error:
         raise InputError(f"metric {str(error).removeprefix('agent ')}") from error
     return function

@@ -14,7 +14,7 @@ from zopa.errors import InputError, needs
 from zopa.game import parse_seat
 from zopa.interop.encoding import Encoding
 from zopa.library import GameSource, load_game
-from zopa.protocol import Move, View
+from zopa.protocol import Move, PrivateView, View
 from zopa.referee import outcome
 
 with needs("pettingzoo"):
@@ -64,6 +64,7 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
         self._episode = Episode(game, opener, self._seed, order)
         self._table = self._episode.table
         self._views = dict(zip(names, self._episode.views, strict=True))
+        self._handed_out: dict[str, PrivateView] = {}
         self.agents = list(names)
         self.agent_selection = names[opener]
         self.rewards = dict.fromkeys(names, 0.0)
@@ -86,6 +87,8 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
         if action is None:
             raise InputError(f"{self.agent_selection} must move; to pass, give action 0")
         self._episode.apply(self.move(action))
+        for each in self._handed_out.values():  # a view follows the negotiation
+            each.current()
         self.agent_selection = self.game.names[table.seat]
         if table.status is not None:
             self._pay()
@@ -107,7 +110,9 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
 
     def view(self, agent: str) -> View:
         """What a zopa agent in that seat is handed."""
-        return self._views[agent]
+        if agent not in self._handed_out:
+            self._handed_out[agent] = PrivateView(self._views[agent])
+        return self._handed_out[agent].current()
 
     def move(self, action: int) -> Move:
         """What an action means now."""

@@ -3,6 +3,7 @@
 from zopa.protocol.board import Board, Phase
 from zopa.protocol.moves import ACTIONS, Action, Event, Move, Offer
 from zopa.protocol.pass_rule import PassRule, pass_rule
+from zopa.protocol.private_view import PrivateView
 from zopa.protocol.table import Status, Table
 from zopa.protocol.view import View, clone_view, view_before_play
 
@@ -15,6 +16,7 @@ __all__ = [
     "Offer",
     "PassRule",
     "Phase",
+    "PrivateView",
     "Status",
     "Table",
     "View",

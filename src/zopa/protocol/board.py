@@ -39,9 +39,10 @@ class Board:
         self._seat_only(frozenset(range(seats)))
 
     def clone(self) -> Self:
-        """A copy that later moves on either board leave alone."""
+        """A copy that shares nothing which can change, but for the rules."""
         other = copy(self)
         other.live, other.history = self.live.copy(), self.history.copy()
+        other.pass_rule, other._last_offers = copy(self.pass_rule), self._last_offers.copy()
         return other
 
     def _seat_only(self, present: frozenset[int]) -> None:
@@ -146,7 +147,7 @@ class Board:
 
 
 @lru_cache(maxsize=256)
-def _speaking_orders(seats: int, present: frozenset[int]) -> list[tuple[int, ...]]:
+def _speaking_orders(seats: int, present: frozenset[int]) -> tuple[tuple[int, ...], ...]:
     """The order of speaking, for each seat that a round may start from."""
     circles = ((*range(first, seats), *range(first)) for first in range(seats))
-    return [tuple(seat for seat in circle if seat in present) for circle in circles]
+    return tuple(tuple(seat for seat in circle if seat in present) for circle in circles)

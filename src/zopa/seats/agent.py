@@ -13,9 +13,10 @@ from zopa.errors import InputError
 from zopa.game import Game
 from zopa.scripts import SCRIPTS
 from zopa.seats.code import unwrapped
-from zopa.seats.loading import from_file, installed
+from zopa.seats.credentials import refuse_secrets
+from zopa.seats.loading import Code, from_file, from_package, installed
 from zopa.seats.players import Identity, Player, Remote, Scripted
-from zopa.seats.spec import Code, Kind, Spec, Versions
+from zopa.seats.spec import Kind, Spec, Versions
 
 AgentSource = str | Mapping[str, object] | Callable[..., Any]
 T = TypeVar("T")
@@ -65,6 +66,8 @@ class Agent:
 
     def check(self, game: Game) -> None:
         """Raises `InputError` if it cannot play the game."""
+        if self.spec.code:
+            self.spec.code.check_imports()
         if isinstance(self.player, Scripted) and self.player.check:
             self.player.check(game)
 
@@ -81,7 +84,7 @@ class Agent:
 
     def recipe(self) -> Recipe:
         spec, code = self.spec, self.spec.code
-        if code and code.identity is None:
+        if code and code.source is None:
             raise InputError(
                 f"agent {self.label}: workers can only load it if it is named as file.py:Name"
             )
@@ -108,16 +111,18 @@ def resolve_spec(node: Node, folder: Path, base_url: str | None = None) -> Spec:
     else:
         label, given = named.name(), False
         name, typed = split_settings(label)
+    refuse_secrets(Node(name, node.source or "agent", node.path, node.line))
     source = node.source or f"agent {quote(name)}"
     settings = Node(Entries((*typed, *entries.items())), source, node.path, node.line)
-    code = Code(named.value) if given else _named_code(name, settings, folder)
+    refuse_secrets(settings)
+    code = Code(named.value, name) if given else _named_code(name, folder)
     return Spec(label, name, settings, folder, base_url, code)
 
 
 def restore_agent(recipe: Recipe) -> Agent:
     """A scripted agent, made again in another process."""
     settings = Node(recipe.settings, f"agent {quote(recipe.label)}")
-    code = _named_code(recipe.name, settings, Path())
+    code = _named_code(recipe.name, Path())
     spec = Spec(recipe.label, recipe.name, settings, code=code, frozen=recipe.versions)
     agent = Agent(recipe.label, _player(spec), spec)
     if agent.identity != recipe.identity:
@@ -141,22 +146,13 @@ def _shown(setting: Node) -> object:
     return value.__name__ if inspect.isfunction(value) else value
 
 
-def _named_code(name: str, settings: Node, folder: Path) -> Code | None:
+def _named_code(name: str, folder: Path) -> Code | None:
     """What `file.py:Name` or the name of an installed agent stands for."""
     file, _, attribute = name.rpartition(":")
     if file.lower().endswith(".py"):
-        target, digest = from_file(folder / file, attribute)
-        identity = {"code": attribute, "source": digest, "settings": settings.data()}
-        return Code(target, identity, str((folder / file).resolve()))
-    if fold(name) in SCRIPTS or fold(name) not in installed():
-        return None
-    entry = installed()[fold(name)]
-    version = entry.dist.version if entry.dist else None
-    try:
-        target = entry.load()
-    except (ImportError, AttributeError) as error:
-        raise InputError(f"agent {name}: cannot load {entry.value}: {error}") from error
-    return Code(target, {"plugin": fold(name), "version": version, "settings": settings.data()})
+        return from_file(folder / file, attribute)
+    is_installed = fold(name) not in SCRIPTS and fold(name) in installed()
+    return from_package(fold(name)) if is_installed else None
 
 
 @cache

@@ -18,6 +18,11 @@ def unwrapped(code: Any) -> Any:
     return code.func if isinstance(code, partial) else code
 
 
+def takes_settings(code: Any) -> Any:
+    """What is called with an agent's settings: its class, or else the function that moves."""
+    return code if inspect.isclass(unwrapped(code)) else getattr(code, "move", code)
+
+
 def is_async(code: Any) -> bool:
     """Whether what decides its moves is declared with `async def`."""
     inner = unwrapped(code)
@@ -32,6 +37,7 @@ def for_one_seat(code: Any, keywords: Keywords) -> Callable[[View], Any]:
 
     The keywords are the class's, or else the function's.
     """
+    keywords = Node(keywords, "settings").data()  # with lists and dicts of its own
     if inspect.isclass(unwrapped(code)):
         agent = code(**keywords)
         decide: Callable[[View], Any] = getattr(agent, "move", agent)

@@ -1,24 +1,22 @@
 """What a user's own remote agents share: a time limit, a most cost, and faults as unknowns."""
 
 import asyncio
-import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Self
 
 from zopa.calls import Call, Request
-from zopa.document import Node, fold, usd
+from zopa.document import Node, usd
 from zopa.errors import Stopped
 from zopa.game import Game
 from zopa.protocol import Table
 from zopa.seats.blame import fault_in_words
-from zopa.seats.code import Keywords
-from zopa.seats.players import Identity, Player, Remote
-from zopa.seats.spec import Spec
+from zopa.seats.players import Player, Remote
 from zopa.seats.threads import Exited
 
 LIMIT_KEYS = ("max_cost_usd", "timeout")
+_LEAST_GRACE, _MOST_GRACE = 2, 30  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,27 +44,6 @@ class Answer:
     memo: str | None = None
 
 
-def share_settings(
-    spec: Spec, ours: Sequence[str], code: Callable[..., object]
-) -> tuple[dict[str, Node], Keywords]:
-    """Our settings, and the code's keywords. It gets one of ours too if it has such a parameter."""
-    settings = spec.settings.items()
-    named = inspect.signature(code).parameters if callable(code) else ()
-    given = {fold(k): node for k, node in settings.items() if fold(k) in ours and not node.is_null}
-    keywords = {k: node.data() for k, node in settings.items() if fold(k) not in ours or k in named}
-    return given, keywords
-
-
-def without_limits(identity: Identity, keywords: Keywords, also: Sequence[str] = ()) -> Identity:
-    """Limits shape no move, so they may change on a resume, unless the agent reads them too."""
-    if "settings" not in identity:
-        return identity
-    settings = identity["settings"].items()
-    left_out = (*LIMIT_KEYS, *also)
-    kept = {key: value for key, value in settings if key in keywords or fold(key) not in left_out}
-    return {**identity, "settings": kept}
-
-
 class OwnRemote(Remote):
     limits: Limits
     tries = 1
@@ -85,10 +62,15 @@ class OwnRemote(Remote):
 
 @dataclass
 class OwnRequest(Request):
-    """A call that failed may have been paid for, so it is never made again."""
+    """A call that failed may have been paid for, so it is never made again.
+
+    If it `hears_late`, it waits a little past the timeout. An answer that comes then is not
+    played, but it is saved with its cost.
+    """
 
     limits: Limits
     answer: Callable[[], Awaitable[Answer]]
+    hears_late: bool = False
 
     def worst_case(self, call: Call) -> Decimal | None:
         return self.limits.max_cost_usd
@@ -97,25 +79,31 @@ class OwnRequest(Request):
         return self.limits if budgeted else None
 
     async def send(self, call: Call) -> None:
-        work = asyncio.ensure_future(self.answer())
+        work, timeout = asyncio.ensure_future(self.answer()), self.limits.timeout
         try:
-            await asyncio.wait([work], timeout=self.limits.timeout)
+            _, late = await asyncio.wait([work], timeout=timeout)
+            if late and self.hears_late:
+                await asyncio.wait([work], timeout=min(max(timeout, _LEAST_GRACE), _MOST_GRACE))
         finally:
-            late = work.cancel()
+            unheard = work.cancel() or work.cancelled()
         if self.limits.max_cost_usd == 0:
             call.cost_usd = "0"
-        if late:
-            call.result, call.error = "lost", f"no answer in {self.limits.timeout:g} s"
-        elif work.cancelled():
-            call.result, call.error = "lost", "the agent's task was cancelled"
-        elif isinstance(error := work.exception(), Exited):  # unlike `Stopped`, it may have paid
+        error = None if unheard else work.exception()
+        if not (unheard or error):
+            answer = work.result()
+            call.reply, call.response = answer.text, answer.memo
+            call.cost_usd = call.cost_usd if answer.cost is None else usd(answer.cost)
+        if isinstance(error, Exited):  # unlike `Stopped`, it may have paid
             call.result, call.error = "lost", str(error)
             self.stop = call.error
+        elif late:
+            saved = "" if call.reply is None else "; its late reply is saved, but was not played"
+            call.result, call.error = "lost", f"no answer in {timeout:g} s{saved}"
+        elif unheard:
+            call.result, call.error = "lost", "the agent's task was cancelled"
         elif isinstance(error, Stopped):
             call.result, call.error = "halt", str(error) or "the agent asked to stop"
         elif error:
             call.result, call.error = "lost", f"the agent failed: {fault_in_words(error)}"
         else:
-            answer = work.result()
-            call.result, call.reply, call.response = "reply", answer.text, answer.memo
-            call.cost_usd = call.cost_usd if answer.cost is None else usd(answer.cost)
+            call.result = "reply"

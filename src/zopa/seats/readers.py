@@ -34,8 +34,6 @@ from zopa.seats.own import (
     Answer,
     Limits,
     OwnRequest,
-    share_settings,
-    without_limits,
 )
 from zopa.seats.players import Identity
 from zopa.seats.replies import as_answer, called
@@ -127,14 +125,14 @@ class _FunctionReader(RemoteReader):
         code = spec.code.target
         if inspect.isclass(code) or not callable(code):
             raise InputError(f"reader {spec.label}: expected a function, which takes a question")
-        given, keywords = share_settings(spec, LIMIT_KEYS, code)
+        given, keywords = spec.share_settings(LIMIT_KEYS, code)
         with blame(spec.label, "reader"):  # wrong settings must show before any money is spent
             inspect.signature(code).bind("question", **keywords)
         self._function, self._limits = partial(code, **keywords), Limits().updated(given)
-        self.identity = {**without_limits(spec.code_identity(), keywords), "settings": keywords}
+        self.identity = spec.code_identity(keywords)
 
     def _request(self, question: str, space: DealSpace) -> Request:
-        return OwnRequest(self._limits, partial(self._answer, question))
+        return OwnRequest(self._limits, partial(self._answer, question), hears_late=True)
 
     def likely_call(self, space: DealSpace) -> Decimal | None:
         return Decimal(0) if self._limits.max_cost_usd == 0 else None

@@ -1,27 +1,24 @@
 """An agent as it was named, and the kinds of agent that such a name may stand for."""
 
-from collections.abc import Callable, Mapping
+import inspect
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 from zopa.chat import PROMPT_VERSION, READING_VERSION, STYLE_KEYS, Style, parse_style
-from zopa.document import Node
+from zopa.document import Node, fold
 from zopa.errors import InputError
-from zopa.seats.fingerprint import FINGERPRINT_VERSION, fingerprint
+from zopa.seats.code import Keywords, unwrapped
+from zopa.seats.loading import Code
 from zopa.seats.players import Identity, Player
+from zopa.seats.sources import FINGERPRINT_VERSION, digest_of_object
 
 Part = Literal["script", "prompt", "reading", "defaults", "fingerprint", "reader"]
 Versions = dict[Part, int]
 """Of each part of zopa that shapes an agent's play."""
-
-
-class Code(NamedTuple):
-    """A user's function, class or object. From a file or a package, it comes with its identity."""
-
-    target: Any
-    identity: Identity | None = None
-    file: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,14 +54,49 @@ class Spec:
             reading_version=self.version("reading", READING_VERSION),
         )
 
-    def code_identity(self) -> Identity:
-        assert self.code is not None
-        return self.code.identity or {
-            "code": self.label,
-            "source": fingerprint(
-                self.code.target, self.version("fingerprint", FINGERPRINT_VERSION)
-            ),
+    def share_settings(
+        self, ours: Sequence[str], function: Callable[..., object]
+    ) -> tuple[dict[str, Node], Keywords]:
+        """Splits the settings into `ours` and the keywords for a user's function or class.
+
+        It gets one of ours too if it has a parameter of that name, and `version` if it can take it.
+        """
+        named = inspect.signature(function).parameters if callable(function) else {}
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in named.values())
+        withheld = ours if takes_any else (*ours, "version")
+        settings = self.settings.items().items()
+        given = {
+            fold(key): node for key, node in settings if fold(key) in ours and not node.is_null
         }
+        keywords = {k: node.data() for k, node in settings if fold(k) not in withheld or k in named}
+        return given, keywords
+
+    def code_identity(self, keywords: Keywords) -> Identity:
+        """Its name, its source, the settings that it is given, and any version that it declares.
+
+        Limits that only zopa reads shape no move, so they may change when a run is resumed.
+        """
+        assert self.code is not None
+        code = self.code
+        self.versions["fingerprint"] = FINGERPRINT_VERSION
+        identity = {
+            "code": code.name,
+            "source": digest_of_object(code.target) if code.source is None else code.source,
+            "settings": json.loads(json.dumps(keywords, default=_described)),
+        }
+        settings = {fold(key): node for key, node in self.settings.items().items()}
+        declared = getattr(unwrapped(code.target), "version", None)
+        if "version" in settings and not settings["version"].is_null:
+            identity["version"] = settings["version"].text()
+        elif isinstance(declared, str | int | float):
+            identity["version"] = str(declared)
+        return identity
+
+
+def _described(setting: object) -> str:
+    """A setting that is not JSON. An object's address changes from one process to the next."""
+    text = re.sub(r" at 0x\w+", "", repr(setting))
+    return f"{text} {digest_of_object(setting)}" if callable(setting) else text
 
 
 def style_identity(style: Style) -> Identity:

@@ -81,8 +81,6 @@ class CallersThread:
                 future, job = waiting
                 try:
                     future.set_result(job())
-                except SystemExit as error:
-                    future.set_exception(_exited(error))
                 except Exception as error:
                     future.set_exception(error)
 
@@ -162,8 +160,4 @@ def _exit_as_stop() -> Iterator[None]:
     except KeyboardInterrupt:
         raise Exited(INTERRUPTED) from None
     except SystemExit as error:
-        raise _exited(error) from None
-
-
-def _exited(error: SystemExit) -> Exited:
-    return Exited(f"an agent called exit({error.code})")
+        raise Exited(f"an agent called exit({error.code})") from None

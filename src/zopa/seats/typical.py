@@ -1,4 +1,4 @@
-"""How many tokens a model's turns typically take. docs/studies.md says what was measured."""
+"""How many tokens a model's turns typically take. benchmarks/RESULTS.md has the measurements."""
 
 from collections.abc import Iterator
 

@@ -13,7 +13,6 @@ from zopa.document import usd
 from zopa.errors import INTERRUPTED, InputError, Stopped
 from zopa.progress import Progress, report
 from zopa.readers import Message, Reading, Setting, unsure
-from zopa.seats.fingerprint import playing
 from zopa.seats.readers import RemoteReader
 from zopa.store import digest
 from zopa.store.file import Writer, writing
@@ -61,8 +60,6 @@ def read_remotely(
     """The journal in `folder` keeps every answer, so none is paid for twice."""
     with ExitStack() as stack:
         session = stack.enter_context(open_session(()))
-        if (code := reader.spec.code) and code.identity is None:
-            stack.enter_context(playing(code.target))
         stack.callback(lambda: session.run(reader.close(), lambda: None))
         _require_price(reader, limits.budget)
         store = stack.enter_context(writing(folder))

@@ -3,15 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import chdir, closing, contextmanager, suppress
 from decimal import Decimal
 from functools import partial
+from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar
 
 from zopa.errors import INTERRUPTED, InputError, Stopped
 from zopa.seats import Agent, Remote
-from zopa.seats.fingerprint import playing
 from zopa.seats.threads import CallersThread, on_agents_thread
 from zopa.signals import on_signal, signalled, stop_on_signals
 from zopa.study.budget import require_prices
@@ -39,6 +39,9 @@ class Session:
 
     def check(self, budget: Decimal | None) -> None:
         """Finds what would stop any remote seat from being asked, before any is."""
+        for agent in self._agents:
+            if agent.spec.code:
+                agent.spec.code.check_imports()
         if budget is not None:
             require_prices(self._agents)
         for remote in self._remotes:
@@ -102,13 +105,6 @@ def _note(text: str) -> None:
 
 @contextmanager
 def open_session(agents: Iterable[Agent]) -> Iterator[Session]:
-    """What a user's agent notes down meanwhile is not taken for a change of the agent."""
-    with ExitStack() as stack:
-        stack.enter_context(stop_on_signals())
-        seated = list(dict.fromkeys(agents))
-        for code in filter(None, (agent.spec.code for agent in seated)):
-            if code.identity is None:
-                stack.enter_context(playing(code.target))
-        session = Session(seated)
-        stack.callback(session.close)
+    """An agent may change the working directory, so that is put back at the end."""
+    with stop_on_signals(), chdir(Path.cwd()), closing(Session(agents)) as session:
         yield session

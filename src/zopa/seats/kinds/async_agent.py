@@ -5,9 +5,9 @@ import json
 from collections.abc import Awaitable, Callable
 
 from zopa.chat import READING_VERSION, Reading, Style, narration, read_reply, write_reply
-from zopa.protocol import View
+from zopa.protocol import PrivateView, View
 from zopa.seats.blame import blame
-from zopa.seats.code import checked_move, for_one_seat, is_async, unwrapped
+from zopa.seats.code import checked_move, for_one_seat, is_async, takes_settings, unwrapped
 from zopa.seats.kinds.chat_agent import KIND as CHAT
 from zopa.seats.own import (
     LIMIT_KEYS,
@@ -15,8 +15,6 @@ from zopa.seats.own import (
     Limits,
     OwnRemote,
     OwnRequest,
-    share_settings,
-    without_limits,
 )
 from zopa.seats.players import Ask, RemoteSeat
 from zopa.seats.spec import Kind, Spec
@@ -28,16 +26,14 @@ class AsyncAgent(OwnRemote):
 
     def __init__(self, spec: Spec) -> None:
         assert spec.code is not None
-        self.code = code = spec.code.target
-        is_class = inspect.isclass(unwrapped(code))
-        takes_settings = code if is_class else getattr(code, "move", code)
-        given, self.keywords = share_settings(spec, LIMIT_KEYS, takes_settings)
+        self.code, code = spec.code, spec.code.target
+        given, self.keywords = spec.share_settings(LIMIT_KEYS, takes_settings(code))
         self.limits = Limits().updated(given)
-        self.identity = {**without_limits(spec.code_identity(), self.keywords), "async": True}
+        self.identity = {**spec.code_identity(self.keywords), "async": True}
         version = spec.version("reading", READING_VERSION)
         self.style = Style(scratchpad=False, reading_version=version, verbatim=True)
         with blame(spec.label):  # wrong settings must show before any money is spent
-            if is_class:  # to make one may need a running loop
+            if inspect.isclass(unwrapped(code)):  # to make one may need a running loop
                 inspect.signature(code).bind(**self.keywords)
             else:
                 for_one_seat(code, self.keywords)
@@ -48,7 +44,7 @@ class AsyncAgent(OwnRemote):
 
 class _Seat:
     def __init__(self, agent: AsyncAgent, view: View) -> None:
-        self._agent, self._view = agent, view
+        self._agent, self._view, self._private = agent, view, PrivateView(view)
         self._decide: Callable[[View], Awaitable[object]] | None = None
 
     async def __call__(self, ask: Ask) -> Reading:
@@ -57,18 +53,19 @@ class _Seat:
         call = await ask(narration.moves(view, view.new_events(self)), request)
         if call.response:
             version, words, gauss = json.loads(call.response)
-            view.rng.setstate((version, tuple(words), gauss))
+            self._private.current().rng.setstate((version, tuple(words), gauss))
         return read_reply(call.reply or "", view, self._agent.style)
 
     async def _answer(self) -> Answer:
         """A saved move drew numbers too, so the state of `rng` is saved with it."""
-        agent, view = self._agent, self._view
-        self._decide = self._decide or for_one_seat(agent.code, agent.keywords)
+        agent, view = self._agent, self._private.current()
+        agent.code.enter_directory()
+        self._decide = self._decide or for_one_seat(agent.code.target, agent.keywords)
         before = view.rng.getstate()
-        move = checked_move(await self._decide(view), view)
+        move = checked_move(await self._decide(view), self._view)
         after = view.rng.getstate()
         memo = None if after == before else json.dumps(after, separators=(",", ":"))
-        return Answer(write_reply(move, view, agent.style), memo=memo)
+        return Answer(write_reply(move, self._view, agent.style), memo=memo)
 
 
 def _is_async_agent(spec: Spec) -> bool:

@@ -19,8 +19,6 @@ from zopa.seats.own import (
     Limits,
     OwnRemote,
     OwnRequest,
-    share_settings,
-    without_limits,
 )
 from zopa.seats.players import Remote, RemoteSeat, briefing
 from zopa.seats.replies import Reply, as_answer, called
@@ -99,30 +97,33 @@ class ChatAgent(OwnRemote):
         asked = (n.value for key, n in spec.settings.items().items() if fold(key) == "structured")
         free = marked.free or FREE in (fold(str(form)) for form in asked)
         ours = (*LIMIT_KEYS, *STYLE_KEYS, *("structured", "reader") * free)
-        given, keywords = share_settings(spec, ours, code)
+        given, keywords = spec.share_settings(ours, code)
         if "structured" in given:
             free = given["structured"].choice(_FORMS, "kind of output") == FREE
         with blame(spec.label):  # wrong settings must show before any money is spent
             inspect.signature(code).bind("messages", **keywords)
-        self._chat = partial(code, **keywords)
+        self._code, self._chat = spec.code, partial(code, **keywords)
         self.voice = Voice.of(spec, given, free)
         self._style = self.voice.style
         self.limits, self.tries = marked.limits.updated(given), 1 + self._style.retries
         self.identity = {
-            **without_limits(spec.code_identity(), keywords, ["reader"] * free),
+            **spec.code_identity(keywords),
             **style_identity(self._style),
             **self.voice.identity,
         }
 
     def sit(self, view: View) -> RemoteSeat:
         conversation = self.voice.conversation(view)
-        request = OwnRequest(self.limits, lambda: self._answer(conversation.messages))
+        request = OwnRequest(
+            self.limits, lambda: self._answer(conversation.messages), hears_late=True
+        )
         return self.voice.seat(conversation, lambda: request)
 
     def briefing(self, game: Game) -> object:
         return briefing(game, self._style)
 
     async def _answer(self, messages: list[Message]) -> Answer:
+        self._code.enter_directory()
         return as_answer(await called(partial(self._chat, messages)), "text or a zopa.Reply")
 
 
