@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from builders import study
+from builders import haggle, study
 
 import zopa
 from zopa.seats.loading import from_file
@@ -39,7 +39,7 @@ def folder(name, price, agent, **more):
 
 
 def opening(agent):
-    return zopa.play("price", [agent, "linear"]).to_json()["turns"][0]["deal"]["Price"]
+    return zopa.play(haggle(), [agent, "linear"]).to_json()["turns"][0]["deal"]["Price"]
 
 
 @pytest.mark.parametrize(

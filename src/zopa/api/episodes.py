@@ -105,7 +105,7 @@ def _finish(
     budget: Money | None,
     on_turn: Watcher | None,
 ) -> Transcript:
-    path = None if out is None else writable(out)
+    path = None if out is None else writable(out).absolute()  # an agent may change directory
     seats = [agent.label for agent in agents]
     saved = False
 
