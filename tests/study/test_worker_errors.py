@@ -62,8 +62,8 @@ def test_an_agents_fault_is_its_own(where):
         zopa.run(study("agents.py:offline"), "run", **where)
 
 
-def test_an_exit_keeps_its_status(where):
-    with pytest.raises(SystemExit, match="7"):
+def test_an_exit_is_the_agents_fault(where):
+    with pytest.raises(zopa.InputError, match=r"called exit\(7\)"):
         zopa.run(study("agents.py:leave"), "run", **where)
 
 
