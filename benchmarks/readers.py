@@ -21,8 +21,8 @@ from zopa.episode import read_transcripts
 from zopa.game import parse_game
 from zopa.game.writing import game_document
 from zopa.interop.casino import read_casino
-from zopa.readers import Message, Setting, read_chat
-from zopa.readers.built_in import rules_reader
+from zopa.talk import Message, Setting, read_chat
+from zopa.talk.built_in import rules_reader
 
 UNKNOWN = "unknown"
 FORMAL = ("Submit-Deal", "Accept-Deal", "Reject-Deal", "Walk-Away")

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from zopa.game import DealSpace, Listed, Numeric
-from zopa.readers import Message, Setting, read_chat, standing_after
-from zopa.readers.rules import READER
+from zopa.talk import ChatState, Message, Setting, read_chat
+from zopa.talk.rules import READER
 
 
 def numeric(name, low, high, step=1, unit=None):
@@ -42,7 +42,7 @@ def _terms(setting, deal):
 
 def last_move(setting, talk):
     """As in live play: ("propose", terms), ("accept", terms), or the act alone."""
-    listener = READER.listen(setting)
+    listener = READER.start(setting)
     reading = [listener.read(message) for message in messages(setting, talk)][-1]
     return reading.act if reading.deal is None else (reading.act, _terms(setting, reading.deal))
 
@@ -50,9 +50,16 @@ def last_move(setting, talk):
 def outcome(setting, talk):
     """As in a whole log: the deal's terms, "walked" or "unknown"."""
     said = messages(setting, talk)
-    standing = standing_after(said, read_chat(READER, setting, said))
+    standing = state_after(said, read_chat(READER, setting, said))
     return standing.status if standing.deal is None else _terms(setting, standing.deal)
 
 
 def lines(text):
     return [line.strip() for line in text.strip().splitlines()]
+
+
+def state_after(messages, readings):
+    state = ChatState()
+    for message, reading in zip(messages, readings, strict=True):
+        state.follow(message.seat, reading)
+    return state

@@ -24,11 +24,11 @@ from zopa.interop.chats import (
 )
 from zopa.library import GameSource, load_game
 from zopa.progress import Progress
-from zopa.readers import Reading, Setting, read_chat
 from zopa.seats import AgentSource
 from zopa.seats.readers import RemoteReader, resolve_reader
 from zopa.study import MAX_CONCURRENCY
 from zopa.study.remote_reading import Limits, Log, Read, read_remotely
+from zopa.talk import Reading, Setting, read_chat
 
 _TOO_MANY = "readers follow two parties, and it has more"
 _PENDING = "the import stopped before it was read"

@@ -11,7 +11,7 @@ from zopa.chat.prompt import JsonSchema, closed, deal_schema
 from zopa.document import Node
 from zopa.errors import InputError
 from zopa.game import Deal, DealSpace, Numeric, parse_deal
-from zopa.readers import NOTHING, Act, Message, Reading, Setting, Standing, find_quote, unsure
+from zopa.talk import NOTHING, Act, ChatState, Message, Reading, Setting, find_quote, unsure
 
 QUESTIONS_VERSION = 1
 """Raised whenever a question's words change, or some answer would be taken differently."""
@@ -80,7 +80,7 @@ class Questions:
     """Follows one chat for a remote reader. It is told each answer, and calls nobody."""
 
     def __init__(self, setting: Setting) -> None:
-        self.setting, self.standing = setting, Standing()
+        self.setting, self.standing = setting, ChatState()
         self._earlier: deque[Said] = deque(maxlen=EARLIER_MESSAGES)
 
     def about(self, message: Message, last: bool = False) -> str:

@@ -7,9 +7,9 @@ from zopa.chat.reasoning import without_controls, without_reasoning
 from zopa.chat.reply import Reading
 from zopa.chat.style import Style
 from zopa.protocol import Event, Move, Offer, View
-from zopa.readers import NOTHING, HowRead, Message, Setting, how_read, unsure
-from zopa.readers import Reading as Meaning
-from zopa.readers.built_in import rules_reader
+from zopa.talk import NOTHING, HowRead, Message, Setting, how_read, unsure
+from zopa.talk import Reading as Meaning
+from zopa.talk.built_in import rules_reader
 
 UNCLEAR = "unclear"
 """The fault of a turn whose words stayed unclear. No move can stand for it."""
@@ -31,7 +31,7 @@ class Talk(Conversation):
         setting = Setting(view.space, view.names, view.description)
         remote = style.reader == "remote"
         self._reader = (
-            Questions(setting) if remote else rules_reader(style.reader_version).listen(setting)
+            Questions(setting) if remote else rules_reader(style.reader_version).start(setting)
         )
         self._said = ""
         self.how: HowRead = how_read(NOTHING)

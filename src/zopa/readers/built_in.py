@@ -1,15 +1,5 @@
-"""The reader that comes with zopa, at each version that a stored run may have begun with."""
+"""See `zopa.talk.built_in`."""
 
-from zopa.errors import InputError
-from zopa.readers.reading import Reader
+from zopa.talk.built_in import RULES, rules_reader
 
-RULES = "rules"
-
-
-def rules_reader(version: int | None = None) -> Reader:
-    """By default the newest."""
-    from zopa.readers.rules import READER  # its patterns take a moment to compile
-
-    if version not in (None, READER.version):
-        raise InputError(f"this zopa has no version {version} of the reader {RULES}")
-    return READER
+__all__ = ["RULES", "rules_reader"]

@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from zopa.readers.rules.numbers import amount, is_figure
-from zopa.readers.rules.words import sentences, words_of
 from zopa.referee import wording
 from zopa.referee.wording import Role
+from zopa.talk.english.numbers import amount, is_figure
+from zopa.talk.english.words import sentences, words_of
 
 _MONEY = frozenset(
     ("$", "usd", "eur", "gbp", "dollar", "dollars", "euro", "euros", "pound", "pounds", "bucks")

@@ -7,7 +7,7 @@ from typing import get_args
 from zopa.document import Node, plural, quote, read_document, unknown
 from zopa.game import parse_deal
 from zopa.interop.chats.logs import Chat
-from zopa.readers import Act, Reading, find_quote
+from zopa.talk import Act, Reading, find_quote
 
 Corrections = Mapping[str, Mapping[int, Reading]]
 """By a chat's id, and then by a message's number."""

@@ -16,7 +16,7 @@ from zopa.document.table import read_table
 from zopa.episode import game_finder
 from zopa.errors import InputError
 from zopa.game import Game
-from zopa.readers import Message
+from zopa.talk import Message
 
 # In each of these, an earlier name is preferred to a later one.
 _MESSAGES = ("messages", "turns", "conversation", "conversations", "dialogue", "chat")

@@ -10,7 +10,7 @@ from zopa.game import Game
 from zopa.game.game import MAX_ROUNDS
 from zopa.interop.chats.logs import Chat
 from zopa.protocol import Move
-from zopa.readers import NOTHING, Reading, Standing, how_read
+from zopa.talk import NOTHING, ChatState, Reading, how_read
 
 _OURS = ("turns", "outcome", "failure", "opener", "sealed_order", "status", AFTER_THE_END)
 
@@ -27,7 +27,7 @@ class _Course(NamedTuple):
     """`last` is the number of the message that settled the outcome, or else unsettled it."""
 
     moves: list[Move]
-    standing: Standing
+    standing: ChatState
     last: int | None
 
 
@@ -94,7 +94,7 @@ def _labels(chat: Chat, by: Mapping[str, object]) -> dict[str, object]:
 
 def _course(chat: Chat, readings: Sequence[Reading]) -> _Course:
     """Formal play cannot go on after a deal or a walk, so only the one that holds is a move."""
-    standing, moves, offers = Standing(), list[Move](), 0
+    standing, moves, offers = ChatState(), list[Move](), 0
     last = None
     for number, ((seat, text), reading) in enumerate(zip(chat.messages, readings, strict=True)):
         before = standing.status

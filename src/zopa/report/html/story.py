@@ -12,8 +12,8 @@ from zopa.chat import system_prompt as current_prompt
 from zopa.episode import AFTER_THE_END, Transcript, Turn, apply_turn, is_unread, reading_of
 from zopa.game import Deal
 from zopa.protocol import Board, Offer, Table, View
-from zopa.readers import HowRead
 from zopa.report.html.calls import Attempt, Requests, attempt, system_prompt
+from zopa.talk import HowRead
 
 _MOST_LIVE = 10
 _SAID = {"message", "party", "text"}

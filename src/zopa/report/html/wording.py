@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from zopa.document import plural
 from zopa.game import Deal, Game, Numeric
-from zopa.readers import HowRead
 from zopa.referee import FLAGS, METRICS, Scores
 from zopa.report.formats import points
 from zopa.seats import REFERENCE_MARK
+from zopa.talk import HowRead
 
 STATUSES = {
     "agreement": ("Agreement", "good"),

@@ -1,0 +1,1 @@
+"""English as far as negotiation needs it: words, numbers, money and one lexicon of phrases."""

@@ -1,0 +1,253 @@
+"""The English that the reader knows. The longest phrase wins, and then the one listed last.
+
+Phrases are in the spelling of `words`: "I couldn't really" is `i can not`, and "proposal" is
+`offer`. `(a|b)` is a choice, and `(a|b)?` may be left out.
+"""
+
+from functools import cache
+from typing import Literal
+
+from zopa.talk.english.phrases import Phrases, spelt_out
+
+PhraseKind = Literal[
+    "pause", "but", "or", "if", "else", "not", "doubt", "subject", "ask", "report",
+    "accept", "can_do", "accept_verb", "deal", "proviso", "approve", "fair", "yes", "praise",
+    "thanks", "close",
+    "no", "refuse", "no_deal", "walk", "farewell", "hedge", "stall", "haggle", "unnamed",
+    "retract",
+    "offer", "suggest", "wish", "limit", "compare", "fact", "quote", "instead", "change",
+    "same", "amend", "own", "idle",
+    "figure", "option", "part", "issue", "party",
+]  # fmt: skip
+
+_WE = "(i|we)"
+_WILL = (
+    "(will|can|would|am willing to|are willing to|would be willing to|am happy to|are happy to"
+    "|will be willing to|would be more than willing to|would be happy to"
+    "|am ready to|am prepared to|am able to|am pleased to|am glad to"
+    "|would like to|am going to|will have to|have decided to|will go ahead and|can only|will only"
+    "|will just)"
+)
+_THAT = "(that|this|that price|this price|that offer|this offer|your offer|your price|those terms)"
+_GOOD = (
+    "(good|great|fine|fair|ok|perfect|reasonable|acceptable|agreeable|doable|excellent|awesome"
+    "|wonderful|fantastic|amazing|workable|cool)"
+)
+_FAIR = "(fair|good|great|reasonable|fine|decent|acceptable)"
+_IS = "(is|are|sounds|seems|looks|would be|will be|should be|feels)"
+_BIT = "(a bit|a little|a little bit|a tad|kind of|kinda|awfully|awful|way|rather|slightly)"
+_DEAR = "(high|low|steep|much|expensive|pricey|little|cheap|costly|slow)"
+_TERMS = "(offer|price|deal|terms|trade|split|amount|number|figure)"
+_MUST = (
+    "(will|must|have to|will have to|am going to|am going to have to|will just|need to|choose to)"
+)
+_EARLIER = "(original|first|earlier|previous|initial|opening|old)"
+_MOVE = "(go|come|get|going|drop|budge|move)"
+_AGREEMENT = "(a deal|an agreement|agreement|terms|a compromise)"
+
+PATTERNS: dict[PhraseKind, str] = {
+    # The joints of a sentence.
+    "pause": ", ; - ; : ; so; because; since; then; as (i|it|you|we|that|this); which; while",
+    "but": "but; however; though; although; except; unfortunately; sadly",
+    "or": "or; either; alternatively",
+    "if": """if; unless; provided; providing; assuming; (as|so) long as; on (the|1)? condition
+        only (if|when); depending; subject to; in case; suppose; contingent; whether; until
+        pending; had (i|we); were (i|we|it)""",
+    "else": "otherwise; or else; before i; or (i|we) (will|am|are|have|walk)",
+    "not": "not; neither; nor; nothing; without; hardly",
+    "doubt": """not (think|believe|see|sure|know|feel|seems|look like); doubt; no way (i|we|that)
+        wish (i|we) can""",
+    "subject": f"{_WE}; you (can|will|get|take|keep|may)",
+    "ask": """(can|would|will|do|did|are|have|should) you; (can|do|should|may|will) (i|we)
+        (is|does|has|was|will|would|did) (it|that|this|there); what; how; when (can|will|would|do)
+        where; why; any chance""",
+    "report": f"""you (said|say|wrote|told me|mentioned); {_WE} (said|told you); (he|she|they) said
+        you (think|feel|believe|claim); not that (i|we)
+        (not|before i|before we) (say|saying|said); {_WE} (almost|nearly|wish|used to)""",
+    # Agreement, from the firmest to the faintest.
+    "accept": f"""
+        (we|you) (have|got|have got) (yourself|ourselves)? (a)? deal; we have an agreement
+        is a deal; (it|that|this) is a deal
+        (sounds|looks|seems) like a (deal|plan); done deal; deal (accepted|done)
+        it is a (done deal|sale); agreed; (is|are|offer) accepted; consider it (done|sold|a deal)
+        {_WE} {_WILL} (take|do) (that|this|the|your) (deal|offer|price|trade)
+        {_WE} {_WILL} take (it|that|them); (i|we) will buy (it|them)
+        {_WE} (can|will) (live with|work with|swing|go with|go for|settle for) (that|this|it)
+        {_THAT} (works|will work|would work|should work|can work|will do|suits me)
+        (works|work|will work|would work) (fine|well|great|just fine)? for (me|us)
+        {_GOOD} (by|with) (me|us); is (acceptable|agreeable) to (me|us); suits (me|us)
+        let us (do|go with) (it|that|this); let us (shake on it|call it a deal)
+        let us (close|finalize|finalise|complete|seal|make|do|proceed with) (the|this) (deal|trade)
+        (it is|they are) (all)? yours; you got it; you are on; count me in
+        (happy|glad|pleased) to accept; (i am|we are) sold
+        (i am|we are) (fine|ok|good|happy|on board) with (that|this|it|your offer|those terms)
+        (we are|i am) (in agreement|on board); we have reached (a deal|an agreement)
+        (happy|ready|glad|pleased) to proceed; let us (finalize|finalise) (it|this)
+        {_WE} {_WILL} (pay|buy at|sell at|buy it at|sell it at) (that|that price|this price)
+        (it|that|this) has my (vote|support)""",
+    "can_do": f"""{_WE} {_WILL} (do|manage) (that|this|it); {_WE} can make (that|it|this) work""",
+    "accept_verb": f"""{_WE} (do)? (accept|agree); {_WE} {_WILL} (accept|agree); i am accepting
+        {_WE} (support|back|second|vote for)""",
+    "deal": "deal; i am in; sold; accepted; accept; agree; done",
+    "proviso": """(and|then) (we|you) (will|would|can)? (have|got|have got) (yourself)? a deal
+        (and|then) (it is|they are) (a deal|yours|all yours); and (we are|i am) (good|square|in)
+        and i will (take it|accept|agree)""",
+    "fair": f"{_IS} (a|an)? {_GOOD}; (works|work|will work|would work|will do); it is",
+    "approve": f"""
+        {_THAT} {_IS} (just|more than)? {_GOOD}; (it)? (sounds|seems) {_GOOD}; fair enough
+        ({_THAT[1:-1]}|it)? (sounds like|seems like) a {_FAIR} (deal|price|offer|plan|compromise)
+        {_THAT} is a {_FAIR} (deal|price|offer|compromise|trade|split|counter offer)
+        a price (i|we) can (work with|live with|accept|agree to)
+        that is (correct|right); sounds (about)? right; (it|that) (will|would) be (fine|ok); why not
+        (i|we) can (do|manage) so
+        (i am|we are) (fine|ok|good|happy|comfortable) with
+        i like (that|the) (deal|offer|price)""",
+    "praise": f"{_GOOD}; sweet; nice; {_FAIR} deal; k; confirmed; correct",
+    "yes": "ok; yes; sure; absolutely; of course; all right; no problem; i (guess|suppose)",
+    "thanks": "thank you; (i)? appreciate it; much appreciated",
+    "close": """
+        (pleasure|nice|good|great|thank you for) (doing|to do) business; see you; enjoy
+        thank you for (the|your) (deal|business|purchase|sale); thank you for accepting
+        (glad|happy|pleased) (that)? we (can|have|were able to)? (agree|agreed|reach|reached|came)
+        (glad|happy|pleased) (that)? we can (make|come to|work); on my way; you will love
+        (when|what time) (can|will|would|do|should) (i|you|we) (like to|want to)? (pick|come)
+        (when|what time|where) (can|will|should) (i|you|we) (meet|move in|sign|deliver)""",
+    # Refusal, from the faintest to the firmest.
+    "no": "no; sorry",
+    "refuse": f"""
+        (too|to) {_DEAR}; {_BIT} (too|to)? (high|low|steep|much|expensive|pricey); no way; no can do
+        (absolutely|of course|afraid|guess) not; not think so; (you can)? keep it then
+        (fine|then|ok) (,)? keep it; is a lot; nobody (would|will); good luck (getting|finding)
+        no thank you; not a chance; (reject|decline|refuse|rejecting|declining|rejected|turn down)
+        (unacceptable|ridiculous|insulting|impossible|unreasonable|unfair|lowball); not happening
+        (out of|over|above|beyond|exceeds|outside|outside of) (my|our) (budget|range|price range)
+        (exceeds|above|over|below|under|beyond|lower than|less than) (my|our) (cost|costs|limit)
+        (exceeds|below|under) (my|our|the) (maximum|minimum|production|floor); out of the question
+        (a|at a) loss; not (good)? enough; not (possible|feasible|interested|going to happen)
+        not {_MOVE} (down|up)? (any|that|so|this) (low|high|lower|higher)
+        not (afford|budge|support|vote for)
+        (more|less) than (i|we) (can|want|wanted|have|was|am|would|had)
+        (my|the) answer is no; not for (that|me); (i am|price is|we are) firm; stand firm""",
+    "no_deal": f"""no (deal|agreement|sale); deal is off; changed my mind; take (that|it) back
+        not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
+        not be (proceeding|buying|selling|going ahead); forget it
+        agree to disagree; (an|at an)? impasse; too far apart; not (going|getting) anywhere
+        (withdraw|retract|cancel) (my|the|our) (offer|acceptance|deal|agreement); back out
+        (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)""",
+    "retract": """jk; j per k; sike; (just|only|am|was) (kidding|joking); (scratch|ignore) that
+        disregard; typo; my mistake; misread; misspoke; by (mistake|accident); (is|was) a mistake
+        wrong (chat|person|number|price|button); (is|was|been) (cancelled|canceled); fell through
+        already (sold|gone|bought); sold (it|them) to; (been|was) sold; out of stock; too late
+        no longer (available|interested|for sale|want|need|valid); (has|is) expired; nvm
+        (it is|they are) gone; (someone|somebody) (else|just)? (bought|took|got|beat you to) it""",
+    "walk": f"""
+        {_WE} {_MUST} (walk|pass|withdraw|bow out|keep looking|move on)
+        (to|will|must|and|just|am|are|we|i) (walk|walking) away
+        (look|looking|go|going|shop|buy|sell it|buy it|try) (elsewhere|somewhere else)
+        my (business|money) elsewhere; {_WE} {_WILL} (go|buy|sell|buy it|sell it) elsewhere
+        (i am|we are) (walking|leaving the table)
+        (end|ending|terminate|ending the|end the|end our|end this|ending this) (negotiation|talks)
+        (end|ending|terminate) (the|our|these)? (negotiations|discussion); count me out
+        {_WE} (walk|pass|quit|give up on this); (i am|we are) done (here|negotiating|talking)
+        (find|wait for) (another|a different) (buyer|seller); part ways""",
+    "farewell": """(good|best of|better) luck; thank you (anyway|anyways|for your time); goodbye
+        (appreciate) your time; (maybe|perhaps) (next|another) time
+        (if|should) you change your mind
+        if you reconsider; agreement in the future; (i am|we are) out; bye
+        wish you (luck|the best); have a (nice|good|great) (day|night|1); let this 1 go""",
+    "hedge": """maybe; perhaps; might; (will|to|have to) consider; depends; tempting; hold on
+        (getting|are) (closer|close); a (good)? (start|starting point); worthless; useless
+        noted; i (see|understand|hear you); let me see; 1 (moment|second|sec|minute)""",
+    "stall": """think (about it|about that|it over); let me (think|check|consider); sleep on it
+        get back to you; let (me|us) know by; not yet; (talk to|ask|check with|run it by) my
+        in principle; before (i|we) (decide|commit); on second (thought|thoughts)""",
+    "haggle": """(go|come|get|going|coming) (any|a bit|a little)? (lower|higher|down|up|closer)
+        (lower|reduce|drop|raise|increase|improve) (the|your|it|that); do (any)? better
+        (better|lower|higher|best|lowest) (price|offer); negotiate; negotiable; wiggle room
+        make (me)? an offer; counter""",
+    "unnamed": f"""split the difference; in the middle; halfway; half way; (full|list) price
+        {_WE} {_WILL} (pay|do|give you) (the|your) (asking|listed) price
+        (pay|do|take|give you) (the|your)? (full|asking|list|listed|original) price; half price
+        (your|my|the) {_EARLIER} (plan|{_TERMS[1:-1]})""",
+    # What is said of a figure or an option.
+    "offer": f"""
+        {_WE} {_WILL} (do|go|pay|give|offer|take|sell|buy|meet|come|settle|let|drop|lower|part)
+        {_WE} {_WILL} (manage|swing|make it|propose|suggest|raise|reduce|spend|purchase|provide)
+        {_WE} {_WILL} spare
+        {_WE} (propose|offer|suggest|counter|ask|insist on|need|want|require|will need|would need)
+        (i am|we are) (offering|proposing|asking|selling); (my|our) (new|final|best|last)? offer
+        (my|our|the) (asking)? price is; (yours|it go) for
+        (do|pay|give|offer|take|sell|buy|settle|meet|propose|purchase|afford|go|spend|have it)
+        manage; (lowered|reduced|dropped|raised|increased) (the|my) (price|offer) to
+        my (initial|opening|starting) (asking)? (price|offer) is
+        (stretch|raise|increase|lower|reduce) your (budget|offer|price) to
+        (go|come|drop it|lower it|bring it|raise it) (down|up)? to; counter with; call it
+        agree (to|on); made it; put me down for; (holding|staying|sticking|stay|stick) (at|with)
+        (have|has|need|needs) to be; only (at|for); down to
+        (close|make|do) (the|this|a) deal (at|for)
+        (stretch|bump it|knock it|take it|get it) (up|down)? to
+        (deliver|ship) (it|them)? (to you)? for
+        (lower|reduce|drop|raise) (the|my) (price|rent|offer) to; (finalize|close|settle) (at|for)
+        meet (me|you)? (in the middle|halfway|half way) at; split the difference at""",
+    "suggest": """(how|what) about; what if; how (does|is|would); why (not|do not) (we|you|i)
+        (would|will|can|do) you (be willing to|be able to|like to|consider)? (take|accept|do|go|pay)
+        (would|will|can) you (be willing to|be able to)? (sell|buy|settle|meet|consider|agree)
+        are you (willing|able) to; would you be (willing|able|interested|ok); let us
+        (can|will) we (do|settle|agree|say|meet|make it|go|consider)
+        what (do|would) you (say|think)
+        make (it|that); (my|our) (final|best|last) (offer|price) is""",
+    "wish": """(hoping|hope|hoped|thinking|looking for|looking to|prefer|ideally|aiming|wanted)
+        (i|we) would (like|love); closer to; more like; (i|we) have it (listed|priced|posted)""",
+    "limit": f"""at (least|most); (lowest|highest|most|least|best) (i|we); as (low|high) as; up to
+        (my|our) (budget|limit|max|maximum|minimum|floor|ceiling|bottom line)
+        (max|maximum|minimum|limit)
+        not {_MOVE} (down|up)? any (lower|higher) than
+        (no|not) (more|less|lower|higher) than; only have; all i (have|can); tops; firm
+        take it or leave it; willingness to (pay|sell)""",
+    "compare": "(lower|less|more|higher|cheaper)? than; below; under; above; over; beyond; past",
+    "fact": """(cost|costs|costing|paid|spent|invested|bought|purchased|worth|valued|value|retail)
+        (retails|msrp|listed|listing|posted|priced|advertised|originally|normally|usually|sells)
+        (selling|going|goes|sell|go) (new|online); (going|goes) for
+        (deposit|fee|fees|profit|margin)
+        (save|saves|saving|lose|losing); (brand)? new (it is|they are|1 is|ones are); market
+        (offered|offering) me; (other|another) (offer|offers|buyer|seller|supplier); blue book
+        (have|had|got) (an offer|offers); got (it|them|this) for; new for
+        (i|we) sold; (reference|number|code|address) is
+        to (produce|make|fix|replace|repair); elsewhere
+        (within|in|under|below|fits|fits within|meets) (my|our) (budget|limit|maximum|max|range)
+        your (budget|limit|maximum|max|minimum|willingness)""",
+    "quote": f"""your (last|latest|new|final|counter|current|revised|generous|asking)? {_TERMS}
+        you (are|were) (asking|offering|proposing); you (offered|proposed|asked|suggested|want)
+        the (proposed|offered) {_TERMS}; (thank you|appreciate you) for (the offer|coming|offering)
+        (my|our) (original|first|earlier|previous|initial|opening|last) {_TERMS} (of|was)
+        {_WE} (offered|proposed|asked|started at|was asking)""",
+    "instead": "instead of; rather than; (down|up)? from; compared (to|with); versus; vs",
+    "change": """off; less; more; extra; additional; another; cheaper; lower; higher; discount; by
+        knock (off)?; take off; add; plus; apart; difference""",
+    "same": """same; the rest; (everything|all) else; other terms; unchanged
+        (keep|keeping|stays|stay)""",
+    "amend": "instead; as you (proposed|said|suggested); change; switch; swap",
+    "own": "(as in|as|of) my (last|previous|earlier) offer; as i (proposed|offered)",
+    # Words that only look like the above.
+    "idle": f"""
+        (no|not a) (worries|rush|pressure|doubt); not (bad|a problem|too bad|a bad|only|mind)
+        (good|great|perfect|excellent|fine) (condition|shape|morning|afternoon|evening|day)
+        (it|everything|they|all) (works|work) (great|fine|well)?; (big|great) deal of; deal with
+        {_WE} (agree|accept) (that|with) (you|it|the|your|we|i|this|there); (make|made) sure
+        {_WE} agree (it|the|you); if (you|that) (want|like|wish|helps|are interested); for sure
+        not wait; not (beat|go wrong|regret|be disappointed|argue with|say no to|refuse|resist)
+        pick (it|them)? up; (drop|dropping) (it|them) off; off your hands; come (by|over|get)
+        (both|all|each|can|to|will|are|we|i)? (walk|walking) away (happy|satisfied|feeling|with|a)
+        (it|that|this)? (is a)? deal breaker
+        no way (to|of); so (much|far); or so; what a
+        {_WE} (will)? (pass|walk) (it|by|the|you|over|to|there)""",
+}
+
+
+@cache
+def lexicon() -> Phrases[PhraseKind]:
+    phrases: Phrases[PhraseKind] = Phrases()
+    for kind, patterns in PATTERNS.items():
+        for words in spelt_out(patterns):
+            phrases.add(words, kind)
+    return phrases

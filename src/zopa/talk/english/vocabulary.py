@@ -1,0 +1,110 @@
+"""The words of one game: its options, issues, units and parties."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from zopa.game import Listed, Numeric
+from zopa.talk.english.cues import GameName
+from zopa.talk.english.lexicon import PhraseKind, lexicon
+from zopa.talk.english.numbers import is_figure
+from zopa.talk.english.phrases import Phrases
+from zopa.talk.english.words import words_of
+from zopa.talk.reader import Setting
+
+MONEY = frozenset({"$", "usd", "dollar", "dollars", "buck", "bucks", "eur", "euro", "euros"})
+MONEY |= {"gbp", "pounds", "quid", "yen", "rupees", "cad", "aud"}
+_PRICES = frozenset({"price", "rent", "salary", "cost", "wage", "pay", "amount", "bonus", "budget"})
+_SAME_UNITS = (
+    frozenset({"percent", "pct"}),
+    frozenset({"hour", "hours", "h", "hr", "hrs"}),
+    frozenset({"year", "years", "yr", "yrs"}),
+)
+_MEASURES = frozenset({"day", "days", "week", "weeks", "month", "months"}).union(*_SAME_UNITS)
+_SMALL_WORDS = frozenset({"a", "an", "the", "of", "to", "for", "per", "in", "on", "with", "and"})
+
+
+class Vocabulary:
+    def __init__(self, setting: Setting) -> None:
+        issues = setting.space.issues
+        self.units = {
+            i: _units(issue) for i, issue in enumerate(issues) if isinstance(issue, Numeric)
+        }
+        self.any_unit = MONEY.union(*self.units.values())
+        options = (x.options for x in issues if isinstance(x, Listed))
+        counted = any(_MEASURES.intersection(words_of(" ".join(some))) for some in options)
+        self.option_units = _MEASURES if counted else frozenset()
+        meanings: dict[tuple[str, ...], dict[PhraseKind, list[tuple[int, int]]]] = defaultdict(dict)
+        for kind, words, place in self._phrases(setting):
+            places = meanings[words].setdefault(kind, [])
+            if place not in places:
+                places.append(place)
+        self.names: Phrases[GameName] = Phrases()
+        for words, kinds in meanings.items():
+            kind, places = next(iter(kinds.items()))
+            if words:
+                self.names.add(words, GameName(kind, tuple(places)))
+
+    def _phrases(
+        self, setting: Setting
+    ) -> Iterator[tuple[PhraseKind, tuple[str, ...], tuple[int, int]]]:
+        """Of two kinds for one phrase, the first holds."""
+        issues = setting.space.issues
+        labels = [words_of(issue.name) for issue in issues]
+        options = {
+            (i, index): words_of(option)
+            for i, issue in enumerate(issues)
+            if isinstance(issue, Listed)
+            for index, option in enumerate(issue.options)
+        }
+        uses = Counter(word for words in (*labels, *options.values()) for word in set(words))
+        for place, words in options.items():
+            yield from (("option", form, place) for form in _forms(words))
+        if len(issues) > 1:
+            for i, label in enumerate(labels):
+                yield "issue", tuple(label), (i, 0)
+                telling = (w for w in label if w not in self.any_unit and _is_telling(w, uses))
+                yield from (("issue", (word,), (i, 0)) for word in telling)
+        for place, words in options.items():  # "solar" for "solar with storage"
+            if len(words) > 1 and _is_telling(words[0], uses) and not _MEASURES & set(words):
+                yield "part", (words[0],), place
+        if len(setting.names) > 2:
+            for seat, name in enumerate(setting.names):
+                if name.lower() not in _SMALL_WORDS and name.lower() not in lexicon().next:
+                    yield "party", tuple(words_of(name)), (seat, 0)
+
+
+def singular(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith(("xes", "ches", "shes", "sses")):
+        return word[:-2]
+    return word if word.endswith("ss") or len(word) < 3 else word.removesuffix("s")
+
+
+def _forms(words: list[str]) -> Iterator[tuple[str, ...]]:
+    """ "2 weeks" is also "2-week", "1 week" is "a week", and "upfront" is "up front"."""
+    yield tuple(words)
+    if len(words) == 2 and is_figure(words[0]):
+        yield words[0], singular(words[1])
+        if words[0] == "1":
+            yield "a", words[1]
+    elif len(words) == 2:
+        yield ("".join(words),)
+    elif len(words) == 1 and words[0].isalpha():
+        word = words[0]
+        yield from ((word[:cut], word[cut:]) for cut in range(2, min(len(word) - 2, 8)))
+
+
+def _is_telling(word: str, uses: Counter[str]) -> bool:
+    common = word in _SMALL_WORDS or lexicon().longest([word], 0)[0] not in (None, "fact")
+    return uses[word] == 1 and len(word) > 2 and not is_figure(word) and not common
+
+
+def _units(issue: Numeric) -> frozenset[str]:
+    label = set(words_of(issue.name))
+    stated = [word for word in words_of(issue.unit or "") if word not in _SMALL_WORDS][:1]
+    units = set(stated) or label & (_MEASURES | MONEY)
+    if units & MONEY or (label & _PRICES and not units & _MEASURES):
+        units |= MONEY
+    units |= {form for unit in units for form in (singular(unit), singular(unit) + "s")}
+    return frozenset(units.union(*(same for same in _SAME_UNITS if same & units)))

@@ -1,0 +1,125 @@
+"""What a reader sees, and what it gives for each message."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, NotRequired, Self, TypedDict
+
+from zopa.game import Deal, DealSpace, Game
+
+Act = Literal["propose", "accept", "reject", "walk", "none", "unsure"]
+Span = tuple[int, int]
+"""The words `text[start:end]` of a message."""
+
+_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is public of a game. A party's role is private, like its sheet."""
+
+    space: DealSpace
+    names: tuple[str, ...]
+    description: str | None = None
+
+    @classmethod
+    def of(cls, game: Game) -> Self:
+        return cls(game.space, game.names, game.description)
+
+
+class Message(NamedTuple):
+    """`seat` indexes the setting's names. A party may send several messages in a row."""
+
+    seat: int
+    text: str
+
+
+class Reading(NamedTuple):
+    """What one message does, and the words that show it.
+
+    `propose` and `accept` carry the whole `deal`. `unsure` is for a message that may have changed
+    where things stand, in a way that the reader cannot tell. Its `reason` is one of a few fixed
+    phrases, such as "several prices", so that reasons can be counted.
+    """
+
+    act: Act
+    deal: Deal | None = None
+    span: Span | None = None
+    reason: str | None = None
+
+    def allowed_in(self, space: DealSpace) -> "Reading":
+        """Terms that the rules forbid make no move."""
+        if self.deal is None or space.allows(self.deal):
+            return self
+        return unsure("terms that the game forbids", self.span)
+
+
+NOTHING = Reading("none")
+
+
+def unsure(reason: str, span: Span | None = None) -> Reading:
+    return Reading("unsure", span=span, reason=reason)
+
+
+class HowRead(TypedDict):
+    """What a reader made of a message, which is not always the move: a deal may be taken back.
+
+    `message` is its number in the log that it came from, and `reason` says why it is unsure.
+    """
+
+    act: Act
+    span: NotRequired[Span]
+    reason: NotRequired[str]
+    message: NotRequired[int]
+    corrected: NotRequired[bool]
+
+
+def how_read(reading: Reading, message: int | None = None, corrected: bool = False) -> HowRead:
+    how = HowRead(act=reading.act)
+    if reading.span:
+        how["span"] = reading.span
+    if reading.act == "unsure":
+        how["reason"] = reading.reason or "no reason given"
+    if message is not None:
+        how["message"] = message
+    if corrected:
+        how["corrected"] = True
+    return how
+
+
+class ChatReader(ABC):
+    """Follows one chat. Each message comes once, in order, to either `read` or `hear`."""
+
+    @abstractmethod
+    def read(self, message: Message) -> Reading:
+        """Reads the next message, given those before it."""
+
+    @abstractmethod
+    def hear(self, message: Message, reading: Reading) -> None:
+        """Takes in a message whose meaning is known: a formal move, or a user's correction."""
+
+    def review(self) -> Mapping[int, Reading]:
+        """The readings that change now that the log is known to end here, by message from 0.
+
+        A last refusal may turn out to be a walk, for example. Live play never asks.
+        """
+        return {}
+
+
+class Reader(NamedTuple):
+    """A reader that answers at once. Its `version` rises whenever a reading may change."""
+
+    name: str
+    version: int
+    start: Callable[[Setting], ChatReader]
+
+
+def find_quote(quote: str, text: str) -> Span | None:
+    """Where the words last stand. Letter case, spacing and the shape of quote marks may differ."""
+    words = quote.translate(_PLAIN).split()
+    if not words or len(quote) > 2 * len(text):
+        return None
+    pattern = re.compile(r"\s+".join(map(re.escape, words)), re.IGNORECASE)
+    spans = [match.span() for match in pattern.finditer(text.translate(_PLAIN))]
+    return spans[-1] if spans else None

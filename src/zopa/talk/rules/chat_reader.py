@@ -1,0 +1,93 @@
+"""Reads one chat, message by message."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from zopa.talk.english.cues import Sentence, marked
+from zopa.talk.english.vocabulary import Vocabulary
+from zopa.talk.reader import ChatReader, Message, Reading, Setting
+from zopa.talk.rules.answers import read_answer
+from zopa.talk.rules.dialogue import Dialogue, Utterance
+from zopa.talk.rules.foreign import Currencies, is_foreign
+from zopa.talk.rules.goods import Goods
+from zopa.talk.rules.mentions import Mentions
+from zopa.talk.rules.offer_book import Doubt, NamedTerms
+from zopa.talk.rules.offers import OfferFinder
+from zopa.talk.rules.proposals import read_terms
+from zopa.talk.rules.splits import Splits
+from zopa.talk.rules.stance import ASSENTS, stance_of
+
+_ABOUT_THE_OFFER = (frozenset(ASSENTS) | {"suggest"}) - {"close", "thanks"}
+_NO_ALLUSION = frozenset({"thanks", "not", "doubt", "refuse", "figure"})
+_PLACES = frozenset({"halfway", "half", "middle"})  # may be where to meet
+
+
+@lru_cache(256)
+def _words_of_game(setting: Setting) -> tuple[Vocabulary, Mentions, Goods | None, Currencies]:
+    vocabulary = Vocabulary(setting)
+    mentions = Mentions(setting.space, vocabulary)
+    return vocabulary, mentions, Goods.of(setting), Currencies(setting.space)
+
+
+class RulesReader(ChatReader):
+    def __init__(self, setting: Setting) -> None:
+        vocabulary, mentions, goods, self._currencies = _words_of_game(setting)
+        self._space, self._names = setting.space, vocabulary.names
+        self._talk = Dialogue(setting)
+        table = self._talk.table
+        self._terms = Splits(goods, table) if goods else OfferFinder(setting.space, mentions, table)
+
+    def read(self, message: Message) -> Reading:
+        talk, seat = self._talk, message.seat
+        talk.number += 1
+        sentences = marked(message.text, self._names)
+        said = Utterance(seat, sentences, stance_of(sentences))
+        terms = self._terms.read(*said) or _alluded_to(sentences)
+        if is_foreign(sentences):
+            terms = NamedTerms((0, len(message.text)), doubt=Doubt.LANGUAGE)
+        elif terms and self._currencies.has_another(message.text[slice(*terms.span)]):
+            terms = NamedTerms(terms.span, doubt=Doubt.CURRENCY, firm=terms.firm)
+        reading = read_terms(talk, said, terms) if terms else None
+        if reading is None:
+            reading = read_answer(talk, said)
+            talk.asker = seat if said.stance.asks or talk.asker == seat else None
+        elif terms and said.stance.asks and _asks_something_else(sentences, terms):
+            talk.asker = seat
+        talk.unanswered.discard(seat)
+        return reading
+
+    def hear(self, message: Message, reading: Reading) -> None:
+        talk, seat = self._talk, message.seat
+        talk.number += 1
+        values = None if reading.deal is None else tuple(self._space.indices(reading.deal))
+        if reading.act == "accept" and values and values == talk.table.offer:
+            talk.accept(None)
+        elif values or reading.act == "unsure":
+            talk.propose(seat, values, None)
+        elif reading.act in ("reject", "walk"):
+            talk.refuse(seat, reading)
+        talk.unanswered.discard(seat)
+
+    def review(self) -> Mapping[int, Reading]:
+        return self._talk.revisions.readings() if self._talk.bilateral else {}
+
+
+def _alluded_to(sentences: list[Sentence]) -> NamedTerms | None:
+    """ "Let's meet halfway" and "your first offer, then" move to terms that are not named."""
+    for sentence in sentences:
+        if "unnamed" in sentence.kinds and sentence.kinds.isdisjoint(_NO_ALLUSION):
+            firm = _PLACES.isdisjoint(sentence.words)
+            return NamedTerms(sentence.span, doubt=Doubt.RELATIVE, firm=firm)
+    return None
+
+
+def _asks_something_else(sentences: list[Sentence], terms: NamedTerms) -> bool:
+    """As in "I can pay 80. Does it have a charger?", where "yes" is no answer to the offer."""
+    start, end = terms.span
+    return any(
+        sentence.asks
+        and not start <= sentence.span[0] < end
+        and sentence.kinds.isdisjoint(_ABOUT_THE_OFFER)
+        and len(sentence.words) > 2
+        for sentence in sentences
+    )

@@ -1,0 +1,117 @@
+"""The goods of a game in which two parties divide things, and the words for them."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from zopa.game import Numeric
+from zopa.talk.english.phrases import Phrases
+from zopa.talk.english.vocabulary import singular
+from zopa.talk.english.words import word_set, words_of
+from zopa.talk.reader import Setting
+
+_STEM = 4  # letters before the noun in a compound: "basket" in "basketball", but not "t" in "that"
+
+_ANY = word_set("everything rest remainder remaining each all other others them those leftovers")
+
+
+@dataclass(frozen=True)
+class Goods:
+    """Each issue is how much of one item its holder gets. The other party gets what is left."""
+
+    stock: tuple[int, ...]
+    holders: tuple[int, ...]
+    seats: dict[str, int]
+    names: Phrases[int]
+    endings: dict[str, int]
+    uncounted: frozenset[int]  # "water"
+    is_one_sum: bool  # a bare number can be nothing else
+
+    @classmethod
+    def of(cls, setting: Setting) -> Self | None:
+        """None unless every issue names one of two parties: "to Ash", or "Responder's part"."""
+        parties = [words_of(name) for name in setting.names]
+        stock, holders, labels = [], [], []
+        for issue in setting.space.issues:
+            if len(parties) != 2 or not isinstance(issue, Numeric) or issue.low or issue.step != 1:
+                return None
+            holder = _holder(issue, parties)
+            if holder is None:
+                return None
+            stock.append(issue.size - 1)
+            holders.append(holder)
+            label = [word for word in words_of(issue.name) if word not in parties[holder]]
+            labels.append([word for word in label if word not in ("to", "for")] or ["share"])
+        names: Phrases[int] = Phrases()
+        endings = {}
+        for item, (*first, noun) in enumerate(labels):
+            forms = {noun, singular(noun), singular(noun) + "s", noun.removesuffix("s")}
+            for form in forms:
+                names.add([*first, form], item)
+                if sum(label[-1] == noun for label in labels) == 1:
+                    names.add([form], item)
+                    endings[form] = item
+            for cut in range(_STEM, len(noun) - _STEM + 1):  # "fire wood", "fire" and "wood"
+                names.add([noun[:cut], noun[cut:]], item)
+                if noun == singular(noun):
+                    names.add([noun[:cut]], item)
+                    names.add([noun[cut:]], item)
+        seats = {
+            name[0]: seat
+            for seat, name in enumerate(parties)
+            if len(name) == 1 and len(name[0]) > 1
+        }
+        uncounted = frozenset(
+            i for i, label in enumerate(labels) if label[-1] == singular(label[-1])
+        )
+        one_sum = len(stock) == 1
+        return cls(
+            tuple(stock),
+            tuple(holders),
+            seats,
+            Phrases() if one_sum else names,
+            {} if one_sum else endings,
+            uncounted,
+            one_sum,
+        )
+
+    def may_be_in(self, words: list[str]) -> bool:
+        """Spares the parsing of small talk."""
+        if self.is_one_sum or not (
+            self.names.next.keys().isdisjoint(words) and _ANY.isdisjoint(words)
+        ):
+            return True
+        endings = tuple(self.endings)
+        return any(word.endswith(endings) or word.isdigit() for word in words)
+
+    def item_at(self, words: list[str], at: int) -> tuple[int | None, int]:
+        """The item named from this word on, and where its name ends."""
+        word = words[at] if at < len(words) else ""
+        if word in self.names.next:
+            return self.names.longest(words, at)
+        if len(word) > _STEM + 2:
+            for ending, item in self.endings.items():
+                if word.endswith(ending) and len(word) - len(ending) >= _STEM:
+                    return item, at + 1
+        return None, at
+
+    def unnumbered(
+        self, item: int, noun: str, definite: bool
+    ) -> Literal["all", "some", "1 or all"]:
+        """ "Hats" and "the water" are all there is. "Water", or "the hat" of three, may not be."""
+        if self.stock[item] == 1:
+            return "all"
+        if item in self.uncounted:
+            return "all" if definite else "some"
+        return "1 or all" if noun == singular(noun) else "all"
+
+
+def _holder(issue: Numeric, parties: list[list[str]]) -> int | None:
+    unit, name = (f" {' '.join(words_of(text))} " for text in (issue.unit or "", issue.name))
+    for seat, words in enumerate(parties):
+        party = " ".join(words)
+        receives = any(
+            f" {link} {party} " in text for link in ("to", "for") for text in (unit, name)
+        )
+        if receives or any(name == f" {party} {share} " for share in ("part", "share")):
+            return seat
+    return None

@@ -1,0 +1,276 @@
+"""The offer that a message makes, where issues are prices, other numbers or lists of options."""
+
+from collections import defaultdict
+
+from zopa.game import DealSpace, Numeric
+from zopa.talk.english.cues import Sentence
+from zopa.talk.english.words import word_set
+from zopa.talk.reader import Span
+from zopa.talk.rules.mentions import Mention, Mentions
+from zopa.talk.rules.offer_book import Doubt, NamedTerms, OfferBook, Values
+from zopa.talk.rules.prices import Prices
+from zopa.talk.rules.roles import TERMS, TermRole
+from zopa.talk.rules.stance import Assent, Stance
+
+_MOST_FOR_AN_ISSUE = 100  # figures in a message, beyond which it is a table and not an offer
+_ESSAY = 60  # words
+_SURCHARGES = word_set("plus extra additional another add")
+_INSTALMENTS = word_set("payments instalments installments")
+_AT_FIRST = word_set("now today upfront up down")
+
+
+class OfferFinder:
+    """Follows one chat, as terms that are named one by one add up to an offer."""
+
+    def __init__(self, space: DealSpace, mentions: Mentions, table: OfferBook) -> None:
+        first, *others = space.issues
+        self._issues = range(len(space.issues))
+        self._mentions, self._table = mentions, table
+        self._prices = Prices(first, table) if isinstance(first, Numeric) and not others else None
+        self._most = _MOST_FOR_AN_ISSUE * len(space.issues)
+        self._draft: dict[int, int] = {}
+
+    def read(self, seat: int, sentences: list[Sentence], stance: Stance) -> NamedTerms | None:
+        naming = [sentence for sentence in sentences if not sentence.kinds.isdisjoint(TERMS)]
+        if not naming:
+            return None
+        if sum(cue.kind in TERMS for sentence in naming for cue in sentence.cues) > self._most:
+            return NamedTerms((naming[0].span[0], naming[-1].span[1]), doubt=Doubt.SEVERAL)
+        found = [mention for sentence in naming for mention in self._mentions.of(sentence)]
+        if found and self._prices:
+            found = self._prices.among(found, seat)
+        if not found:
+            return None
+        put = [mention for mention in found if mention.role >= TermRole.LOOSE]
+        if stance.assent >= Assent.APPROVE and not any(m.role >= TermRole.OFFER for m in put):
+            put = _cited_in_assent(found, stance, self._table.offer_to(seat)) or put
+        if overlooked := self._overlooked(seat, put, found, sentences, stance):
+            return NamedTerms(_span(overlooked), doubt=Doubt.UNCLEAR)
+        if not put:
+            return _bare_change(found)
+        chosen = self._chosen(seat, put)
+        if isinstance(chosen, NamedTerms):
+            return chosen
+        return self._terms(seat, chosen, found, sentences, stance)
+
+    def _overlooked(
+        self,
+        seat: int,
+        put: list[Mention],
+        found: list[Mention],
+        sentences: list[Sentence],
+        stance: Stance,
+    ) -> list[Mention]:
+        """In what seems to be acceptance, prices that may be a counter-offer in unknown words."""
+        offer = self._table.offer_to(seat)
+        if not (self._prices and offer) or any("accept_verb" in s.kinds for s in sentences):
+            return []
+        top = max((mention.role for mention in put), default=None)
+        leading = [mention for mention in put if mention.role == top]
+        echoes = all(m.value == offer[0] and not m.cue.asked for m in leading)
+        accepts = echoes if leading else stance.assent >= Assent.YES
+        since = max(map(_place, leading), default=(-1, 0))
+        others = [m for m in found if m.value != offer[0] and _place(m) > since]
+        return self._prices.in_the_gap(others) if accepts else []
+
+    def _chosen(self, seat: int, put: list[Mention]) -> list[Mention] | NamedTerms:
+        """One mention for each issue that is named, or else the doubt."""
+        if len(put) == 1 and put[0].issue is not None:
+            return put
+        top = max(mention.role for mention in put)
+        by_issue: dict[int | None, list[Mention]] = defaultdict(list)
+        for mention in put:
+            by_issue[mention.issue].append(mention)
+        if any(mention.role == top for mention in by_issue.pop(None, ())):
+            return NamedTerms(_span(put), doubt=Doubt.UNCLEAR, firm=top > TermRole.LOOSE)
+        chosen = []
+        for mentions in by_issue.values():
+            rivals = self._likeliest(seat, mentions)
+            if len(rivals) > 1:
+                choices = tuple((m.value,) for m in rivals if m.value is not None and self._prices)
+                firm = top > TermRole.LOOSE
+                return NamedTerms(_span(rivals), doubt=Doubt.SEVERAL, firm=firm, choices=choices)
+            chosen += rivals
+        return chosen
+
+    def _likeliest(self, seat: int, mentions: list[Mention]) -> list[Mention]:
+        """Of one issue's mentions, one for each value that may be the speaker's offer."""
+        top, last = max(mention.role for mention in mentions), mentions[-1]
+        rivals = list({(m.value, m.size): m for m in mentions if m.role == top}.values())
+        if top == TermRole.LIMIT and last.role == TermRole.LOOSE and last.value != rivals[-1].value:
+            return [*rivals, last]
+        if len(mentions) == 1 or any("or" in m.sentence.kinds for m in rivals):
+            return rivals
+        offer = self._table.offer_to(seat)
+        if offer and last.issue is not None:
+            new = [m for m in rivals if m.value != offer[last.issue]]
+            if not new and last.role == TermRole.LIMIT and "but" in last.sentence.kinds:
+                return [last]  # "50 is fair, but I was hoping for 45"
+            if not new and last.value != offer[last.issue] and all(m.cue.asked for m in rivals):
+                return [last]  # "50? No. 45 is all you get"
+            rivals = new or rivals
+        if len(rivals) == 2 and not any(_has_condition(m.sentence) for m in rivals):
+            earlier, later = sorted(rivals, key=_place)
+            if _supersedes(later, earlier):
+                return [later]
+        return rivals
+
+    def _terms(
+        self,
+        seat: int,
+        chosen: list[Mention],
+        found: list[Mention],
+        sentences: list[Sentence],
+        stance: Stance,
+    ) -> NamedTerms:
+        span, top = _span(chosen), max(mention.role for mention in chosen)
+        named = {m.issue: m.value for m in chosen if m.issue is not None and m.value is not None}
+        whole = len(named) == len(self._issues)
+        firm = top > TermRole.LOOSE or (whole and len(named) > 1)
+        if not self._prices and stance.length > _ESSAY and not _is_spelt_out(chosen, found, whole):
+            return NamedTerms(span, doubt=Doubt.SEVERAL)
+        if len(named) < len(chosen):
+            return NamedTerms(span, doubt=Doubt.IMPOSSIBLE, firm=firm)
+        in_parts = self._prices and any(map(_is_a_part, chosen))
+        if in_parts or (len(found) > 1 and _has_surcharge(found, chosen)):
+            return NamedTerms(span, doubt=Doubt.RELATIVE)
+        if whole:
+            self._draft = {}
+            values = tuple(named[i] for i in self._issues)
+        elif completed := self._completed(seat, named, found, sentences, stance):
+            values = completed
+        else:
+            return NamedTerms(span, doubt=Doubt.INCOMPLETE, firm=firm)
+        return NamedTerms(
+            span,
+            values,
+            firm=firm,
+            committed=any(map(_is_committed, chosen)),
+            limit=top == TermRole.LIMIT,
+            partial=not whole,
+            conditional=any(_has_condition(mention.sentence) for mention in chosen),
+            asked=any(mention.cue.asked for mention in chosen),
+        )
+
+    def _completed(
+        self,
+        seat: int,
+        named: dict[int, int],
+        found: list[Mention],
+        sentences: list[Sentence],
+        stance: Stance,
+    ) -> Values | None:
+        """Takes what is not named from the offer on the table, if that is surely what is meant."""
+        table = self._table
+        kinds = set().union(*(sentence.kinds for sentence in sentences))
+        own = table.last_of.get(seat)
+        base = own if "own" in kinds else table.offer
+        if base is None:
+            return None if table.last_of else self._drafted(named, found)
+        kept = [i for i in self._issues if i not in named]
+        if any(
+            m.role == TermRole.REFUSED and m.issue in kept and m.value == base[m.issue]
+            for m in found
+        ):
+            return None
+        raised = (c.places[0][0] for s in sentences for c in s.cues if c.kind == "issue")
+        if "same" not in kinds and any(issue in kept for issue in raised):
+            return None  # "delivery tomorrow", where that is no option
+        values = tuple(named.get(i, base[i]) for i in self._issues)
+        disputed = own and values != base and any(own[i] != base[i] for i in kept)
+        takes_theirs = "quote" in kinds and stance.contrasts and not stance.dissent
+        amends = "amend" in kinds or stance.assent >= Assent.YES or takes_theirs
+        return None if disputed and not amends else values
+
+    def _drafted(self, named: dict[int, int], found: list[Mention]) -> Values | None:
+        if any(mention.role >= TermRole.OFFER for mention in found):
+            self._draft |= named
+        complete = len(self._draft) == len(self._issues)
+        return tuple(self._draft[i] for i in self._issues) if complete else None
+
+
+def _supersedes(later: Mention, earlier: Mention) -> bool:
+    """As in "I'm asking 50, but I can do 45" and "50 is fair. How about 45?"."""
+    start = earlier.cue.end if earlier.sentence is later.sentence else 0
+    between = {cue.kind for cue in later.sentence.cues if start <= cue.start < later.cue.start}
+    return "but" in between or (later.cue.asked and not between.isdisjoint(("offer", "suggest")))
+
+
+def _cited_in_assent(found: list[Mention], stance: Stance, offer: Values | None) -> list[Mention]:
+    """The figure in "I accept your offer of 40" is what is accepted."""
+    cited = (
+        m for m in found if m.role == TermRole.QUOTED and m.sentence.span == stance.assent_span
+    )
+    theirs = [
+        m
+        for m in cited
+        if "instead" not in m.sentence.kinds
+        and "my" not in m.sentence.words[max(0, m.cue.start - 5) : m.cue.start]
+    ]
+    standing = [m for m in theirs if offer and m.issue is not None and m.value == offer[m.issue]]
+    one_issue = len({m.issue for m in theirs}) == 1
+    return [m._replace(role=TermRole.OFFER) for m in (one_issue and standing) or theirs]
+
+
+def _bare_change(found: list[Mention]) -> NamedTerms | None:
+    """ "I'll take 10 off" moves the price, to no figure that is named."""
+    for mention in found:
+        if mention.role == TermRole.CHANGE and not mention.cue.denied:
+            offered = not mention.sentence.kinds.isdisjoint(("offer", "suggest", "if", "subject"))
+            return NamedTerms(mention.sentence.span, doubt=Doubt.RELATIVE, firm=offered)
+    return None
+
+
+def _has_surcharge(found: list[Mention], chosen: list[Mention]) -> bool:
+    """ "100 plus 20 for delivery" is not 100."""
+    last = max(map(_place, chosen))
+    changes = (m for m in found if m.role == TermRole.CHANGE and _place(m) > last)
+    nearby = (m.sentence.words[max(0, m.cue.start - 3) : m.cue.end + 2] for m in changes)
+    return any(not _SURCHARGES.isdisjoint(words) for words in nearby)
+
+
+def _is_a_part(mention: Mention) -> bool:
+    """As in "two payments of 50" and "60 now and 40 next month"."""
+    sentence, cue = mention.sentence, mention.cue
+    if not _INSTALMENTS.isdisjoint(sentence.words[max(0, cue.start - 3) : cue.end + 2]):
+        return sentence.word(cue.end) != "in"
+    after = sentence.words[cue.end : cue.end + 6]
+    joint = next((at for at, word in enumerate(after) if word in ("and", ",", "then")), 0)
+    more = any(word == "rest" or word[0].isdigit() for word in after[joint : joint + 3])
+    return more and not _AT_FIRST.isdisjoint(after[:joint])
+
+
+def _is_committed(mention: Mention) -> bool:
+    """Whether the speaker says that it will do this, as in "I can do 40", or says nothing else."""
+    sentence, cue = mention.sentence, mention.cue
+    if mention.role < TermRole.OFFER or cue.supposed:
+        return False
+    speaks_for_itself = not {"i", "we", "let", "my", "yours"}.isdisjoint(
+        sentence.words[: cue.start]
+    )
+    modal = not {"can", "will"}.isdisjoint(sentence.words[: cue.start])
+    offers = modal or not sentence.kinds.isdisjoint(("offer", "suggest"))
+    leads = cue.start <= 1 and sentence.word(cue.end) == "and"
+    return (speaks_for_itself and offers) or leads or len(sentence.words) <= 3
+
+
+def _is_spelt_out(chosen: list[Mention], found: list[Mention], whole: bool) -> bool:
+    """A long message weighs many options. Its offer is sure only if it is put whole in one
+    sentence, or no other value is named."""
+    in_one_place = whole and len({mention.sentence.span for mention in chosen}) == 1
+    values = {(mention.issue, mention.value) for mention in found}
+    offered = any(mention.role == TermRole.OFFER for mention in chosen)
+    return offered and (in_one_place or (whole and len(values) == len(chosen)))
+
+
+def _has_condition(sentence: Sentence) -> bool:
+    return "if" in sentence.kinds or "proviso" in sentence.kinds
+
+
+def _place(mention: Mention) -> tuple[int, int]:
+    return mention.sentence.span[0], mention.cue.start
+
+
+def _span(mentions: list[Mention]) -> Span:
+    spans = [mention.sentence.span for mention in mentions]
+    return min(spans)[0], max(spans)[1]

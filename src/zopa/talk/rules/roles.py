@@ -1,0 +1,156 @@
+"""What a sentence does with each figure or option in it: offers it, refuses it, or cites it."""
+
+from enum import IntEnum
+
+from zopa.talk.english.cues import JOINTS, Cue, Sentence
+from zopa.talk.english.lexicon import PhraseKind
+
+
+class TermRole(IntEnum):
+    """From `LOOSE` up, the higher role is the likelier to be the speaker's offer."""
+
+    FACT = 0  # "It cost me 40"
+    REFUSED = 1  # "40 is too low"
+    QUOTED = 2  # "your offer of 40"
+    CHANGE = 3  # "40 off"
+    LOOSE = 4  # nothing that is known is said of it
+    LIMIT = 5  # "I can't go below 40", "I was hoping for 40"
+    OFFER = 6
+
+
+TERMS: frozenset[PhraseKind] = frozenset({"figure", "option", "part"})
+_GOVERNORS: dict[PhraseKind, TermRole] = {
+    **dict.fromkeys(
+        ("offer", "suggest", "can_do", "accept", "accept_verb", "approve", "deal"), TermRole.OFFER
+    ),
+    **dict.fromkeys(("wish", "limit"), TermRole.LIMIT),
+    **dict.fromkeys(("refuse", "no_deal"), TermRole.REFUSED),
+    **dict.fromkeys(("quote", "report"), TermRole.QUOTED),
+    "fact": TermRole.FACT,
+}
+_BEFORE_A_CHANGE = frozenset(
+    {"by", "extra", "additional", "another", "knock", "off", "add", "plus"}
+)
+_BEFORE_A_CHANGE |= {"discount"}
+_AFTER_A_CHANGE = frozenset({"off", "less", "more", "extra", "cheaper", "lower", "higher", "apart"})
+_AFTER_A_CHANGE |= {"discount", "difference", "below", "under", "above", "over", "minus"}
+_AFTER_A_FACT = frozenset({"new", "deposit", "fee", "value", "worth", "profit", "retail", "online"})
+_REFUSING_VERBS = frozenset({"reject", "decline", "refuse", "afford", "down", "deal"})
+_CHARGES = frozenset({"deposit", "fee"})  # "a 50 cleaning fee"
+_ONWARD = frozenset({",", ":", "-"})
+_REACH = 12  # cues after a term in which its verdict is looked for
+_FACT_REACH = 7  # words from "cost" to its figure
+_SHORT = 5  # words in a sentence that can be nothing but an offer: "OK, $40 then"
+
+
+def roles(sentence: Sentence, units: frozenset[str]) -> list[tuple[int, TermRole]]:
+    """The role of each figure and option, by its number among the cues.
+
+    A term is governed by the last verb before it, which holds through a list of terms. A term
+    that has none takes the verdict after it.
+    """
+    found = []
+    governor: TermRole | None = None
+    listing, since = False, 0
+    for number, cue in enumerate(sentence.cues):
+        kind = cue.kind
+        if kind in TERMS:
+            role = _by_neighbours(sentence, number, units)
+            if role is None:
+                lapsed = governor == TermRole.FACT and cue.start - since > _FACT_REACH
+                role = _by_clause(sentence, number, None if lapsed else governor)
+            found.append((number, role))
+            listing, since = True, cue.end
+        elif kind in JOINTS:
+            word = sentence.words[cue.start]
+            lists = listing and word in _ONWARD and governor != TermRole.FACT
+            if not (word == ":" or kind == "or" or lists):
+                governor = None
+        elif kind in _GOVERNORS:
+            governor = _governed(sentence, cue, governor, listing)
+            listing, since = False, cue.end
+        elif kind == "subject" and listing:
+            governor, listing = None, False
+    return found
+
+
+def _governed(
+    sentence: Sentence, cue: Cue, earlier: TermRole | None, listing: bool
+) -> TermRole | None:
+    role = _GOVERNORS[cue.kind]
+    if role == TermRole.REFUSED and sentence.words[cue.end - 1] not in _REFUSING_VERBS:
+        return None  # a verdict on what came before, as in "too low, 50"
+    if cue.denied and role >= TermRole.LIMIT:
+        return TermRole.REFUSED
+    bare_verb = cue.kind == "offer" and cue.end - cue.start == 1
+    if bare_verb and not listing and earlier in (TermRole.LIMIT, TermRole.QUOTED, TermRole.REFUSED):
+        return (
+            role if sentence.word(cue.start - 1) in ("can", "and") else earlier
+        )  # "hoping to pay 40"
+    states = sentence.word(cue.start - 1) in ("it", "i") or sentence.word(cue.end) in ("of", "is")
+    if cue.kind == "fact" and earlier == TermRole.OFFER and not states:
+        return TermRole.LOOSE  # "I'll sell it at a profit for 40"
+    return role
+
+
+def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> TermRole | None:
+    cue = sentence.cues[number]
+    start = cue.start - (sentence.word(cue.start - 1) in units)
+    end = cue.end + (sentence.word(cue.end) in units)
+    after = sentence.word(end)
+    before = sentence.cues[number - 1] if number else None
+    touching = before.kind if before and before.end >= start else None
+    if touching == "instead":
+        return TermRole.QUOTED
+    if cue.kind != "figure":
+        return TermRole.REFUSED if touching in ("not", "no") else None
+    if after in _AFTER_A_CHANGE or sentence.word(start - 1) in _BEFORE_A_CHANGE:
+        return TermRole.CHANGE
+    charge = sentence.word(start - 1) in ("a", "the") and sentence.word(end + 1) in _CHARGES
+    if "issue" not in sentence.kinds and (charge or after in _AFTER_A_FACT):
+        return TermRole.FACT
+    if sentence.word(start - 1) == "to" and before and before.kind == "figure" and not cue.denied:
+        return TermRole.OFFER if "offer" in sentence.kinds else None  # "raise it by 5 to 45"
+    if touching == "compare":
+        return TermRole.LIMIT if cue.denied else TermRole.FACT
+    return None
+
+
+def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> TermRole:
+    cue = sentence.cues[number]
+    if cue.denied and governor != TermRole.FACT:
+        compared = any(c.kind == "compare" for c in sentence.cues[max(0, number - 3) : number])
+        return TermRole.LIMIT if compared else TermRole.REFUSED
+    if governor is not None and governor not in (TermRole.QUOTED, TermRole.LOOSE):
+        return governor
+    verdict = _verdict(sentence, number)
+    if governor == TermRole.QUOTED and verdict != TermRole.REFUSED:
+        return governor
+    if verdict is not None:
+        return verdict
+    if cue.kind != "figure" and cue.supposed:
+        return TermRole.OFFER
+    assents = number > 0 and sentence.cues[number - 1].kind in ("yes", "praise")
+    short = len(sentence.words) <= _SHORT and "is" not in sentence.words[cue.end :]
+    leads = cue.start <= 1 and sentence.word(cue.end) == "and"  # "40 and I'll collect it"
+    return TermRole.OFFER if assents or short or leads else TermRole.LOOSE
+
+
+def _verdict(sentence: Sentence, number: int) -> TermRole | None:
+    for cue in sentence.cues[number + 1 : number + _REACH]:
+        kind = cue.kind
+        gap = cue.start - sentence.cues[number].end
+        if kind in ("refuse", "not", "doubt", "no_deal") or (kind == "compare" and gap <= 4):
+            return TermRole.REFUSED
+        if kind in ("accept", "can_do", "approve", "fair", "proviso", "deal", "if"):
+            return TermRole.OFFER
+        if kind == "limit" or (kind == "offer" and sentence.words[cue.start] in ("my", "our")):
+            theirs = sentence.word(cue.end) == "you"
+            return TermRole.QUOTED if theirs else TermRole.OFFER  # "40 is my limit"
+        if kind == "fact":
+            return TermRole.FACT if gap <= 1 else None
+        if kind == "pause" and sentence.word(cue.end) == "take":
+            continue  # "40, take it or leave it"
+        if kind in JOINTS or kind in ("offer", "suggest", "subject"):
+            break
+    return None

@@ -1,0 +1,268 @@
+"""The division of goods that a message puts forward."""
+
+from collections.abc import Mapping
+
+from zopa.talk.english.cues import Sentence
+from zopa.talk.rules.claims import OPPOSITE, Claim, Claims, Receiver, claims_in
+from zopa.talk.rules.goods import Goods
+from zopa.talk.rules.offer_book import Doubt, NamedTerms, OfferBook, Values
+from zopa.talk.rules.stance import Assent, Dissent, Stance
+
+Shares = dict[int, int]
+"""How many of each item the speaker gets."""
+
+# In a longer message, to name a few goods is not to give up all the others.
+_WORDS_FOR_ONE_ITEM = 14
+_WORDS_FOR_SEVERAL = 36
+_WORDS_AFTER_UNREAD_TERMS = 22
+_WORDS_IN_A_BARE_LIST = 16
+_WORDS_ABOUT_A_BARE_ITEM = 6
+_OFFERING = frozenset({"offer", "suggest", "limit", "accept", "accept_verb", "proviso"})
+
+
+class _Unreadable(Exception):
+    """Its argument is the reason."""
+
+
+class Splits:
+    def __init__(self, goods: Goods, table: OfferBook) -> None:
+        self._goods, self._table = goods, table
+
+    def read(self, seat: int, sentences: list[Sentence], stance: Stance) -> NamedTerms | None:
+        parsed = [
+            claims_in(sentence, self._goods, seat)
+            for sentence in sentences
+            if self._goods.may_be_in(sentence.words)
+        ]
+        named = set().union(*(found.named for found in parsed))
+        owned = [f for f in parsed if _is_owned(f)]
+        listed = [f for f in parsed if not _is_owned(f) and self._is_bare_list(f)]
+        if not (owned or listed):
+            return None
+        terms = self._terms(seat, owned or listed, named, stance)
+        counted = any(_is_counted(claim) for found in owned[:-1] for claim in found.claims)
+        if (
+            terms.values is None
+            and len(owned) > 1
+            and not (counted and _has_rest(owned[-1].claims))
+        ):  # the last sentence may sum it all up
+            last = self._terms(seat, owned[-1:], set(), stance, in_full=True)
+            return last if last.values else terms
+        if not terms.firm and terms.values is None and stance.dissent >= Dissent.REFUSE:
+            return None
+        placed = {claim.item for found in owned for claim in found.claims}
+        unplaced = any(_is_counted(c) and c.item not in placed for f in listed for c in f.claims)
+        if owned and unplaced and None not in placed:
+            return NamedTerms(terms.span, doubt=Doubt.UNCLEAR)
+        return terms
+
+    def _is_bare_list(self, found: Claims) -> bool:
+        """Whether goods with no side are put forward, and are not part of a remark."""
+        length = len(found.sentence.words)
+        definite = [c for c in found.claims if c.item is not None and c.quantity != "some"]
+        if len(definite) > 1 and not self._goods.is_one_sum:
+            return length <= _WORDS_IN_A_BARE_LIST or any(map(_is_counted, definite))
+        offered = not found.sentence.kinds.isdisjoint(_OFFERING)
+        counted = any(map(_is_counted, found.claims))
+        brief = length <= _WORDS_ABOUT_A_BARE_ITEM
+        return (counted and offered) or (brief and bool(definite or counted))
+
+    def _terms(
+        self,
+        seat: int,
+        parsed: list[Claims],
+        named: set[int],
+        stance: Stance,
+        in_full: bool = False,
+    ) -> NamedTerms:
+        span = parsed[0].sentence.span[0], parsed[-1].sentence.span[1]
+        claims = [claim for found in parsed for claim in found.claims]
+        firm = any(claim.quantity != "some" for claim in claims)
+        if self._table.agreed and not any(map(_is_counted, claims)):  # "Enjoy the hats!"
+            firm &= any(_is_owned(found) and not found.fond for found in parsed)
+        asked = parsed[-1].sentence.asks
+        shares: Shares = {}
+        try:
+            if any(found.unclear for found in parsed):
+                raise _Unreadable(Doubt.UNCLEAR)
+            claims = self._owned(seat, claims, parsed, stance)
+            if all(claim.item is None and claim.quantity == "rest" for claim in claims):
+                claims += self._claims_of_other(seat, claims[0].side)
+            shares = self._shares(claims)
+            whole = len(shares) == len(self._goods.stock)
+            if in_full and not whole:
+                raise _Unreadable(Doubt.INCOMPLETE)
+            full = shares if whole else self._completed(seat, shares, claims, parsed, named, stance)
+        except _Unreadable as doubt:
+            return NamedTerms(
+                span, doubt=doubt.args[0], firm=firm, known=self._turned(seat, shares)
+            )
+        values = tuple(value for _, value in sorted(self._turned(seat, full).items()))
+        return NamedTerms(span, values, asked=asked)
+
+    def _owned(
+        self, seat: int, claims: list[Claim], parsed: list[Claims], stance: Stance
+    ) -> list[Claim]:
+        """Finds a side for goods that are listed with none."""
+        sides = {claim.side for claim in claims}
+        if None not in sides:
+            return claims
+        if self._goods.is_one_sum or any("=" in found.sentence.words for found in parsed):
+            holds = [holder == seat for holder in self._goods.holders]  # the issue's own value
+            return [_given(c, "speaker" if holds[c.item or 0] else "other") for c in claims]
+        if sides == {None} and self._table.proposer is None:
+            return [_given(claim, "speaker") for claim in claims]
+        if claims[0].side and not _has_rest([c for c in claims if c.side is None]):
+            raise _Unreadable(Doubt.UNCLEAR)
+        for side in OPPOSITE.values():
+            given = [_given(claim, side) for claim in claims]
+            if self._adds_up(given) if len(sides) > 1 else self._repeats(seat, given, stance):
+                return given
+        raise _Unreadable(Doubt.UNCLEAR)
+
+    def _adds_up(self, claims: list[Claim]) -> bool:
+        """Whether every unit goes to one side, and each side gets something."""
+        stock = self._goods.stock
+        left = list(stock)
+        for claim in claims:
+            if claim.item is not None:
+                left[claim.item] -= (
+                    claim.quantity if isinstance(claim.quantity, int) else stock[claim.item]
+                )
+        return len({claim.side for claim in claims}) == 2 and (_has_rest(claims) or not any(left))
+
+    def _repeats(self, seat: int, claims: list[Claim], stance: Stance) -> bool:
+        """Whether "OK, two hats and a book" is just what one side gets from the standing offer."""
+        offer = self._table.offer
+        if offer is None or not (stance.assent >= Assent.YES or self._table.agreed):
+            return False
+        return self._implied(self._shares(claims), claims[0].side) == self._standing(seat, offer)
+
+    def _claims_of_other(self, seat: int, side: Receiver | None) -> list[Claim]:
+        """ "I'll take the rest" is the rest after what the other has just asked for."""
+        table = self._table
+        known = dict(enumerate(table.offer)) if table.offer else table.known
+        if side != "speaker" or table.proposer == seat or not known:
+            raise _Unreadable(Doubt.UNCLEAR)
+        return [Claim(i, count, "speaker") for i, count in self._turned(seat, known).items()]
+
+    def _shares(self, claims: list[Claim]) -> Shares:
+        shares: Shares = {}
+        vague = ("some", "rest") if self._deals_out_all(claims) else ("some", "rest", "1 or all")
+        for claim in claims:
+            if claim.item is not None and claim.quantity not in vague:
+                count = self._speakers_count(claim, claim.item)
+                if shares.setdefault(claim.item, count) != count:
+                    raise _Unreadable(Doubt.SEVERAL)
+        if any(claim.item is not None and claim.item not in shares for claim in claims):
+            raise _Unreadable(Doubt.UNCLEAR)
+        general = {(c.quantity, c.side): c for c in claims if c.item is None}
+        if sum(quantity in ("rest", "all") for quantity, _ in general) > 1:
+            raise _Unreadable(Doubt.SEVERAL)
+        for claim in sorted(general.values(), key=lambda claim: claim.quantity in ("rest", "all")):
+            for item in range(len(self._goods.stock)):
+                if item not in shares:
+                    shares[item] = self._speakers_count(claim, item)
+        return shares
+
+    def _deals_out_all(self, claims: list[Claim]) -> bool:
+        """If each item is named once, for one side or the other, "the hat" is all the hats."""
+        items = sorted(-1 if claim.item is None else claim.item for claim in claims)
+        return items == list(range(len(self._goods.stock))) and len({c.side for c in claims}) > 1
+
+    def _speakers_count(self, claim: Claim, item: int) -> int:
+        stock, count = self._goods.stock[item], claim.quantity
+        if count == "half":
+            if stock % 2:
+                raise _Unreadable(Doubt.UNCLEAR)
+            return stock // 2
+        if not isinstance(count, int):
+            count = stock
+        if count > stock:
+            raise _Unreadable(Doubt.IMPOSSIBLE)
+        return count if claim.side == "speaker" else stock - count
+
+    def _completed(
+        self,
+        seat: int,
+        shares: Shares,
+        claims: list[Claim],
+        parsed: list[Claims],
+        named: set[int],
+        stance: Stance,
+    ) -> Shares:
+        """Settles the items that are not named.
+
+        To name what one side gets leaves the rest to the other. But in answer to an offer, a
+        single item may as well be a change to that offer.
+        """
+        table, side = self._table, claims[0].side
+        one_sided = all(claim.side == side and claim.quantity != "half" for claim in claims)
+        adds = parsed[0].adds or parsed[0].sentence.word(0) == "and"
+        implied = self._implied(shares, side)
+        if table.offer:
+            standing = self._standing(seat, table.offer)
+            amended = standing | shares
+            assents = stance.assent >= Assent.YES and stance.dissent == Dissent.NONE
+            restates = table.agreed or (table.proposer == seat and len(shares) == 1)
+            only = any(found.only for found in parsed) and not table.agreed
+            whittles = only and implied != standing
+            if amended == standing and (assents or restates) and not (adds or whittles):
+                return standing
+            if one_sided and amended == implied:
+                return implied
+            if (
+                one_sided
+                and adds
+                and table.proposer != seat
+                and self._had_none(standing, shares, side)
+            ):
+                return amended
+        if one_sided and not adds and named <= set(shares) and self._is_all(shares, parsed, stance):
+            return implied
+        raise _Unreadable(Doubt.INCOMPLETE)
+
+    def _is_all(self, shares: Shares, parsed: list[Claims], stance: Stance) -> bool:
+        """Whether the goods that are named are all that their side is to get."""
+        table = self._table
+        opens = table.proposer is None
+        if len(shares) > 1:
+            most = _WORDS_FOR_SEVERAL if opens or table.offer else _WORDS_AFTER_UNREAD_TERMS
+            return stance.length <= most
+        [(item, count)] = shares.items()
+        entire = count in (0, self._goods.stock[item])
+        only = any(found.only for found in parsed) and (table.offer is not None or entire)
+        return (opens or only) and stance.length <= _WORDS_FOR_ONE_ITEM
+
+    def _had_none(self, standing: Shares, shares: Shares, side: Receiver | None) -> bool:
+        """Else "one hat too" may be one in all, or one more."""
+        nothing = self._implied({}, side)
+        return all(standing[item] == nothing[item] for item in shares)
+
+    def _implied(self, shares: Shares, side: Receiver | None) -> Shares:
+        stock = self._goods.stock
+        return {i: 0 if side == "speaker" else n for i, n in enumerate(stock)} | shares
+
+    def _standing(self, seat: int, offer: Values) -> Shares:
+        return self._turned(seat, dict(enumerate(offer)))
+
+    def _turned(self, seat: int, counts: Mapping[int, int]) -> dict[int, int]:
+        """The speaker's counts as the holders', or the reverse."""
+        stock, holders = self._goods.stock, self._goods.holders
+        return {i: n if holders[i] == seat else stock[i] - n for i, n in counts.items()}
+
+
+def _given(claim: Claim, side: Receiver) -> Claim:
+    return Claim(claim.item, claim.quantity, claim.side or side)
+
+
+def _has_rest(claims: list[Claim]) -> bool:
+    return any(claim.item is None and claim.quantity == "rest" for claim in claims)
+
+
+def _is_counted(claim: Claim) -> bool:
+    return isinstance(claim.quantity, int)
+
+
+def _is_owned(found: Claims) -> bool:
+    return found.unclear or any(claim.side for claim in found.claims)

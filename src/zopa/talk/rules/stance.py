@@ -1,0 +1,309 @@
+"""Whether a message says yes or no, whatever terms it names."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+
+from zopa.talk.english.cues import JOINTS, Cue, Sentence
+from zopa.talk.english.lexicon import PhraseKind
+from zopa.talk.english.words import word_set
+from zopa.talk.reader import Span
+
+
+class Assent(IntEnum):
+    NONE = 0
+    THANKS = 1
+    CLOSE = 2  # "See you at noon"
+    YES = 3  # "OK", which may answer anything
+    APPROVE = 4  # "Sounds good"
+    ACCEPT = 5  # "It's a deal"
+
+
+class Dissent(IntEnum):
+    NONE = 0
+    NO = 1  # "No", which may answer anything
+    REFUSE = 2  # "Too low"
+    NO_DEAL = 3
+    WALK = 4
+
+
+@dataclass(slots=True)
+class Stance:
+    assent: Assent = Assent.NONE
+    dissent: Dissent = Dissent.NONE
+    assent_span: Span | None = None
+    dissent_span: Span | None = None
+    farewell: Span | None = None
+    relents: bool = False  # the assent comes last: "A bit low, but I'll take it"
+    conditional: bool = False  # "Deal, if you deliver"
+    may_be_aside: bool = False  # "I can do that" may answer "Can you deliver?"
+    hedges: bool = False  # "maybe"
+    haggles: bool = False  # "Can you come down?"
+    stalls: bool = False  # "Let me think about it"
+    contrasts: bool = False  # has a "but"
+    denies: bool = False  # has a "not"
+    retracts: bool = False  # "Just kidding"
+    regrets: bool = False  # "Sorry, my wife has other plans for it"
+    arranges: bool = False  # "Sure, I can come today"
+    says_more: bool = False  # than yes and thanks: "Sure, I'll ask my manager"
+    asks: bool = False
+    length: int = 0  # in words
+
+    @property
+    def objects(self) -> bool:
+        return self.contrasts and not self.relents
+
+    @property
+    def invites(self) -> bool:
+        return self.asks or self.haggles or self.stalls
+
+    @property
+    def wavers(self) -> bool:
+        return self.stalls or self.haggles or self.hedges
+
+
+ASSENTS: dict[PhraseKind, Assent] = {
+    **dict.fromkeys(("accept", "can_do", "accept_verb", "deal", "proviso"), Assent.ACCEPT),
+    **dict.fromkeys(("approve", "fair"), Assent.APPROVE),
+    **dict.fromkeys(("yes", "praise"), Assent.YES),
+    "close": Assent.CLOSE,
+    "thanks": Assent.THANKS,
+}
+_DISSENTS: dict[PhraseKind, Dissent] = {
+    "no": Dissent.NO,
+    "refuse": Dissent.REFUSE,
+    "no_deal": Dissent.NO_DEAL,
+    "walk": Dissent.WALK,
+}
+_REFUSES_IF_DENIED = (frozenset(ASSENTS) | {"offer", "haggle"}) - {"close", "thanks"}
+_TERMS = word_set(
+    "offer price deal terms trade split amount figure number compromise counter conditions"
+)
+_ACCEPTED = _TERMS | word_set(
+    """, - $ that this your the it those these to and with on at then if but thank as selling
+    buying trading purchasing paying an anything less"""
+)
+_REFUSED = _TERMS | word_set("that this it lower higher less more low high me")
+_AUXILIARIES = word_set("can will would do")
+_MODALS = word_set("can will would am are")
+_BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set(
+    "something agreement compromise solution ground way 1 what"
+)
+_BEFORE_A_WORD_ALONE = word_set("well and hey hi hello just") | {""}
+_AFTER_A_WORD_ALONE = word_set("and man sir friend buddy dude thing for at $ you") | {""}
+_LEADS = JOINTS | {"yes", "praise", "approve", "accept", "thanks", "deal", "figure", "no"}
+_AFTER_AN_OBJECT = _AFTER_A_WORD_ALONE | word_set(
+    "now today tonight tomorrow then off from with too sure my no just right"
+)
+_MOVEMENT = word_set("lower higher cheaper negotiate negotiable flexible")
+_THREATENS = word_set("may might prepared ready willing can rather hate hope want feel free")
+_CONTENTMENT = word_set("happy satisfied feeling with pleased")
+_WITH_A_YES = frozenset(ASSENTS) | {"pause", "figure", "option", "issue", "party"}
+_HANDOVER = word_set("come collect deliver pick bring meet cash address")
+_GRANTS = frozenset({("go", "ahead"), ("have", "it"), ("take", "it")})
+_IDLE_WORDS = word_set("well and then man sir friend buddy dude my thing me to for it is do $")
+
+
+def stance_of(sentences: list[Sentence]) -> Stance:
+    stance = Stance()
+    for sentence in sentences:
+        for number, cue in enumerate(sentence.cues):
+            kind = cue.kind
+            if cue.denied and kind in _REFUSES_IF_DENIED:
+                if not (cue.supposed or cue.asked) and _refuses(sentence, number):
+                    _note_dissent(stance, sentence, Dissent.REFUSE)
+            elif kind in ASSENTS:
+                _weigh_assent(stance, sentence, number)
+            elif kind in _DISSENTS:
+                _weigh_dissent(stance, sentence, number)
+            elif kind == "stall" and not (cue.denied or cue.supposed):
+                stance.stalls = True
+            elif kind == "retract" and not (cue.denied or cue.supposed or cue.asked):
+                stance.retracts = True
+        _weigh_sentence(stance, sentence)
+    if stance.assent >= Assent.YES:
+        stance.arranges = any(map(_arranges, sentences))
+    if stance.assent == Assent.YES and not stance.arranges:
+        stance.says_more = any(map(_says_more, sentences))
+    if stance.hedges and stance.assent == Assent.ACCEPT:  # "Deal! Maybe I can come today."
+        accepting = next(s for s in sentences if s.span == stance.assent_span)
+        stance.hedges = "hedge" in accepting.kinds
+    return stance
+
+
+def _arranges(sentence: Sentence) -> bool:
+    """To go on to the handover bears out a yes."""
+    words = sentence.words
+    hands_over = not (_HANDOVER.isdisjoint(words) and _GRANTS.isdisjoint(pairwise(words)))
+    return "close" in sentence.kinds or (hands_over and "not" not in words)
+
+
+def _says_more(sentence: Sentence) -> bool:
+    cues = [cue for cue in sentence.cues if cue.kind in _WITH_A_YES]
+    known = {at for cue in cues for at in range(cue.start, cue.end)}
+    words = sentence.words
+    jest = words[-2:] in (["good", "1"], ["nice", "1"])
+    return jest or any(at not in known and w not in _IDLE_WORDS for at, w in enumerate(words))
+
+
+def _weigh_sentence(stance: Stance, sentence: Sentence) -> None:
+    kinds = sentence.kinds
+    denies = "not" in sentence.words or "doubt" in kinds
+    stance.length += len(sentence.words)
+    stance.asks |= sentence.asks
+    stance.contrasts |= "but" in kinds
+    stance.denies |= denies
+    stance.hedges |= "hedge" in kinds or "doubt" in kinds
+    stance.retracts |= sentence.words == ["not"]
+    stance.regrets |= sentence.words[:2] in (["sorry", ","], ["wait", ","])
+    grateful = "thank" in sentence.words or "appreciate" in sentence.words
+    if (
+        sentence.words[-1:] == ["not"]
+        and not sentence.asks
+        and sentence.word(len(sentence.words) - 2) in _AUXILIARIES
+    ):
+        _note_dissent(stance, sentence, Dissent.REFUSE)  # "Sorry, I can't."
+    if not (denies or grateful) and ("haggle" in kinds or not _MOVEMENT.isdisjoint(sentence.words)):
+        stance.haggles = True
+    if "farewell" in kinds:
+        stance.farewell = sentence.span
+
+
+def _weigh_assent(stance: Stance, sentence: Sentence, number: int) -> None:
+    cue = sentence.cues[number]
+    assent = ASSENTS[cue.kind]
+    unmeant = assent >= Assent.YES and (cue.supposed or cue.asked)
+    if cue.denied or unmeant or not _means_assent(sentence, number):
+        return
+    if assent >= Assent.YES:
+        wishes = "but" in sentence.kinds and "like" in sentence.words[cue.start + 2 : cue.start + 3]
+        stance.conditional |= cue.kind == "proviso" or "if" in sentence.kinds or wishes
+        firmly = assent == Assent.ACCEPT or "but" in sentence.kinds
+        stance.relents |= stance.dissent > Dissent.NONE and firmly
+    if assent == Assent.ACCEPT:
+        alone = stance.assent < assent or stance.may_be_aside
+        stance.may_be_aside = cue.kind == "can_do" and alone
+    if assent > stance.assent:
+        stance.assent, stance.assent_span = assent, sentence.span
+
+
+def _means_assent(sentence: Sentence, number: int) -> bool:
+    cue = sentence.cues[number]
+    before = sentence.word(cue.start - 1)
+    if before in ("said", "says"):
+        return False
+    match cue.kind:
+        case "accept_verb":  # not "I accept cash"
+            return _takes_terms(sentence, number) and not _shares_a_view(sentence, cue)
+        case "accept" | "can_do" if sentence.words[cue.end - 1] in ("it", "that", "this"):
+            after = sentence.word(cue.end)  # not "I'll take that as a no"
+            return after in _AFTER_AN_OBJECT or _touches_next(sentence, number)
+        case "deal" | "praise":  # not "great tyres"
+            return _opens_clause(sentence, number) and _ends_clause(sentence, number)
+        case "yes":
+            return _opens_clause(sentence, number)
+        case "fair":  # "$50 is fine", and not "the paint is fine"
+            subjects = sentence.cues[max(0, number - 2) : number]
+            named = any(c.kind in ("figure", "option", "quote") for c in subjects)
+            return named or before in _TERMS
+        case "accept" | "approve":  # not "a price that works for me"
+            relative = sentence.words[cue.start] == "that" or before == "what"
+            noun = before in _BEFORE_A_RELATIVE_CLAUSE
+            for_both = sentence.words[cue.end : cue.end + 2] == ["for", "both"]
+            return before != "to" and not for_both and not (relative and noun)
+    return True
+
+
+def _takes_terms(sentence: Sentence, number: int) -> bool:
+    end = sentence.cues[number].end
+    after = sentence.word(end)
+    if after in ("a", "an", "the", "your"):  # not "your apology"
+        named = sentence.words[end + 1 : end + 5]
+        return any(word in _TERMS or word == "$" or word[0].isdigit() for word in named)
+    return not after or after in _ACCEPTED or _touches_next(sentence, number)
+
+
+def _shares_a_view(sentence: Sentence, cue: Cue) -> bool:
+    """As in "I agree, it's a fine bike"."""
+    return sentence.words[cue.end - 1 : cue.end + 2] in (
+        ["agree", ",", "it"],
+        ["agree", ",", "the"],
+    )
+
+
+def _is_concession(sentence: Sentence, number: int) -> bool:
+    """As in "I accept, though it is more than I wanted"."""
+    near = sentence.cues[max(0, number - 3) : number]
+    return any(sentence.words[cue.start] in ("though", "although") for cue in near)
+
+
+def _weigh_dissent(stance: Stance, sentence: Sentence, number: int) -> None:
+    cue = sentence.cues[number]
+    if cue.supposed or cue.asked or (cue.denied and sentence.words[cue.start] != "not"):
+        return
+    if cue.kind == "no":  # not "no scratches"
+        if not (_opens_clause(sentence, number) and _ends_clause(sentence, number)):
+            return
+    elif (
+        cue.kind == "refuse" and stance.assent == Assent.ACCEPT and _is_concession(sentence, number)
+    ):
+        return
+    elif cue.kind != "refuse" and _is_threat(sentence, cue):
+        stance.haggles = True
+        return
+    _note_dissent(stance, sentence, _DISSENTS[cue.kind])
+
+
+def _is_threat(sentence: Sentence, cue: Cue) -> bool:
+    if not sentence.kinds.isdisjoint(("if", "or", "else")):
+        return True
+    before = sentence.words[max(0, cue.start - 3) : cue.start]
+    after = sentence.words[cue.end : cue.end + 2]
+    unreal = not (_THREATENS.isdisjoint(before) and _CONTENTMENT.isdisjoint(after))
+    return cue.kind == "walk" and unreal
+
+
+def _note_dissent(stance: Stance, sentence: Sentence, dissent: Dissent) -> None:
+    stance.relents = False
+    if dissent > stance.dissent:
+        stance.dissent, stance.dissent_span = dissent, sentence.span
+
+
+def _refuses(sentence: Sentence, number: int) -> bool:
+    """Of a denied phrase: "I can't do that" refuses, and "I didn't sell it" does not."""
+    cue = sentence.cues[number]
+    before = sentence.words[max(0, cue.start - 5) : cue.start]
+    if cue.kind == "accept_verb" or sentence.words[cue.start] == "accept":  # not "cheques"
+        return _takes_terms(sentence, number)
+    if cue.kind in ("yes", "praise"):
+        return before[-1:] == ["not"] and cue.end == len(sentence.words)
+    if cue.kind not in ("offer", "fair", "haggle"):
+        return True
+    if cue.kind != "fair" and _MODALS.isdisjoint([*before, *sentence.words[cue.start : cue.end]]):
+        return False
+    near = [*before[-4:], *sentence.words[cue.start : cue.end + 2]]
+    names_terms = not sentence.kinds.isdisjoint(("figure", "option"))
+    return names_terms or cue.end == len(sentence.words) or not _REFUSED.isdisjoint(near)
+
+
+def _opens_clause(sentence: Sentence, number: int) -> bool:
+    cue = sentence.cues[number]
+    if sentence.word(cue.start - 1) in _BEFORE_A_WORD_ALONE:
+        return True
+    before = sentence.cues[number - 1]
+    return number > 0 and before.end == cue.start and before.kind in _LEADS
+
+
+def _ends_clause(sentence: Sentence, number: int) -> bool:
+    end = sentence.cues[number].end
+    after = sentence.word(end + (sentence.word(end) == "my"))
+    return after in _AFTER_A_WORD_ALONE or _touches_next(sentence, number)
+
+
+def _touches_next(sentence: Sentence, number: int) -> bool:
+    cues = sentence.cues
+    return (
+        number + 1 < len(cues)
+        and cues[number + 1].start == cues[number].end
+        and cues[number + 1].kind not in ("fair", "fact", "change", "compare")
+    )
