@@ -90,10 +90,13 @@ class Rules:
 
 @dataclass(frozen=True, slots=True)
 class Party:
+    """`anchor` is the surplus that a script in this seat aims from. Only report cards set it."""
+
     name: str
     sheet: Sheet
     role: str | None = None
     veto: bool = False
+    anchor: float | None = None
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,8 @@ def mirror(game: Game) -> Game:
     forbidden = tuple(_reversed_clause(rule, game.space) for rule in game.space.forbidden)
     space = replace(game.space, forbidden=forbidden) if forbidden else game.space
     parties = tuple(
-        replace(party, sheet=_reversed(sheet, space))
-        for party, sheet in zip(game.parties, game.sheets[::-1], strict=True)
+        replace(party, sheet=_reversed(other.sheet, space), anchor=other.anchor)
+        for party, other in zip(game.parties, game.parties[::-1], strict=True)
     )
     rules = game.rules
     if rules.opening is not None:

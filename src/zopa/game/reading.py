@@ -66,6 +66,9 @@ class _PartyEntry(NamedTuple):
         Sequence[Node], INTERACTIONS, "Points that depend on several issues at once."
     ] = ()
     cap: Annotated[Fraction | None, NUMBER, "No deal scores more than this."] = None
+    anchor: Annotated[
+        Fraction | None, NUMBER, "Written by report cards: the surplus that scripts aim from."
+    ] = None
 
 
 RULES = Record(Rules)
@@ -198,7 +201,8 @@ def _party(entry: _PartyEntry, space: DealSpace) -> Party:
     )
     interactions = tuple(parse_interaction(each, space.issues) for each in entry.interactions)
     sheet = Sheet(space, points, entry.threshold, entry.base, interactions, entry.cap)
-    return Party(entry.name, sheet, entry.role, entry.veto)
+    anchor = None if entry.anchor is None else float(entry.anchor)
+    return Party(entry.name, sheet, entry.role, entry.veto, anchor)
 
 
 def _listed_points(issue: Listed, node: Node | None) -> Points:

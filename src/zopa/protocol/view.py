@@ -39,6 +39,12 @@ class View:
         return Random(f"{self._seed}/{self.seat}")
 
     @property
+    def anchor(self) -> float:
+        """The surplus that a script aims from: its best, unless a report card has set another."""
+        anchor = self.known[self.seat].anchor
+        return self.sheet.best if anchor is None else anchor
+
+    @property
     def round(self) -> int:
         return self.board.round
 
