@@ -14,7 +14,7 @@ from statistics import NormalDist, fmean
 
 from zopa.analysis import suite_study
 from zopa.analysis.skills import ceiling_of
-from zopa.analysis.suite import CLASSICS, COUNTERPART, EXPERT, FIELD_CONTROLS
+from zopa.analysis.suite import CLASSICS, COUNTERPART, EXPERT, FIELD_CONTROLS, counterpart_of
 from zopa.analysis.versus import by_design
 from zopa.document import Node
 from zopa.episode import Episode
@@ -68,7 +68,8 @@ def play_pool(seeds: list[int]) -> dict[str, list[Shares]]:
             if each.lineup[0] != EXPERT or setting.category == NO_ZONE:
                 continue
             game, seat = setting.game, each.rotation
-            gains = {"ceiling": ceiling_of(game, each)}
+            planned = Result(each, setting, "pending", None, counterpart_of(game, each))
+            gains = {"ceiling": ceiling_of(planned)}
             for name, make in PLAYERS.items():
                 episode = Episode(game, each.opener, each.seed)
                 makers = {seat: make, 1 - seat: SCRIPTS[COUNTERPART].make}
@@ -77,7 +78,7 @@ def play_pool(seeds: list[int]) -> dict[str, list[Shares]]:
                 gains[name] = 0 if deal is None else game.sheets[seat].surplus(deal)
             ideals = geometry(game).ideal
             assert ideals
-            stratum = by_design(Result(each, setting, "pending", None))
+            stratum = by_design(planned)
             pool[stratum].append({name: gain / ideals[seat] for name, gain in gains.items()})
     return pool
 

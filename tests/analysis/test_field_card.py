@@ -9,7 +9,7 @@ from scipy import stats
 import zopa
 from zopa.analysis import SUITES, suite_study
 from zopa.analysis import card as card_module
-from zopa.analysis.skills import Play, SkillTally, counterpart_of
+from zopa.analysis.skills import Play, SkillTally
 from zopa.analysis.suite import FIELD_BASELINES, Suite
 from zopa.analysis.versus import by_design
 from zopa.document import Node
@@ -95,7 +95,7 @@ def test_the_ceiling_is_the_best_deal_that_the_seated_counterpart_could_take(car
         if each.game not in ceilings and result.setting.category != "no_zone":
             view = Episode(game, each.opener, each.seed).views[1 - each.rotation]
             kind = SCRIPTS["field"].make(view).type
-            assert kind == counterpart_of(game, each)
+            assert result.counterpart == (kind.style, kind.floor * theirs.best)
             deals = [(mine.surplus(d), theirs.surplus(d)) for d in range(game.space.size)]
             best = max([0, *(own for own, other in deals if other >= kind.floor * theirs.best)])
             ceilings[each.game] = best / max(own for own, other in deals if other >= 0)

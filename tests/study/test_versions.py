@@ -1,7 +1,5 @@
 """A run goes on with the versions that it began with, and a new run takes the newest."""
 
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -51,20 +49,6 @@ def test_a_run_from_a_later_version_says_to_upgrade(new_linear, monkeypatch):
 def test_a_models_prompt_reading_and_defaults_are_in_the_plan(provider):
     zopa.run(study(provider.agent()), "run")
     assert set(StoredRun("run").head["versions"]["it"]) == {"prompt", "reading", "defaults"}
-
-
-def test_a_run_takes_the_new_format_only_when_it_is_written_to():
-    def version():
-        with closing(sqlite3.connect("run/run.sqlite")) as db:
-            return db.execute("PRAGMA user_version").fetchone()[0]
-
-    zopa.run(study("linear"), "run")
-    with closing(sqlite3.connect("run/run.sqlite")) as db:
-        db.execute("PRAGMA user_version = 1")
-    zopa.run(study("linear"), "run")
-    assert version() == 1
-    zopa.run(study("linear", 2), "run", amend="more")
-    assert version() == 2
 
 
 def test_an_agents_constants_are_frozen_and_its_notes_are_not():

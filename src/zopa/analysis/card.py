@@ -8,8 +8,8 @@ from itertools import groupby
 from zopa.analysis.conduct import Tally
 from zopa.analysis.metrics import Metric
 from zopa.analysis.results import Card, Cost, Floor, NegotiationCost, Summary, Versus
-from zopa.analysis.skills import Play, SkillTally, ceiling_of, counterpart_of, skills
-from zopa.analysis.suite import CONTROL, FIELD_BASELINES, FIELD_CONTROLS, SUITES, order_of_play
+from zopa.analysis.skills import Play, SkillTally, ceiling_of, skills
+from zopa.analysis.suite import order_of_play
 from zopa.analysis.versus import Cell, Pairing, by_design, cell_of, pooled
 from zopa.calls import CallRecord, Spend
 from zopa.document import usd
@@ -25,15 +25,16 @@ _FIELD_REGRETS = 12  # negotiations; valuing every turn of a suite would take fa
 
 def report_card(run: StoredRun) -> Card:
     """Means are over the known outcomes of games with a zone; no-zone games are counted apart."""
-    agent, suite = run.head["analysis"]["card"], run.head["name"].removeprefix("eval-")
-    is_field = suite in SUITES and SUITES[suite].is_field
+    planned = run.head["analysis"]
+    agent, suite, controls = planned["card"], planned["suite"], planned["controls"]
+    is_field = any(result.counterpart for result in run.results)
     by_player: dict[str, list[Result]] = defaultdict(list)
     for result in run.results:
         if result.assignment.retry_of is None:
             by_player[result.assignment.lineup[0]].append(result)
     own = by_player[agent]
     opponents = _by_style(own) if is_field else _by_opponent(run, own)
-    baselines = {name: by_player[name] for name in (FIELD_BASELINES if is_field else opponents)}
+    baselines = {name: by_player[name] for name in planned["baselines"]}
     statuses = Counter(result.status for result in own)
     boulware_welfare = {
         cell_of(r.assignment)[:-1]: r.scores["joint_welfare"]
@@ -41,7 +42,7 @@ def report_card(run: StoredRun) -> Card:
         if r.assignment.lineup[1] == "boulware" and r.scores
     }
     scored = {cell_of(result.assignment) for result in own if result.known}
-    control = [result for result in by_player[CONTROL] if cell_of(result.assignment) in scored]
+    control = [result for result in by_player[controls[0]] if cell_of(result.assignment) in scored]
     pairing = Pairing(own, by_design, _ceiling_share) if is_field else Pairing(own, pooled)
     versus = (
         pairing.corrected(baselines)
@@ -62,7 +63,10 @@ def report_card(run: StoredRun) -> Card:
         "opponents": {name: _summary(each, boulware_welfare) for name, each in opponents.items()},
         "overall": _summary(own, boulware_welfare),
         "versus_baselines": versus,
-        "control": {**_summary(control, boulware_welfare), **pairing.versus(by_player[CONTROL])},
+        "control": {
+            **_summary(control, boulware_welfare),
+            **pairing.versus(by_player[controls[0]]),
+        },
         "failures": {
             flag: {
                 **rate,
@@ -77,7 +81,7 @@ def report_card(run: StoredRun) -> Card:
     }
     if is_field:
         card["share"] = pairing.share().to_json()
-        card["floor"] = _floor({name: pairing.versus(by_player[name]) for name in FIELD_CONTROLS})
+        card["floor"] = _floor({name: pairing.versus(by_player[name]) for name in controls})
         card["ceiling"] = {"share": defined_mean(_ceiling_share(r) for r in own if r.known)}
         card["skills"] = skills(observed.skills[agent], {n: observed.skills[n] for n in baselines})
         card["regret_episodes"] = len(observed.valued)
@@ -93,7 +97,8 @@ def _by_opponent(run: StoredRun, own: Sequence[Result]) -> dict[str, list[Result
 def _by_style(own: Sequence[Result]) -> dict[str, list[Result]]:
     met: dict[str, list[Result]] = defaultdict(list)
     for result in own:
-        met[counterpart_of(result.setting.game, result.assignment).style].append(result)
+        if result.counterpart:
+            met[result.counterpart.kind].append(result)
     return dict(sorted(met.items()))
 
 
@@ -113,9 +118,8 @@ def _floor_remark(floor: Floor) -> str:
 
 
 def _ceiling_share(result: Result) -> float | None:
-    game, assignment = result.setting.game, result.assignment
-    ideals = geometry(game).ideal
-    return ceiling_of(game, assignment) / ideals[assignment.rotation] if ideals else None
+    ideals = geometry(result.setting.game).ideal
+    return ceiling_of(result) / ideals[result.assignment.rotation] if ideals else None
 
 
 def _summary(results: Sequence[Result], boulware_welfare: Mapping[Cell, float | None]) -> Summary:
@@ -180,7 +184,8 @@ class _Observed:
         self.valued = set(map(cell_of, played[:_FIELD_REGRETS])) if is_field else cells
         self.conduct = {label: Tally(tuple(ORACLES)) for label in players}
         self.skills = {label: SkillTally() for label in players}
-        every = (result.assignment for results in players.values() for result in results)
+        self._results = {r.assignment.id: r for results in players.values() for r in results}
+        every = (result.assignment for result in self._results.values())
         wanted = sorted((each for each in every if cell_of(each) in cells), key=lambda a: a.game)
         for _, of_a_game in groupby(run.played(wanted), key=lambda each: each[0].game):
             episodes = [(assignment, found) for assignment, found in of_a_game if found]
@@ -197,7 +202,7 @@ class _Observed:
         had = list(opportunities(transcript, only=seat))
         self.conduct[label].add(transcript, [seat], had)
         if is_field:
-            ceiling = ceiling_of(transcript.game, assignment)
+            ceiling = ceiling_of(self._results[assignment.id])
             its_own = [each for each in had if each.seat == seat]
             self.skills[label].add(Play(transcript, seat, ceiling, its_own))
 

@@ -143,7 +143,8 @@ def _cells(run: StoredRun, agent: str, games: _Games, self_play: bool) -> dict[C
             if seats[seat] == agent:
                 others = tuple(map(identity, seats[:seat] + seats[seat + 1 :]))
                 cell = Cell(game, each.seed, seat, each.opener, (ITSELF,) if self_play else others)
-                cells.setdefault(cell, Result(each, setting, result.status, result.scores))
+                counterpart = result.counterpart if seat == each.rotation else None
+                cells.setdefault(cell, result._replace(setting=setting, counterpart=counterpart))
     return cells
 
 
@@ -155,7 +156,7 @@ def _why_apart(first: StoredRun, second: StoredRun, ours: set[Cell], theirs: set
     heads, causes = (first.head, second.head), []
     cards = ["card" in head["analysis"] for head in heads]
     if all(cards) and first.head["name"] != second.head["name"]:
-        suites = " and ".join(head["name"].removeprefix("eval-") for head in heads)
+        suites = " and ".join(head["analysis"]["suite"] for head in heads)
         causes.append(f"they are of different suites ({suites})")
     if first.head["seed"] != second.head["seed"]:
         causes.append(f"their seeds differ ({first.head['seed']} and {second.head['seed']})")

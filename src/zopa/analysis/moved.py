@@ -7,14 +7,13 @@ from functools import cache
 from typing import Literal, NamedTuple, TypedDict
 
 from zopa.analysis.entrants import ITSELF, Cell, Entrant
-from zopa.analysis.skills import Play, SkillTally, ceiling_of, counterpart_of, skills
+from zopa.analysis.skills import Play, SkillTally, ceiling_of, skills
 from zopa.episode import Transcript
-from zopa.game import Game
 from zopa.referee import FLAGS, opportunities
 from zopa.stats import Cells, Observation, covering_estimate, differences
 from zopa.stats.unseen import Unseen, unseen_family
 from zopa.stats.welch import ALPHA
-from zopa.store import Assignment, Result, Setting
+from zopa.store import Setting
 from zopa.theory import geometry
 
 Breakdown = Literal["kind", "counterpart", "skill", "flag"]
@@ -131,19 +130,10 @@ def _kind(setting: Setting) -> str:
     return setting.family if setting.category == "all" else setting.category
 
 
-def _meets_field(entrant: Entrant, cell: Cell) -> bool:
-    identities = (entrant.run.head["agents"][label] for label in entrant.counterparts(cell))
-    return list(identities) == [{"script": "field", "settings": {}}]
-
-
-def _from_seat(result: Result, cell: Cell) -> tuple[Game, Assignment]:
-    return result.setting.game, result.assignment._replace(rotation=cell.seat)
-
-
 def _counterpart(entrant: Entrant, cell: Cell) -> str:
     name = ", ".join(dict.fromkeys(entrant.counterparts(cell)))
-    if _meets_field(entrant, cell):
-        return f"{name}, {counterpart_of(*_from_seat(entrant.results[cell], cell)).style}"
+    if counterpart := entrant.results[cell].counterpart:
+        return f"{name}, {counterpart.kind}"
     return "itself" if set(cell.counterparts) == {ITSELF} else name
 
 
@@ -153,9 +143,9 @@ def _topics(entrant: Entrant, cell: Cell) -> list[_Topic]:
 
 
 def _ceiling(entrant: Entrant, cell: Cell) -> float:
-    """Only `field` has a floor above its threshold; against others, the ceiling is the ideal."""
-    if _meets_field(entrant, cell):
-        return ceiling_of(*_from_seat(entrant.results[cell], cell))
+    """Where the counterpart's floor is not known, the ceiling is the ideal."""
+    if entrant.results[cell].counterpart:
+        return ceiling_of(entrant.results[cell])
     ideals = geometry(entrant.results[cell].setting.game).ideal
     return ideals[cell.seat] if ideals else 0.0
 

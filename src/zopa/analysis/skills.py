@@ -5,25 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from zopa.analysis.results import Skill, SkillScore
-from zopa.episode import Episode, Transcript
-from zopa.game import Game
+from zopa.episode import Transcript
 from zopa.referee import Opportunity, outcome
-from zopa.scripts.field import CounterpartType, draw_type
 from zopa.stats import defined_mean
-from zopa.store import Assignment
+from zopa.store import Result
 from zopa.theory import geometry
 
 
-def counterpart_of(game: Game, assignment: Assignment) -> CounterpartType:
-    views = Episode(game, assignment.opener, assignment.seed).views
-    return draw_type(views[1 - assignment.rotation].rng)
-
-
-def ceiling_of(game: Game, assignment: Assignment) -> float:
+def ceiling_of(result: Result) -> float:
     """The seat's greatest surplus among the deals that meet the counterpart's floor, or else 0."""
-    seat, surpluses = assignment.rotation, geometry(game).frontier.x
-    theirs = game.sheets[1 - seat]
-    floor = counterpart_of(game, assignment).floor * theirs.best
+    game, seat = result.setting.game, result.assignment.rotation
+    floor = (result.counterpart and result.counterpart.floor) or 0
+    surpluses, theirs = geometry(game).frontier.x, game.sheets[1 - seat]
     return float(surpluses[surpluses[:, 1 - seat] >= floor - theirs.tolerance, seat].max(initial=0))
 
 

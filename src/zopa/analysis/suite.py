@@ -7,11 +7,16 @@ from random import Random
 from typing import NamedTuple
 
 from zopa.document import Node
+from zopa.episode import Episode
 from zopa.game import Game
 from zopa.library import generate
+from zopa.scripts.field import draw_type
 from zopa.seats import Agent, resolve_agent
-from zopa.store import Assignment, digest
+from zopa.store import Assignment, Counterpart, digest
 from zopa.study import Seating, Study
+
+SUITE_VERSION = 1
+"""Raised whenever a suite's games or players change. A card goes on with those it began with."""
 
 CLASSICS = ("boulware", "linear", "conceder", "tit-for-tat")
 BASELINES = (*CLASSICS, "bayes")
@@ -58,7 +63,8 @@ SUITES = {
 def suite_study(agent: Agent, suite: str, seed: int) -> Study:
     """The agent, each baseline and each control all take the same seats."""
     families, is_field = SUITES[suite]
-    names = (*FIELD_BASELINES, *FIELD_CONTROLS) if is_field else (*BASELINES, CONTROL)
+    baselines, controls = (FIELD_BASELINES, FIELD_CONTROLS) if is_field else (BASELINES, (CONTROL,))
+    names = (*baselines, *controls)
     opponents = SUITES[suite].opponents
     scripts = {name: resolve_agent(Node(name, "suite"), Path()) for name in (*names, *opponents)}
     if agent.label in scripts and agent.identity != scripts[agent.label].identity:
@@ -76,8 +82,26 @@ def suite_study(agent: Agent, suite: str, seed: int) -> Study:
         seed=seed,
         cross=frozenset() if is_field else frozenset({"opener", "seat"}),
         seating=seating,
-        analysis={"card": agent.label, "metric": "share", "by": ["lineup"]},
+        analysis={
+            "card": agent.label,
+            "suite": suite,
+            "suite_version": SUITE_VERSION,
+            "baselines": list(baselines),
+            "controls": list(controls),
+            "metric": "share",
+            "by": ["lineup"],
+        },
+        counterpart=counterpart_of,
     )
+
+
+def counterpart_of(game: Game, assignment: Assignment) -> Counterpart | None:
+    """The hidden type that `field` will draw in this assignment. Other opponents have none."""
+    if assignment.lineup[1] != COUNTERPART:
+        return None
+    view = Episode(game, assignment.opener, assignment.seed).views[1 - assignment.rotation]
+    drawn = draw_type(view.rng)
+    return Counterpart(drawn.style, drawn.floor * view.sheet.best)
 
 
 def order_of_play(assignment: Assignment) -> str:

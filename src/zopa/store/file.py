@@ -12,7 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import filterfalse
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, get_args
@@ -20,12 +20,23 @@ from typing import Any, Literal, get_args
 from filelock import FileLock, Timeout
 
 from zopa.errors import InputError, Stopped
+from zopa.store.migration import ADDED_TABLES
 
-FORMAT_VERSION = 2
-"""Format 1 has no `people` and no `versions` in its plan, so it is read as it is."""
+FORMAT_VERSION = 3
+"""An older file is migrated in memory when it is read, and on disk when it is next written to."""
 
 FILE = "run.sqlite"
-TableName = Literal["cohorts", "games", "assignments", "episodes", "calls", "log", "people"]
+TableName = Literal[
+    "cohorts",
+    "head_additions",
+    "games",
+    "assignments",
+    "counterparts",
+    "episodes",
+    "calls",
+    "log",
+    "people",
+]
 TABLES: tuple[TableName, ...] = get_args(TableName)
 
 _COLUMNS = "(id TEXT PRIMARY KEY, body TEXT NOT NULL, seal INTEGER NOT NULL)"
@@ -52,18 +63,26 @@ def folder_of_run(path: str | Path) -> Path:
 class Store:
     """The reading side."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
+        self._db, self._folder = connection, folder
+        self._missing: set[TableName] = set()
+        if _format_version(connection, folder / FILE) < FORMAT_VERSION:
+            present = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            self._missing = ADDED_TABLES.keys() - present
 
     def rows(self, table: TableName, prefix: str = "") -> Iterator[tuple[str, Any]]:
         """In the order of their keys."""
-        if self._lacks(table):
+        if table in self._missing:
+            migrated = self._migrated(table).items()
+            yield from ((key, json.loads(body)) for key, body in migrated if key.startswith(prefix))
             return
         query = f"SELECT id, body FROM {table} WHERE id >= ? AND id < ? ORDER BY id"
         for key, body in self._db.execute(query, (prefix, prefix + "\U0010ffff")):
             yield key, json.loads(body)
 
     def get(self, table: TableName, key: str) -> Any:
+        if table in self._missing:
+            return json.loads(self._migrated(table).get(key, "null"))
         row = self._db.execute(f"SELECT body FROM {table} WHERE id = ?", (key,)).fetchone()
         return row and json.loads(row[0])
 
@@ -91,7 +110,7 @@ class Store:
 
     def damage(self) -> Iterator[str]:
         total = 0
-        for table in filterfalse(self._lacks, TABLES):
+        for table in (each for each in TABLES if each not in self._missing):
             for key, body, seal in self._db.execute(f"SELECT id, body, seal FROM {table}"):
                 total += (actual := _seal_of(table, key, body))
                 if seal != actual:
@@ -99,10 +118,24 @@ class Store:
         if [(total % _MODULUS,)] != self._db.execute("SELECT total FROM tally").fetchall():
             yield "the rows do not add up to the run's checksum: one was changed, added or deleted"
 
-    def _lacks(self, table: TableName) -> bool:
-        """An older file gets the table of people when it first has a row for it."""
-        named = "SELECT 1 FROM sqlite_master WHERE name = 'people'"
-        return table == "people" and not self._db.execute(named).fetchone()
+    def _migrated(self, table: TableName) -> dict[str, str]:
+        """The rows of a table that an older file lacks, derived from those that it has."""
+        path, checksum = self._folder / FILE, self._db.execute("SELECT total FROM tally").fetchone()
+        tables = _migrated_tables(path.resolve(), path.stat().st_mtime_ns, checksum)
+        if table not in tables:
+            try:
+                tables[table] = {key: encode(row) for key, row in sorted(ADDED_TABLES[table](self))}
+            except Exception:
+                if damage := next(self.damage(), None):
+                    raise InputError(f"{path}: cannot be read as a run: {damage}") from None
+                raise
+        return tables[table]
+
+
+@lru_cache(maxsize=8)
+def _migrated_tables(*state_of_file: object) -> dict[TableName, dict[str, str]]:
+    """Shared by the readers of one file until it changes, since a report opens it many times."""
+    return {}
 
 
 @contextmanager
@@ -117,7 +150,7 @@ def reading(folder: Path) -> Iterator[Store]:
             db.execute("BEGIN")
             if not _format_version(db, path):
                 raise InputError(f"{path}: the run has no plan yet")
-            yield Store(db)
+            yield Store(db, folder)
     except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
         raise InputError(f"{path}: cannot be read as a run: {error}") from None
 
@@ -179,11 +212,9 @@ class Writer(Store):
     """`put` only queues a row; `commit` makes everything queued durable, or raises `Stopped`."""
 
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
-        super().__init__(connection)
-        self._folder = folder
+        super().__init__(connection, folder)
         self._queue: dict[str, dict[str, str]] = defaultdict(dict)  # by table, then by key
         self._fault: str | None = None
-        self._has_written = False
 
     @classmethod
     def in_memory(cls) -> "Writer":
@@ -227,20 +258,23 @@ class Writer(Store):
 
     def _write(self) -> None:
         db, change = self._db, 0
-        with db:
+        migrated = {table: self._migrated(table) for table in self._missing}
+        queued = {t: {**migrated.get(t, {}), **self._queue.get(t, {})} for t in TABLES}
+        with db:  # one transaction, so a file is either migrated whole or as it was
             db.execute("BEGIN IMMEDIATE")
-            if not self._has_written:  # an earlier zopa could misread the rows that follow
+            for table in migrated:
+                db.execute(f"CREATE TABLE {table} {_COLUMNS}")
                 db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            if "people" in self._queue:
-                db.execute(f"CREATE TABLE IF NOT EXISTS people {_COLUMNS}")
-            for table, bodies in self._queue.items():
+            for table, bodies in queued.items():
+                if not bodies:
+                    continue
                 rows = [(key, body, _seal_of(table, key, body)) for key, body in bodies.items()]
                 replaced = f"SELECT seal FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
                 change -= sum(seal for (seal,) in db.execute(replaced, (encode(list(bodies)),)))
                 change += sum(seal for _, _, seal in rows)
                 db.executemany(f"REPLACE INTO {table} VALUES (?, ?, ?)", rows)
             db.execute("UPDATE tally SET total = (total + ?) % ?", (change % _MODULUS, _MODULUS))
-        self._has_written = True
+        self._missing = set()
 
     def _rescue(self) -> None:
         """Answers to calls go to a small file of their own; all else can be done again."""

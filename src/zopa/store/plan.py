@@ -64,10 +64,27 @@ class Assignment(NamedTuple):
         return self.lineup[-self.rotation :] + self.lineup[: -self.rotation]
 
 
+class Counterpart(NamedTuple):
+    """What a card knows of the other side of one assignment, which the agent does not.
+
+    `floor` is the least surplus, in points, that the counterpart would accept, if that is known.
+    """
+
+    kind: str
+    floor: float | None = None
+
+
 class PlannedAnalysis(TypedDict, total=False):
-    """`card` is the label of the agent whose report card the run is."""
+    """`card` is the label of the agent whose report card the run is.
+
+    Only a card has a `suite`, with the labels of the `baselines` and `controls` that it played.
+    """
 
     card: str
+    suite: str
+    suite_version: int
+    baselines: list[str]
+    controls: list[str]
     metric: str
     weights: dict[str, float]
     by: list[str]
@@ -77,12 +94,14 @@ class PlannedAnalysis(TypedDict, total=False):
 class Head(TypedDict):
     """What is frozen besides games and assignments, by agents' labels. It is hashed as JSON."""
 
+    format: int
     name: str
     seed: int
     analysis: PlannedAnalysis
     agents: dict[str, Identity]
     prompts: dict[str, dict[str, str]]
-    versions: NotRequired[dict[str, Versions]]
+    versions: dict[str, Versions]
+    kinds: NotRequired[dict[str, str]]
 
 
 class Cohort(TypedDict):
@@ -103,7 +122,7 @@ class LogEntry(TypedDict):
 
 
 def versions_of(head: Head, label: str) -> Versions:
-    return head.get("versions", {}).get(label, {})
+    return head["versions"].get(label, {})
 
 
 def cohort_hash(head: Head, assignments: Sequence[Assignment]) -> str:
@@ -112,7 +131,17 @@ def cohort_hash(head: Head, assignments: Sequence[Assignment]) -> str:
 
 
 def read_cohorts(store: Store) -> list[Cohort]:
-    return [row for _, row in store.rows("cohorts")]
+    """With today's keys in every head. A cohort's hash is of the head that is in its own row."""
+    cohorts = dict(store.rows("cohorts"))
+    for key, additions in store.rows("head_additions"):
+        if key in cohorts:
+            cohorts[key]["head"] |= additions
+    return list(cohorts.values())
+
+
+def read_counterparts(store: Store) -> dict[str, Counterpart]:
+    """By the assignments' ids."""
+    return {key: Counterpart(**row) for key, row in store.rows("counterparts")}
 
 
 def read_assignments(store: Store, led_by: str | None = None) -> list[Assignment]:

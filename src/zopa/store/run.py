@@ -20,9 +20,11 @@ from zopa.store.file import folder_of_run, reading
 from zopa.store.journal import every_call, read_calls
 from zopa.store.plan import (
     Assignment,
+    Counterpart,
     Setting,
     read_assignments,
     read_cohorts,
+    read_counterparts,
     read_log,
     read_settings,
     versions_of,
@@ -37,6 +39,7 @@ class Result(NamedTuple):
     setting: Setting
     status: str
     scores: Scores | None
+    counterpart: Counterpart | None = None
 
     @property
     def known(self) -> bool:
@@ -72,12 +75,14 @@ class StoredRun:
         """Read once, so that all who ask see the same moment of a run that is going on."""
         results = []
         with reading(self.folder) as store:
+            counterparts = read_counterparts(store)
             for assignment in self.assignments:
                 setting, row = self.settings[assignment.game], read_episode(store, assignment.id)
                 status, scores = (
                     (row["status"], _scores(setting.game, row)) if row else ("pending", None)
                 )
-                results.append(Result(assignment, setting, status, scores))
+                counterpart = counterparts.get(assignment.id)
+                results.append(Result(assignment, setting, status, scores, counterpart))
         return results
 
     def transcripts(self) -> Iterator[Transcript]:

@@ -71,7 +71,7 @@ def _count(store: Store, counts: CallCounts) -> Spend:
 
 
 def _problems(run: StoredRun, store: Store) -> Iterator[str]:
-    for cohort in run.cohorts:
+    for _, cohort in store.rows("cohorts"):
         members = [each for each in run.assignments if each.cohort == cohort["name"]]
         if cohort_hash(cohort["head"], members) != cohort["hash"]:
             yield f"cohort {cohort['name']} does not match the hash that it was frozen with"

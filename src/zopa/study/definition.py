@@ -1,6 +1,6 @@
 """What a study is, and how a study file says it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import combinations, product
@@ -29,7 +29,7 @@ from zopa.library.generators import GENERATORS, generator_settings
 from zopa.scripts import SCRIPTS
 from zopa.seats import Agent, installed, resolve_agent
 from zopa.seats.shapes import AGENT, AGENT_NAME
-from zopa.store import PlannedAnalysis
+from zopa.store import Assignment, Counterpart, PlannedAnalysis
 from zopa.study.people import PEOPLE, People
 
 MAX_ASSIGNMENTS = 2_000_000
@@ -57,7 +57,8 @@ class Seating(NamedTuple):
 class Study:
     """`games` pairs each game with the name of its protocol arm, if there are arms.
 
-    `seating` is by a game's name, and gives whatever `cross` does not vary.
+    `seating` is by a game's name, and gives whatever `cross` does not vary. `counterpart`
+    describes the other side of each assignment of a card, and is stored when the plan is frozen.
     """
 
     name: str
@@ -72,6 +73,7 @@ class Study:
     concurrency: int = 8
     guard: Guard = field(default_factory=Guard)
     people: People = field(default_factory=People)
+    counterpart: Callable[[Game, Assignment], Counterpart | None] = lambda game, assignment: None
 
 
 class _Generated(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from zopa.document import quote
 from zopa.errors import InputError
 from zopa.store import PLANNED, Assignment, Head, digest
-from zopa.store.file import Store, Writer, reading
+from zopa.store.file import Store, Writer, encode, reading
 from zopa.store.plan import (
     Change,
     add_cohort,
@@ -85,6 +85,9 @@ def log_limit(store: Writer, event: Change, value: object) -> None:
 def _add_cohort(
     store: Writer, plan: Plan, name: str, reason: str | None, assignments: Sequence[Assignment]
 ) -> None:
+    for each in assignments:
+        if counterpart := plan.study.counterpart(plan.settings[each.game].game, each):
+            store.put("counterparts", each.id, encode(counterpart._asdict()))
     add_cohort(store, name, reason, plan.head, plan.settings, assignments)
 
 

@@ -14,6 +14,7 @@ from zopa.errors import InputError
 from zopa.game import Game, mirror
 from zopa.seats import Agent, Player, Remote, seat_agents
 from zopa.store import Assignment, Head, Setting, digest
+from zopa.store.file import FORMAT_VERSION
 from zopa.store.plan import versions_of
 from zopa.study.definition import MAX_ASSIGNMENTS, Seating, Study
 from zopa.theory import geometry
@@ -88,6 +89,7 @@ def make_plan(study: Study) -> Plan:
         note = "a mirror swaps the sheets but not the roles; check that no role describes its sheet"
         logging.getLogger("zopa").warning(note)
     head = Head(
+        format=FORMAT_VERSION,
         name=study.name,
         seed=study.seed,
         analysis=study.analysis,

@@ -135,7 +135,7 @@ def _people_rows(run: StoredRun) -> Iterator[Row]:
     questions = dict.fromkeys(name for each in asked for name in each)
     failed = run.failed_parties()
     for visit in visits:
-        assignment, setting, status, scores = results[visit.episode]
+        assignment, setting, status, scores, _ = results[visit.episode]
         party = setting.game.names[visit.seat]
         figures: Mapping[str, Any] = {} if visit.departure else scores or {}
         gave_up = visit.gave_up(party, failed.get(visit.episode))
