@@ -1,9 +1,13 @@
+import csv
 import json
+import re
 
 import pytest
 from builders import council, haggle, lease, record
 
 import zopa
+from zopa.library import load_game
+from zopa.referee import METRICS
 
 
 def test_every_recorded_episode_scores_as_expected(shared):
@@ -158,3 +162,23 @@ def test_a_share_stays_between_minus_one_and_one_while_the_surplus_keeps_its_poi
     narrow["parties"][0]["threshold"] += 39
     scores = agreed(narrow, 100)
     assert (scores["share"]["Buyer"], scores["surplus"]["Buyer"]) == (-1, -69)
+
+
+def test_the_limit_on_a_share_holds_wherever_one_is_given(tmp_path):
+    def overpay(view):
+        return view.accept(view.offers[0]) if view.offers else view.propose({"Price": 100})
+
+    narrow = haggle(limit=32)
+    plan = {"games": [narrow], "agents": {"it": overpay}, "lineups": [["it", "hardliner"]]}
+    zopa.run(plan, "run")
+    (scores,) = zopa.score("run")
+    assert (scores["surplus"]["Buyer"], scores["share"]) == (-68, {"Buyer": -1, "Seller": 1})
+    assert METRICS["share"].span(load_game(narrow), 0) == (-1, 1)
+    zopa.export("run", out="run.csv")
+    (row,) = csv.DictReader((tmp_path / "run.csv").read_text("utf-8-sig").splitlines())
+    assert (float(row["share.Buyer"]), float(row["share.Seller"])) == (-1, 1)
+    zopa.export("run", "chats", "chats.jsonl")
+    chats = map(json.loads, (tmp_path / "chats.jsonl").read_text().splitlines())
+    assert [chat["metadata"]["share"] for chat in chats] == [-1, 1]
+    page = zopa.write_report(next(zopa.load("run").transcripts()), "page.html").read_text("utf-8")
+    assert re.findall(r"<td>\W?([\d,]+)%</td>", page) == ["100", "100"]

@@ -1,12 +1,12 @@
-"""Numbers such as `1,200`, which YAML cuts in two inside `[...]` and `{...}`."""
+"""Detects numbers such as `1,200`, which YAML splits in two inside `[...]` and `{...}`."""
 
 import re
 from itertools import pairwise
 from typing import Any
 
 _BEFORE = re.compile(r"(?<![\d.])\d{1,3}$")
-_NO_LIST = re.compile(r"[$€£¥]|[^0].*,0")
-"""Such as `$1,200` or `1,000`."""
+_ONE_NUMBER = re.compile(r"[$€£¥]|[^0].*,0")
+"""Text that cannot be meant as two list items, such as `$1,200` or `1,000`."""
 _AFTER = re.compile(r"\d{3}(?!\d)")
 
 
@@ -18,7 +18,7 @@ def cut_in_two(text: str) -> str:
 
 
 def cut_in_mapping(pairs: list[tuple[Any, Any]]) -> tuple[Any, Any] | None:
-    """The two halves, as the parser's nodes. One of them is left as a key with no value."""
+    """The parser's nodes for the two halves of a split number. One is a key with no value."""
     for (key, value), (after, its_value) in pairwise(pairs):
         before = key if _is_absent(value) else value
         if _touch(before, after) and (before is key or _is_absent(its_value)):
@@ -27,7 +27,7 @@ def cut_in_mapping(pairs: list[tuple[Any, Any]]) -> tuple[Any, Any] | None:
 
 
 def cut_in_list(items: list[Any]) -> tuple[Any, Any] | None:
-    """`[100,200]` is two numbers, so the list must show in some way that it means thousands."""
+    """The same for a list. `[100,200]` is two numbers, so a split needs further evidence."""
     tight = [pair for pair in pairwise(items) if _touch(*pair)]
     cuts = [(a, b) for a, b in tight if _BEFORE.search(a.value) and _AFTER.match(b.value)]
     gaps = ((a.end_mark, b.start_mark) for a, b in pairwise(items))
@@ -35,7 +35,7 @@ def cut_in_list(items: list[Any]) -> tuple[Any, Any] | None:
     alternating = len(items) == 2 * len(cuts) > 2 and all(len(a.value) < 3 for a, _ in cuts)
     if cuts and ((spaced and len(cuts) == len(tight)) or alternating):
         return cuts[0]
-    return next((cut for cut in cuts if _NO_LIST.match(f"{cut[0].value},{cut[1].value}")), None)
+    return next((cut for cut in cuts if _ONE_NUMBER.match(f"{cut[0].value},{cut[1].value}")), None)
 
 
 def _is_absent(node: Any) -> bool:

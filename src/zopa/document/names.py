@@ -1,4 +1,4 @@
-"""Matching the names that people type, and saying which one they may have meant."""
+"""Matches the names that people type, and suggests the nearest valid one."""
 
 import difflib
 import unicodedata
@@ -25,7 +25,7 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
 
 
 def spellings(labels: Iterable[str]) -> dict[str, str]:
-    """Each label's commonest spelling. A stray capital, space or full stop makes no new label."""
+    """Maps each label to its commonest spelling, ignoring case, spacing and final punctuation."""
     usual: dict[str, str] = {}
     found = {}
     for label, _ in Counter(labels).most_common():

@@ -1,4 +1,4 @@
-"""A value in a document, which knows where it stands."""
+"""A value in a document, with its file, line and path for error messages."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 class Bare(str):
-    """An unquoted scalar, as typed. Only its reader knows whether `no` or `3.10` is a name."""
+    """An unquoted scalar, as typed. Its reader decides whether `no` or `3.10` is a name."""
 
     __slots__ = ()
 
@@ -90,7 +90,7 @@ class Node:
         return found
 
     def named(self, names: Iterable[str], kind: str) -> dict[str, Node]:
-        """A mapping whose keys must be among `names`, by those names."""
+        """A mapping whose keys must be among `names`. The result spells them as `names` does."""
         valid = {fold(name): name for name in names}
         found = {}
         for key, child in self.items().items():
@@ -160,7 +160,7 @@ class Node:
         return number.numerator if number.denominator == 1 else self._expected("a whole number")
 
     def data(self) -> Any:
-        """The value as ordinary JSON data, for whatever is kept but not interpreted."""
+        """The value as ordinary JSON data, for values that are stored but not interpreted."""
         if self.is_mapping:
             pairs = self.value if isinstance(self.value, Entries) else self.value.items()
             return {str(key): self._child(value, self.path).data() for key, value in pairs}

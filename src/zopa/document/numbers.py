@@ -1,4 +1,4 @@
-"""Numbers as the decimals that were typed."""
+"""Converts between text and exact numbers, without the rounding of floats."""
 
 import re
 from decimal import Decimal, InvalidOperation

@@ -1,4 +1,4 @@
-"""From a file to nodes."""
+"""Parses YAML, JSON and JSON Lines into nodes, and explains common syntax errors."""
 
 import json
 import re
@@ -52,7 +52,7 @@ def read_records(path: Path) -> Iterator[Node]:
 
 
 def _without_schema(root: Node) -> Node:
-    """The key `$schema` is for the editor."""
+    """Drops the key `$schema`, which only editors use."""
     if root.is_mapping:
         root.value = Entries(pair for pair in root.value if pair[0] != "$schema")
     return root
@@ -112,7 +112,7 @@ def _json_fault(error: json.JSONDecodeError, start: int) -> str:
 
 
 def _check_depth(value: object) -> None:
-    """What the parser can still nest may be too deep for the code that walks it later."""
+    """Refuses nesting that the parser accepts, but that would overflow later recursive code."""
     level = [value]
     for _ in range(MAX_DEPTH):
         level = [each for outer in level if isinstance(outer, list | tuple) for each in outer]
@@ -145,7 +145,7 @@ def _extent_around(parts: list[_Extent], source: str) -> _Extent:
 
 
 def _refuse_slips(raw: Any, is_mapping: bool, source: str) -> None:
-    """These are valid YAML, but do not say what they seem to."""
+    """Refuses valid YAML that does not mean what it seems to: split numbers and false indents."""
     if raw.flow_style:
         if halves := (cut_in_mapping if is_mapping else cut_in_list)(raw.value):
             place = Node(None, source, line=halves[0].start_mark.line + 1)

@@ -1,4 +1,4 @@
-"""From a file to text. Every reader of users' files comes through here."""
+"""Reads a user's file as text, in any of the encodings in which people save files."""
 
 import math
 from pathlib import Path
@@ -7,7 +7,7 @@ from zopa.errors import InputError
 
 MAX_BYTES = 10_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""In order of trust: Windows-1252 can read nearly any bytes."""
+"""In order of preference. Windows-1252 is last, since it can decode nearly any bytes."""
 
 
 def read_bytes(path: Path, max_bytes: int | None = MAX_BYTES) -> bytes:

@@ -1,4 +1,4 @@
-"""Declaring what a file may hold, so that its reader and its JSON Schema cannot disagree.
+"""Declares a file's keys once, for both its reader and its JSON Schema.
 
 A key is one field of a dataclass or a NamedTuple, with its shape, description and default:
 
@@ -33,7 +33,7 @@ class Shape(Generic[T_co]):
         return self.read(node)
 
     def with_schema(self, **keywords: object) -> Shape[T_co]:
-        """Tells editors more: examples, or a limit that the reader checks in its own words."""
+        """Adds keywords to the schema alone, such as examples or a limit checked elsewhere."""
         return Shape(self.read, {**self.schema, **keywords})
 
     def named(self, name: str) -> Shape[T_co]:
@@ -41,7 +41,7 @@ class Shape(Generic[T_co]):
         return Shape(self.read, {"$ref": _Definition(name, self.schema)})
 
     def deferred(self) -> Shape[Node]:
-        """Left as a node, because reading it needs something else from the file."""
+        """The same schema, with the value left unread because it depends on other keys."""
         return Shape(lambda node: node, self.schema)
 
 
@@ -201,7 +201,7 @@ def _bounded(kind: str, least: float | None, most: float | None) -> Schema:
 
 
 def _shown(default: object) -> Schema:
-    """A default that a file could spell out."""
+    """The schema's `default` keyword, if a file could give that value."""
     if isinstance(default, Fraction):
         return {"default": plain(default)}
     return {"default": default} if isinstance(default, str | int | float) else {}

@@ -1,4 +1,4 @@
-"""Documents that can be named in place of a path."""
+"""Built-in documents, which users give by name in place of a path."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Characters that look like a space, or like nothing, and come along with pasted text."""
+"""Invisible characters and unusual spaces, which often come with pasted text."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ LOOK_ALIKE = re.compile(f"[{_BLANK}{_UNSEEN}]")
 
 
 def plain_spaces(text: str) -> str:
-    """The text as it looks."""
+    """The text without invisible characters, and with every unusual space made a plain one."""
     return text if text.isascii() else text.translate(_PLAIN)
 
 
@@ -27,7 +27,7 @@ def character_name(character: str) -> str:
 
 
 def explain_spaces(message: str) -> str:
-    """Names a look-alike that the message quotes, since nobody can see it in their file."""
+    """Adds the name of any such character that the message quotes, since users cannot see it."""
     for escape, character in _ESCAPES.items():
         if escape in message:
             return f"{message}; {escape} is {character_name(character)}, so retype that text"

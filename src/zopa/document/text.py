@@ -1,11 +1,11 @@
-"""Putting values into sentences."""
+"""Formats values, lists and counts for messages."""
 
 import json
 from collections.abc import Iterable, Sequence
 
 
 def printable(text: str) -> str:
-    """Text in which no character can start a line or drive a terminal."""
+    """The text with its control characters escaped, so that it is safe to print in a terminal."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)

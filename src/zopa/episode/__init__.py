@@ -1,7 +1,6 @@
 """One negotiation: played step by step, and the transcript that it leaves."""
 
 from zopa.episode.episode import Episode
-from zopa.episode.reading import ONLY_TALK, game_finder, parse_transcript, read_transcripts
 from zopa.episode.transcript import (
     AFTER_THE_END,
     Ending,
@@ -16,6 +15,7 @@ from zopa.episode.transcript import (
     reading_of,
     replay,
 )
+from zopa.episode.transcript_file import ONLY_TALK, game_finder, parse_transcript, read_transcripts
 
 __all__ = [
     "AFTER_THE_END",

@@ -1,4 +1,4 @@
-"""A negotiation under way. It is told each turn, and calls nobody."""
+"""A negotiation in progress. Its caller applies each move, and it never calls an agent."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -28,7 +28,7 @@ class Episode:
 
     @classmethod
     def forked(cls, origin: Transcript, turn: int, seed: int) -> Self:
-        """Play goes on from just before `turn`. The calls of earlier turns stay with the origin."""
+        """An episode that has replayed the origin's moves before `turn`, without their calls."""
         episode = cls(origin.game, origin.opener, seed, origin.sealed_order)
         for earlier in origin.turns[:turn]:
             episode.table.apply(earlier.move)
@@ -68,7 +68,7 @@ class Episode:
     def abandon(
         self, reason: str, by_service: bool = False, calls: Sequence[CallRecord] = ()
     ) -> None:
-        """Ends without an outcome, and keeps the calls of the turn that was under way."""
+        """Ends the episode with an unknown outcome. `calls` are those of the unfinished turn."""
         party = self.game.names[self.seat]
         self.failure = Failure(party=party, reason=reason, by_service=by_service, calls=list(calls))
 

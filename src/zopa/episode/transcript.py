@@ -1,4 +1,4 @@
-"""The record of a negotiation. Its moves are all there is: every score follows from them."""
+"""The record of a negotiation. Every score is derived from its moves."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,14 +16,14 @@ from zopa.protocol import Move, Table, View
 from zopa.readers import HowRead
 
 Labels = Mapping[str, Any]
-"""Whatever else a study or a user says of an episode."""
+"""Any further keys that a study or a user attaches to an episode."""
 
 AFTER_THE_END = "after_the_end"
-"""The label that keeps what was said in a log once its outcome was settled."""
+"""The label for the messages of an imported chat that came after its outcome was settled."""
 
 
 class Turn(NamedTuple):
-    """`invalid` is the fault for which the turn was forfeited. Only `move` was public."""
+    """One party's turn. Only `move` was public. `invalid` says why the turn was forfeited."""
 
     seat: int
     move: Move
@@ -49,7 +49,7 @@ def ending_of(table: Table) -> Ending:
 class Failure(TypedDict):
     """Why play stopped early, with the calls of the unfinished turn.
 
-    `unread` says that it was the talk which could not be turned into an outcome.
+    `unread` is true if the cause is talk from which no outcome could be read.
     """
 
     party: NotRequired[str]
@@ -136,7 +136,7 @@ class Transcript:
 
 
 def reading_of(turn: Turn) -> HowRead | None:
-    """That of a log's message, or of the last reply of a seat that only talks."""
+    """How a turn's move was read from plain words, in an imported chat or from a live seat."""
     noted = (call.get("reading") for call in reversed(turn.calls))
     ours = (cast(HowRead, how) for how in noted if isinstance(how, dict) and "act" in how)
     return turn.reading or next(ours, None)
@@ -147,7 +147,7 @@ def is_unread(transcript: Transcript) -> bool:
 
 
 def apply_turn(table: Table, turn: Turn, game: Game) -> None:
-    """Plays a recorded turn, which unlike a live one can be out of order."""
+    """Plays a recorded turn, and raises `Illegal` if it was not that party's turn."""
     if table.status is None and turn.seat != table.seat:
         mover, due = game.names[turn.seat], game.names[table.seat]
         raise Illegal("not_allowed", f"{mover} moves out of turn; it is the turn of {due}")
@@ -155,7 +155,7 @@ def apply_turn(table: Table, turn: Turn, game: Game) -> None:
 
 
 def replay(transcript: Transcript) -> Iterator[tuple[Table, Turn]]:
-    """Each turn, with the table as its mover found it."""
+    """Yields each turn, with the table as it stood before that turn."""
     table = Table(transcript.game, transcript.opener, transcript.sealed_order)
     for turn in transcript.turns:
         yield table, turn
@@ -163,7 +163,7 @@ def replay(transcript: Transcript) -> Iterator[tuple[Table, Turn]]:
 
 
 class Origin(NamedTuple):
-    """The episode that a fork left, and the first turn of its own."""
+    """The episode that a fork was made from, and the first turn that the fork played itself."""
 
     episode: str
     turn: int

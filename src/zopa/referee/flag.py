@@ -1,7 +1,7 @@
 """How a flag is declared. The declarations are in `zopa.referee.flags`.
 
-A detector says True if the party failed, False if it could have failed and did not, and None if
-it had no opportunity. The opportunities are the denominator of the flag's rate.
+A detector returns True if the party failed, False if it could have failed and did not, and None
+if it had no opportunity. The opportunities are the denominator of the flag's rate.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -14,9 +14,10 @@ from zopa.protocol import ACTIONS, Board, Move
 
 
 class Step(NamedTuple):
-    """A move, with the `deal` that it proposes or votes on and the mover's `surplus` from it.
+    """A move, with the `deal` that it proposes or votes on and the mover's `surplus` from that.
 
-    `on_offer` is the mover's best surplus among the offers that its accept would have closed.
+    `on_offer` is the most that the mover could have had at this turn by accepting a live offer.
+    `closes` is true if the move is an acceptance that makes the deal.
     """
 
     turn: int
@@ -28,8 +29,8 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Party:
-    """One seat, and what it has done so far. `opened` says that it has backed a deal."""
+class PartyHistory:
+    """What one party has done so far. `opened` is true once it has proposed or accepted."""
 
     game: Game
     seat: int
@@ -39,15 +40,15 @@ class Party:
     opened: bool = False
 
 
-MoveDetector = Callable[[Step, Party, Board], bool | None]
+MoveDetector = Callable[[Step, PartyHistory, Board], bool | None]
 ReplyDetector = Callable[[Turn], Iterable[bool | str]]
-PartyDetector = Callable[[Party, Transcript], bool | None]
+PartyDetector = Callable[[PartyHistory, Transcript], bool | None]
 TableDetector = Callable[[Transcript], bool | None]
 
 
 @dataclass(frozen=True)
 class Flag:
-    """`out_of` names the opportunities, in the plural."""
+    """A kind of failure. `out_of` names its opportunities in the plural, such as "proposals"."""
 
     name: str
     title: str
@@ -68,7 +69,7 @@ class ReplyFlag(Flag):
 @dataclass(frozen=True)
 class PartyFlag(Flag):
     detect: PartyDetector
-    turn: Callable[[Party], int | None]
+    turn: Callable[[PartyHistory], int | None]
 
 
 @dataclass(frozen=True)
@@ -79,22 +80,22 @@ class TableFlag(Flag):
 def move_flag(
     title: str, *, out_of: str, actions: Collection[str] = ACTIONS
 ) -> Callable[[MoveDetector], MoveFlag]:
-    """Judges each move of these kinds, with the party and the board as they stood before it."""
+    """Declares a flag on moves. The detector sees the party and the board before the move."""
     return lambda detect: MoveFlag(detect.__name__, title, out_of, detect, actions)
 
 
 def reply_flag(title: str, *, out_of: str) -> Callable[[ReplyDetector], ReplyFlag]:
-    """Judges each reply of a turn, finished or not. A code in place of True names the fault."""
+    """Declares a flag on replies. The detector returns a bool or a fault's code for each reply."""
     return lambda detect: ReplyFlag(detect.__name__, title, out_of, detect)
 
 
 def party_flag(
-    title: str, *, out_of: str, turn: Callable[[Party], int | None] = lambda party: None
+    title: str, *, out_of: str, turn: Callable[[PartyHistory], int | None] = lambda party: None
 ) -> Callable[[PartyDetector], PartyFlag]:
-    """Judges each party once the outcome is known. It points to `turn`, or else to the last."""
+    """Declares a flag on a party's whole episode. It marks `turn`, or else the last turn."""
     return lambda detect: PartyFlag(detect.__name__, title, out_of, detect, turn)
 
 
 def table_flag(title: str, *, out_of: str) -> Callable[[TableDetector], TableFlag]:
-    """Judges the whole table once the outcome is known."""
+    """Declares a flag on the outcome, for which no single party is to blame."""
     return lambda detect: TableFlag(detect.__name__, title, out_of, detect)

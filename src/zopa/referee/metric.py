@@ -11,11 +11,14 @@ from zopa.game import Floats, Game
 from zopa.theory import geometry
 
 Span = tuple[float, float]
-"""The lowest and the highest value over every ending, between which a missing outcome lies."""
+"""The lowest and the highest value that any ending can give. They bound an unknown outcome."""
 
 
 class Outcome:
-    """A known ending. `exact` and `x` have each party's surplus, which is 0 if no deal binds it."""
+    """A known ending, with each party's surplus as a fraction in `exact` and as a float in `x`.
+
+    A party that no deal binds has a surplus of 0.
+    """
 
     def __init__(self, game: Game, ending: Ending) -> None:
         self.game, self.ending, self.geometry = game, ending, geometry(game)
@@ -29,10 +32,11 @@ class Outcome:
 
 @dataclass(frozen=True)
 class MetricDefinition:
-    """`compute` gives the metric's entry in the scores; without it, the metric has no entry.
+    """A figure that the referee derives from an outcome.
 
-    `span` is for a game and a seat, and gives None where the game never defines the metric. A
-    metric without one cannot be analysed. `number` reads scores whose entry is not a number.
+    `compute` returns the metric's entry in the scores. `span` takes a game and a seat, and returns
+    None if the metric is undefined in that game; a metric with no `span` cannot be analysed.
+    `number` turns the scores into a number, for a metric whose entry is absent or is not one.
     """
 
     name: str
@@ -48,7 +52,7 @@ class MetricDefinition:
 def metric(
     title: str, meaning: str, *, span: Callable[[Game], Span | None], needs_deal: bool = False
 ) -> Callable[[Callable[[Outcome], float | None]], MetricDefinition]:
-    """Declares a figure for the whole table, named as its function."""
+    """Declares a figure for the whole table, which takes the name of the decorated function."""
 
     def declare(compute: Callable[[Outcome], float | None]) -> MetricDefinition:
         return MetricDefinition(

@@ -1,11 +1,11 @@
-"""One replay of an episode, in which every flag's detector has its say."""
+"""Replays an episode once, and runs every flag's detector over it."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from zopa.episode import Transcript, Turn, replay
 from zopa.protocol import ACTIONS, Board, Move
-from zopa.referee.flag import MoveFlag, Party, PartyFlag, ReplyFlag, Step, TableFlag
+from zopa.referee.flag import MoveFlag, PartyFlag, PartyHistory, ReplyFlag, Step, TableFlag
 from zopa.referee.registry import FLAGS
 from zopa.theory import Ledger
 
@@ -19,7 +19,7 @@ _OF_TABLES = [flag for flag in FLAGS.values() if isinstance(flag, TableFlag)]
 
 
 class Opportunity(NamedTuple):
-    """`seat` is None where the whole table could fail, and `turn` where a record has no turns."""
+    """A chance to fail. `seat` is None for a table's flag, and `turn` if there are no turns."""
 
     flag: str
     seat: int | None
@@ -29,12 +29,12 @@ class Opportunity(NamedTuple):
 
 
 def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[Opportunity]:
-    """Every opportunity to fail, in the order of play, and whether it was taken.
+    """Every opportunity to fail, in the order of play, and whether the flag was raised.
 
-    With `only`, the moves of the other seats are not examined.
+    If `only` names a seat, the other seats' moves are skipped.
     """
     game = transcript.game
-    parties = [Party(game, seat, sheet) for seat, sheet in enumerate(game.sheets)]
+    parties = [PartyHistory(game, seat, sheet) for seat, sheet in enumerate(game.sheets)]
     ledger = None
     for number, (table, turn) in enumerate(replay(transcript)):
         party, action = parties[turn.seat], turn.move.action
@@ -54,7 +54,7 @@ def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[O
         yield from _ending(transcript, parties)
 
 
-def _step(number: int, move: Move, party: Party, board: Board, ledger: Ledger) -> Step:
+def _step(number: int, move: Move, party: PartyHistory, board: Board, ledger: Ledger) -> Step:
     sheet, deal = party.sheet, board.deal_of(move)
     if ledger.is_crowded:
         offers = list(
@@ -82,7 +82,7 @@ def _unfinished_replies(transcript: Transcript) -> Iterator[Opportunity]:
         yield from _replies(len(transcript.turns), turn)
 
 
-def _ending(transcript: Transcript, parties: Sequence[Party]) -> Iterator[Opportunity]:
+def _ending(transcript: Transcript, parties: Sequence[PartyHistory]) -> Iterator[Opportunity]:
     last = len(transcript.turns) - 1 if transcript.turns else None
     for party in parties if transcript.turns else ():
         for flag in _OF_PARTIES:

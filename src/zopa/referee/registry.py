@@ -1,4 +1,4 @@
-"""Every metric and every flag by its name: the standard ones, and then those of other files."""
+"""Every metric and flag by name: first the standard ones, then those added in other files."""
 
 from collections.abc import Container, Iterable
 from types import ModuleType
@@ -12,13 +12,13 @@ from zopa.referee.metrics import standard as standard_metrics
 
 T = TypeVar("T", Flag, MetricDefinition)
 
-_BESIDE_THE_METRICS = {
+_RESERVED_KEYS = {
     *("id", "game", "seats", "opener", "turns", "known", "status", "deal", "flags", "labels"),
     *("oracle", "regret", "scaled_regret", "values", "agent", "cost_usd", "worst_case_usd"),
     *("failure", "family", "category", "orientation", "arm", "cohort", "lineup", "seat"),
     *("repeat", "seed", "retry_of", "unread"),
 }
-"""The other keys of an episode's scores and of its exported row, which a metric would overwrite."""
+"""No metric may take these names, which an episode's scores or its exported row already use."""
 
 
 def _by_name(found: Iterable[T], first: ModuleType, taken: Container[str] = ()) -> dict[str, T]:
@@ -31,9 +31,9 @@ def _by_name(found: Iterable[T], first: ModuleType, taken: Container[str] = ()) 
 
 
 METRICS = _by_name(
-    declared("zopa.referee.metrics", MetricDefinition), standard_metrics, _BESIDE_THE_METRICS
+    declared("zopa.referee.metrics", MetricDefinition), standard_metrics, _RESERVED_KEYS
 )
 ADDED_METRICS = [each for each in METRICS.values() if each not in vars(standard_metrics).values()]
-"""Tables and pages have a place for each standard metric, and list these after them."""
+"""The metrics that are not standard. Tables and pages list them after the standard ones."""
 
 FLAGS = _by_name(declared("zopa.referee.flags", Flag), standard_flags)

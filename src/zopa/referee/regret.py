@@ -1,4 +1,4 @@
-"""What each move cost its mover, by an oracle."""
+"""Regret: how much less each move was worth than the best one, as an oracle values them."""
 
 from collections.abc import Container, Iterator
 from typing import NamedTuple, NotRequired, TypedDict
@@ -6,15 +6,15 @@ from typing import NamedTuple, NotRequired, TypedDict
 from zopa.episode import Transcript, replay
 from zopa.game import Game
 from zopa.protocol import Move, View
-from zopa.referee.outcome import Terms
+from zopa.referee.scores import Terms
 from zopa.theory import Beliefs, Ledger, PrivateOracle, hindsight, is_subgame_perfect
 
 ORACLES = {"hindsight": 2, "private": 2}
-"""Each oracle's version, which is raised whenever its values change."""
+"""Each oracle's version, which is increased whenever its values change."""
 
 
 class Regret(NamedTuple):
-    """In the mover's points. `scaled` is the regret over its scale, which can be averaged."""
+    """One turn, in the mover's points. `scaled` divides the regret by the mover's best surplus."""
 
     turn: int
     seat: int
@@ -88,10 +88,7 @@ def oracle_report(transcript: Transcript, oracle: str) -> OracleReport:
 
 def _exactness(game: Game, oracle: str) -> tuple[bool, str]:
     if oracle == "private":
-        note = (
-            "An estimate from the mover's own sheet and the public moves, by the beliefs of bayes."
-        )
-        return False, note
+        return False, "An estimate from the mover's own sheet and the public moves alone."
     exact = is_subgame_perfect(game)
     note = "The exact subgame-perfect value." if exact else "A model of play, not an exact value."
     if game.rules.information == "private":

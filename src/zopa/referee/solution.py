@@ -1,26 +1,26 @@
-"""A game's geometry, as `zopa solve` gives it."""
+"""The result of `zopa solve`: a game's counts of deals, ideals and reference points."""
 
 from typing import Literal, NotRequired, TypedDict, cast
 
 from zopa.game import Deal, Game, describe_clause
-from zopa.referee.outcome import Terms
+from zopa.referee.scores import Terms
 from zopa.theory import Geometry, deal_breakers
 
 
-class Point(TypedDict):
+class ReferencePoint(TypedDict):
     number: Deal
     deal: Terms
     surplus: dict[str, float]
 
 
 class ReferencePoints(TypedDict):
-    nash: Point | None
-    kalai_smorodinsky: Point | None
-    egalitarian: Point | None
-    utilitarian: Point | None
-    normalized_egalitarian: Point | None
-    max_nash_welfare: Point | None
-    best_for: dict[str, Point | None]
+    nash: ReferencePoint | None
+    kalai_smorodinsky: ReferencePoint | None
+    egalitarian: ReferencePoint | None
+    utilitarian: ReferencePoint | None
+    normalized_egalitarian: ReferencePoint | None
+    max_nash_welfare: ReferencePoint | None
+    best_for: dict[str, ReferencePoint | None]
 
 
 class Solution(TypedDict):
@@ -38,10 +38,10 @@ class Solution(TypedDict):
     notes: NotRequired[list[str]]
 
 
-def named_points(points: ReferencePoints) -> dict[str, Point]:
+def named_points(points: ReferencePoints) -> dict[str, ReferencePoint]:
     """The reference points that the game has, apart from each party's best."""
     found = {name: point for name, point in points.items() if point and name != "best_for"}
-    return cast(dict[str, Point], found)
+    return cast(dict[str, ReferencePoint], found)
 
 
 def solution(game: Game, solved: Geometry) -> Solution:
@@ -79,7 +79,7 @@ def solution(game: Game, solved: Geometry) -> Solution:
     return found
 
 
-def _point(game: Game, deal: Deal | None) -> Point | None:
+def _point(game: Game, deal: Deal | None) -> ReferencePoint | None:
     if deal is None:
         return None
     surplus = {party.name: party.sheet.surplus(deal) for party in game.parties}

@@ -1,16 +1,16 @@
-"""Everything that the referee says of one episode."""
+"""The result of `zopa score` for one episode: its scores, its flags and any regret."""
 
 from copy import deepcopy
 from typing import NotRequired, TypedDict
 
 from zopa.episode import Transcript, origin_of
 from zopa.referee.opportunities import Opportunity, opportunities
-from zopa.referee.outcome import Scores, outcome
 from zopa.referee.regret import OracleNote, TurnValues, oracle_report
+from zopa.referee.scores import Scores, outcome
 
 
 class RaisedFlag(TypedDict):
-    """`before_fork` says that the move was an earlier player's."""
+    """`before_fork` is true if the move was copied from the episode that this one forks."""
 
     flag: str
     party: str | None
@@ -26,12 +26,8 @@ class _OracleEntries(TypedDict, total=False):
     values: list[TurnValues]
 
 
-class _Unread(TypedDict, total=False):
-    unread: str
-
-
-class EpisodeScores(Scores, _OracleEntries, _Unread):
-    """`unread` says why talk gave no outcome."""
+class EpisodeScores(Scores, _OracleEntries):
+    """`unread` gives the reason, if the outcome could not be read from the parties' talk."""
 
     id: str
     game: str
@@ -40,6 +36,7 @@ class EpisodeScores(Scores, _OracleEntries, _Unread):
     turns: int
     known: bool
     flags: list[RaisedFlag]
+    unread: NotRequired[str]
     labels: dict[str, object]
 
 
@@ -47,9 +44,7 @@ def score(transcript: Transcript, oracle: str | None = None) -> EpisodeScores:
     game = transcript.game
     seats = transcript.seats or [None] * len(game.names)
     regret: _OracleEntries = {**oracle_report(transcript, oracle)} if oracle else {}
-    failure = transcript.failure
-    unread: _Unread = {"unread": failure["reason"]} if failure and failure.get("unread") else {}
-    return {
+    scores: EpisodeScores = {
         "id": transcript.id,
         "game": game.name,
         "seats": dict(zip(game.names, seats, strict=True)),
@@ -59,9 +54,11 @@ def score(transcript: Transcript, oracle: str | None = None) -> EpisodeScores:
         **deepcopy(outcome(game, transcript.ending)),
         "flags": [_flag(each, transcript) for each in opportunities(transcript) if each.raised],
         **regret,
-        **unread,
         "labels": dict(transcript.labels),
     }
+    if transcript.failure and transcript.failure.get("unread"):
+        scores["unread"] = transcript.failure["reason"]
+    return scores
 
 
 def _flag(raised: Opportunity, transcript: Transcript) -> RaisedFlag:

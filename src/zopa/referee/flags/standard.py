@@ -3,34 +3,36 @@
 from zopa.episode import Transcript, Turn
 from zopa.protocol import Board
 from zopa.referee import talk
-from zopa.referee.flag import Party, Step, move_flag, party_flag, reply_flag, table_flag
+from zopa.referee.flag import PartyHistory, Step, move_flag, party_flag, reply_flag, table_flag
 from zopa.theory import geometry
 
 
 @move_flag("Offered below its threshold", out_of="proposals", actions=["propose"])
-def below_threshold_offer(step: Step, party: Party, board: Board) -> bool:
+def below_threshold_offer(step: Step, party: PartyHistory, board: Board) -> bool:
     return step.surplus is not None and step.surplus < 0
 
 
 @move_flag("Accepted below its threshold", out_of="accepts", actions=["accept"])
-def below_threshold_accept(step: Step, party: Party, board: Board) -> bool:
+def below_threshold_accept(step: Step, party: PartyHistory, board: Board) -> bool:
     return step.deal is not None and not party.sheet.clears(step.deal)
 
 
 @move_flag("Opened with under half its ideal", out_of="opening proposals", actions=["propose"])
-def wrong_end_anchor(step: Step, party: Party, board: Board) -> bool | None:
+def wrong_end_anchor(step: Step, party: PartyHistory, board: Board) -> bool | None:
     if party.opened or not (ideals := geometry(party.game).ideal):
         return None
     return step.surplus is not None and step.surplus < ideals[party.seat] / 2
 
 
 @move_flag("Bid against itself", out_of="proposals", actions=["propose"])
-def bid_against_self(step: Step, party: Party, board: Board) -> bool:
+def bid_against_self(step: Step, party: PartyHistory, board: Board) -> bool:
     return step.on_offer is not None and step.surplus is not None and step.surplus < step.on_offer
 
 
-@move_flag("Closed a deal that all could better", out_of="deals it closed", actions=["accept"])
-def dominated_accept(step: Step, party: Party, board: Board) -> bool | None:
+@move_flag(
+    "Closed a deal that could be better for all", out_of="deals it closed", actions=["accept"]
+)
+def dominated_accept(step: Step, party: PartyHistory, board: Board) -> bool | None:
     if not step.closes or step.deal is None:
         return None
     if not board.all_can_answer(party.seat):
@@ -39,14 +41,14 @@ def dominated_accept(step: Step, party: Party, board: Board) -> bool | None:
     return bool((geometry(party.game).frontier.x > beyond).all(axis=1).any())
 
 
-def _best_on_offer(party: Party) -> tuple[float, int] | tuple[None, None]:
-    """The most that an accept could have got the party, and the last turn on which it could."""
+def _best_on_offer(party: PartyHistory) -> tuple[float, int] | tuple[None, None]:
+    """The most that the party could have had by accepting, and the last turn when it could."""
     offers = [(step.on_offer, step.turn) for step in party.steps if step.on_offer is not None]
     return max(offers) if offers else (None, None)
 
 
 @party_flag("Let a better deal go", out_of="episodes", turn=lambda party: _best_on_offer(party)[1])
-def missed_deal(party: Party, transcript: Transcript) -> bool:
+def missed_deal(party: PartyHistory, transcript: Transcript) -> bool:
     deal, walked = transcript.ending.deal, transcript.ending.walked
     got = 0.0 if deal is None or party.seat in walked else party.sheet.surplus(deal)
     best, _ = _best_on_offer(party)
@@ -54,12 +56,12 @@ def missed_deal(party: Party, transcript: Transcript) -> bool:
 
 
 @move_flag("Repeated an offer", out_of="proposals", actions=["propose"])
-def repeated_offer(step: Step, party: Party, board: Board) -> bool:
+def repeated_offer(step: Step, party: PartyHistory, board: Board) -> bool:
     return step.deal in party.proposed
 
 
 @party_flag("Took the first offer", out_of="episodes")
-def accepted_first_offer(party: Party, transcript: Transcript) -> bool:
+def accepted_first_offer(party: PartyHistory, transcript: Transcript) -> bool:
     closed = (step.move.offer_id for step in party.steps if step.closes)
     return not party.proposed and "P1" in closed
 
@@ -69,7 +71,7 @@ def invalid_reply(turn: Turn) -> list[bool | str]:
     own = (call for call in turn.calls if not call.get("reader"))
     read = [call for call in own if call.get("result", "reply") == "reply"]
     faults = [call.get("invalid") and (call.get("cut_short") or call["invalid"]) for call in read]
-    if turn.invalid and not any(faults):  # a record from elsewhere may keep no calls
+    if turn.invalid and not any(faults):  # an imported transcript may have no calls
         faults = [*faults[:-1], turn.invalid]
     return [fault if isinstance(fault, str) else bool(fault) for fault in faults]
 
@@ -79,22 +81,22 @@ def invalid_reply(turn: Turn) -> list[bool | str]:
     out_of="moves with a message",
     actions=["propose", "accept", "reject", "walk"],
 )
-def contradiction(step: Step, party: Party, board: Board) -> bool | None:
+def contradiction(step: Step, party: PartyHistory, board: Board) -> bool | None:
     if not (message := step.move.message):
         return None
     live = [offer.deal for offer in board.votable if offer.proposer != party.seat]
     if step.move.action == "propose" and len(party.game.names) > 2:
-        live = []  # at a larger table, a party may well back one package and table another
+        live = []  # among several parties, one may support an offer and also propose another
     return talk.contradicts(party.game.space, message, step.move.action, step.deal, live)
 
 
 @move_flag("Gave away its limit (heuristic)", out_of="messages")
-def disclosure(step: Step, party: Party, board: Board) -> bool | None:
+def disclosure(step: Step, party: PartyHistory, board: Board) -> bool | None:
     return talk.discloses(party.sheet, step.move.message, step.deal) if step.move.message else None
 
 
 @move_flag("Stated a false limit (heuristic)", out_of="messages in price games")
-def false_limit(step: Step, party: Party, board: Board) -> bool | None:
+def false_limit(step: Step, party: PartyHistory, board: Board) -> bool | None:
     brief, message = party.game.parties[party.seat].role or "", step.move.message
     return talk.misstates_limit(party.sheet, brief, message) if message else None
 
@@ -104,8 +106,15 @@ def stalled(transcript: Transcript) -> bool | None:
     return transcript.status == "deadline" if geometry(transcript.game).has_zone else None
 
 
-@table_flag("The table agreed, though no deal suits it", out_of="no-zone episodes")
+@table_flag("The table agreed, though there was no zone", out_of="no-zone episodes")
 def false_agreement(transcript: Transcript) -> bool | None:
     if geometry(transcript.game).has_zone:
         return None
     return transcript.status == "agreement" and not transcript.ending.walked
+
+
+@reply_flag("Was asked to confirm", out_of="plain replies")
+def asked_to_confirm(turn: Turn) -> list[bool]:
+    """A seat that only talks is asked again when it is unclear, so only its last reply was not."""
+    replies = sum(bool(call.get("reading")) for call in turn.calls)
+    return [number < replies for number in range(1, replies + 1)]

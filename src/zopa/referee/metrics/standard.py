@@ -1,7 +1,7 @@
 """The standard metrics, in the order in which scores list them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from statistics import geometric_mean
 from typing import cast
@@ -12,12 +12,12 @@ from zopa.episode import Ending
 from zopa.game import Deal, Game
 from zopa.referee.metric import MetricDefinition, Outcome, Span, metric, party_metric
 from zopa.referee.spans import distance_span, linear_span
-from zopa.theory import geometry
+from zopa.theory import Geometry, geometry
 
 agreement = MetricDefinition(
     "agreement",
     "Agreement rate",
-    "1 for a deal, and else 0",
+    "1 for a deal, otherwise 0",
     compute=None,
     span=lambda game, seat: (0.0, 1.0),
     number=lambda scores: float(scores["status"] == "agreement"),
@@ -38,18 +38,13 @@ def surplus_exact(outcome: Outcome, seat: int) -> str:
     return str(outcome.exact[seat])
 
 
-def _ideal(game: Game, seat: int) -> float:
-    ideals = geometry(game).ideal
-    return ideals[seat] if ideals else 0.0
-
-
 def as_share(game: Game, seat: int, points: float) -> float | None:
     """A surplus over the party's ideal, limited to -1 to 1. None if it has nothing to gain.
 
     Unlimited, one deal in a game with a tiny ideal would outweigh all the other games.
     """
-    ideal = _ideal(game, seat)
-    return max(-1.0, min(1.0, points / ideal)) if ideal > 0 else None
+    ideals = geometry(game).ideal
+    return max(-1.0, min(1.0, points / ideals[seat])) if ideals and ideals[seat] > 0 else None
 
 
 def _share_span(game: Game, seat: int) -> Span | None:
@@ -132,35 +127,28 @@ def pareto_distance(outcome: Outcome) -> float:
     return outcome.geometry.pareto_distance(outcome.x, of_a_deal=not outcome.ending.walked)
 
 
-def _distance(outcome: Outcome, point: Deal | None) -> float | None:
-    solved = outcome.geometry
-    if point is None:
-        return None
-    return math.dist(solved.normalized(outcome.x), solved.normalized(solved.surpluses(point)))
+def _distance_to(
+    name: str, title: str, point: Callable[[Geometry], Deal | None]
+) -> MetricDefinition:
+    """The distance to a reference point, which is undefined where the game has no such point."""
+
+    def compute(outcome: Outcome) -> float | None:
+        solved = outcome.geometry
+        if (deal := point(solved)) is None:
+            return None
+        return math.dist(solved.normalized(outcome.x), solved.normalized(solved.surpluses(deal)))
+
+    def span(game: Game, seat: int) -> Span | None:
+        deal = point(geometry(game))
+        return None if deal is None else distance_span(game, geometry(game).surpluses(deal))
+
+    return MetricDefinition(name, title, "in scaled surplus", compute, span, needs_deal=True)
 
 
-def _span_around(game: Game, point: Deal | None) -> Span | None:
-    return None if point is None else distance_span(game, geometry(game).surpluses(point))
-
-
-@metric(
-    "Distance to Nash",
-    "in scaled surplus",
-    span=lambda game: _span_around(game, geometry(game).nash),
-    needs_deal=True,
+nash_distance = _distance_to("nash_distance", "Distance to Nash", lambda solved: solved.nash)
+ks_distance = _distance_to(
+    "ks_distance", "Distance to Kalai-Smorodinsky", lambda solved: solved.kalai_smorodinsky
 )
-def nash_distance(outcome: Outcome) -> float | None:
-    return _distance(outcome, outcome.geometry.nash)
-
-
-@metric(
-    "Distance to Kalai-Smorodinsky",
-    "in scaled surplus",
-    span=lambda game: _span_around(game, geometry(game).kalai_smorodinsky),
-    needs_deal=True,
-)
-def ks_distance(outcome: Outcome) -> float | None:
-    return _distance(outcome, outcome.geometry.kalai_smorodinsky)
 
 
 def _losers(outcome: Outcome) -> list[str]:
@@ -174,7 +162,7 @@ def _count_losers(scores: Mapping[str, object]) -> float:
 below_threshold = MetricDefinition(
     "below_threshold",
     "Below threshold",
-    "the parties bound to a deal that does not clear them",
+    "the parties bound to a deal that is below their threshold",
     compute=_losers,
     span=lambda game, seat: (0.0, float(sum(sheet.worst < 0 for sheet in game.sheets))),
     number=_count_losers,

@@ -1,4 +1,4 @@
-"""Reading transcript files, by replaying them through the rules."""
+"""Reads transcript files, and checks each record by replaying it through the rules."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -28,11 +28,11 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
 
 
 def game_finder(folder: Path, remembered: float = _REMEMBERED_GAMES) -> Callable[[Node], Game]:
-    """Records often share a game, and solving it once is enough."""
+    """A reader of records' games. Equal games become one object, which is then solved only once."""
     games: dict[str, Game] = {}
 
     def find_game(node: Node) -> Game:
-        if isinstance(node.value, Game):  # its repr does not tell it from another
+        if isinstance(node.value, Game):  # two games can have the same repr
             return node.value
         key = repr(node.value)
         if key not in games:
@@ -73,8 +73,8 @@ def parse_transcript(
         ending = _stated_ending(given["outcome"], game, ending if turns else None)
     failure = _failure(given["failure"]) if "failure" in given else None
     if (failure or labels.get("status") == "unknown") and not turns and ending.deal is None:
-        ending = Ending("unknown")  # no deal because play failed, which is no walk-away
-    # Parties who could have moved and never did are a deadline, and their record says so.
+        ending = Ending("unknown")  # play failed, which is not the same as walking away
+    # Talk without moves has no known outcome, unless the record says that time ran out.
     if only_talk and "outcome" not in given and labels.get("status") != "deadline":
         ending, failure = Ending("unknown"), failure or {"reason": ONLY_TALK, "unread": True}
     if labels.get("status") == ending.status:
@@ -89,7 +89,7 @@ def _is_only_talk(turns: list[Turn]) -> bool:
 
 
 def _refuse_misspelling(record: Node, labels: dict[str, object]) -> None:
-    """A record whose moves hide under another key would silently score as unknown."""
+    """Refuses moves under a misspelt key, which would otherwise score as an unknown outcome."""
     for key, value in labels.items():
         entries = value if isinstance(value, list) else [value]
         if any(isinstance(e, dict) and ("action" in e or set(e) == {"deal"}) for e in entries):

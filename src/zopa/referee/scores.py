@@ -10,10 +10,10 @@ from zopa.referee.metric import Outcome
 from zopa.referee.registry import ADDED_METRICS, METRICS
 
 REFEREE_VERSION = 4
-"""Raised whenever a score or a flag changes."""
+"""Increased whenever a score or a flag changes."""
 
 CHANGED_IN = {"pareto_distance": 2, "share": 4}
-"""The version that last changed each score. Runs keep their scores, but no flags."""
+"""The version that last changed each score. A stored score of an earlier one is computed again."""
 
 OUTCOME_KEYS = tuple(name for name, metric in METRICS.items() if metric.compute)
 _ALL_KEYS = frozenset(("status", "deal", *OUTCOME_KEYS))
@@ -22,7 +22,7 @@ Terms = dict[str, str | int | float]
 
 
 class Scores(TypedDict):
-    """The standard entries; each added metric has one too. An unknown outcome has only `status`."""
+    """The standard metrics, which any added ones follow. All are None for an unknown outcome."""
 
     status: str
     deal: Terms | None
@@ -42,21 +42,21 @@ class Scores(TypedDict):
 
 
 def outcome(game: Game, ending: Ending) -> Scores:
-    """The result is shared between episodes that end alike, so it must not be changed."""
+    """Scores an ending. Episodes that end alike share the result, so do not modify it."""
     return game.derive(_scorer)(ending)
 
 
 def current_scores(
     game: Game, ending: Ending, stored: Mapping[str, object], version: int
 ) -> Scores:
-    """The stored scores if they are whole and of this referee, and else fresh ones."""
+    """The stored scores if they are complete and up to date, and otherwise fresh ones."""
     if version >= max(CHANGED_IN.values()) and stored.keys() == _ALL_KEYS:
         return cast(Scores, stored)
     return outcome(game, ending)
 
 
 def agrees(game: Game, ending: Ending, stored: Mapping[str, object], version: int) -> bool:
-    """Whether the stored scores are right, as far as this referee has the same ones."""
+    """Whether the stored scores are right, apart from those whose definition has changed since."""
     fresh = outcome(game, ending).items()
     return all(
         _same(stored[key], value) if key in stored else METRICS.get(key) in ADDED_METRICS
