@@ -26,7 +26,11 @@ class _OracleEntries(TypedDict, total=False):
     values: list[TurnValues]
 
 
-class EpisodeScores(Scores, _OracleEntries):
+class _Unread(TypedDict, total=False):
+    unread: str
+
+
+class EpisodeScores(Scores, _OracleEntries, _Unread):
     """`unread` gives the reason, if the outcome could not be read from the parties' talk."""
 
     id: str
@@ -36,7 +40,6 @@ class EpisodeScores(Scores, _OracleEntries):
     turns: int
     known: bool
     flags: list[RaisedFlag]
-    unread: NotRequired[str]
     labels: dict[str, object]
 
 
@@ -44,7 +47,9 @@ def score(transcript: Transcript, oracle: str | None = None) -> EpisodeScores:
     game = transcript.game
     seats = transcript.seats or [None] * len(game.names)
     regret: _OracleEntries = {**oracle_report(transcript, oracle)} if oracle else {}
-    scores: EpisodeScores = {
+    failure = transcript.failure
+    unread: _Unread = {"unread": failure["reason"]} if failure and failure.get("unread") else {}
+    return {
         "id": transcript.id,
         "game": game.name,
         "seats": dict(zip(game.names, seats, strict=True)),
@@ -54,11 +59,9 @@ def score(transcript: Transcript, oracle: str | None = None) -> EpisodeScores:
         **deepcopy(outcome(game, transcript.ending)),
         "flags": [_flag(each, transcript) for each in opportunities(transcript) if each.raised],
         **regret,
+        **unread,
         "labels": dict(transcript.labels),
     }
-    if transcript.failure and transcript.failure.get("unread"):
-        scores["unread"] = transcript.failure["reason"]
-    return scores
 
 
 def _flag(raised: Opportunity, transcript: Transcript) -> RaisedFlag:
