@@ -82,7 +82,7 @@ def test_a_person_plays_a_script_to_a_deal_by_keyboard(sit, width):
         page.keyboard.type("1205")
         tab_to(page, "[name=issue1]")
         page.keyboard.press("Space")
-        shows(page, "#worth", "out of range")
+        shows(page, "#worth", "Price must be a number from 800 to 1200")
         page.locator("#builder [type=range]").press("ArrowLeft")
         shows(page, "#worth", "Worth 61 points to you: 26 more than no deal")
         page.fill("#message", "Half typed")

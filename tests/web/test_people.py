@@ -18,10 +18,10 @@ from zopa.chat import Style, read_reply, write_reply
 from zopa.library import load_game
 from zopa.protocol import Table
 from zopa.study.people import People
-from zopa.web.people import limits
+from zopa.web.people import request_limits
 from zopa.web.people.pages import seat_page
 from zopa.web.people.serving import Serving
-from zopa.web.people.wording import amount
+from zopa.web.people.shown_deals import amount
 from zopa.web.server import url_of
 
 QUESTIONS = {
@@ -134,8 +134,8 @@ def test_a_repeated_or_faulty_move_changes_nothing():
         person.ready().move("none").turn()
         for fields, status, cause in [
             ({"turn": 0, "action": "none"}, 409, "not your turn"),
-            ({"action": "propose", "deal": ["499"]}, 422, "out of range"),
-            ({"action": "propose", "deal": ["600.5"]}, 422, "off the grid"),
+            ({"action": "propose", "deal": ["499"]}, 422, "from 500 to"),
+            ({"action": "propose", "deal": ["600.5"]}, 422, "in steps of 1"),
             ({"action": "propose"}, 422, "lacks Price"),
             ({"action": "propose", "deal": {"Price": 600}}, 422, "expected a list"),
             ({"action": "accept", "offer": "P9"}, 422, "not a live offer"),
@@ -152,12 +152,12 @@ def test_a_repeated_or_faulty_move_changes_nothing():
 
 
 def test_large_frequent_and_misaddressed_requests_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "SEAT_RATE", 0)
+    monkeypatch.setattr(request_limits, "SEAT_RATE", 0)
     with zopa.serve("price", "run", agents="human,human") as serving:
         buyer, seller = (link["url"] for link in serving.links)
         assert fetch(f"{seller}/move", b"", **{"Content-Length": "999999999"})[0] == 413
         statuses = [fetch(f"{buyer}/score", {"deal": [600]})[0] for _ in range(62)]
-        assert statuses == [200] * limits.SEAT_BURST + [429] * 2
+        assert statuses == [200] * request_limits.SEAT_BURST + [429] * 2
         assert fetch(seller)[0] == 200
         assert fetch(seller, Host="example.org")[0] == 403
         assert fetch(seller[:-1])[0] == fetch(f"{serving.url}join/None")[0] == 404

@@ -22,6 +22,7 @@ from zopa.document.shapes import (
 from zopa.errors import InputError
 
 DebriefLevel = Literal["none", "own", "full"]
+_DEBRIEFS: tuple[DebriefLevel, ...] = get_args(DebriefLevel)
 
 _A_WEEK = 604_800
 _SECONDS = real(0.01, _A_WEEK)
@@ -65,7 +66,7 @@ def _address(node: Node) -> str:
 def _debrief(node: Node) -> DebriefLevel:
     with suppress(InputError):
         return "own" if node.flag() else "none"
-    return node.choice(get_args(DebriefLevel), "debrief")
+    return node.choice(_DEBRIEFS, "debrief")
 
 
 _LIMIT = either(_seconds, _SECONDS, choice(["unlimited"], "limit"))
@@ -87,7 +88,7 @@ class People:
     ] = field(default_factory=dict)
     debrief: Annotated[
         DebriefLevel,
-        either(_debrief, choice(get_args(DebriefLevel), "debrief"), FLAG),
+        either(_debrief, choice(_DEBRIEFS, "debrief"), FLAG),
         "`own` uses only what a person knew. `full` reads every sheet, and gives limits away.",
     ] = "own"
     completion_code: Annotated[str | None, NAME, "Shown to those who finish."] = None

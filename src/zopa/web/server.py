@@ -25,7 +25,7 @@ _HEADERS = {
 
 
 class Endpoint:
-    """Bound at once, so that a port in use is the caller's error and port 0 becomes known.
+    """Binds at once, so that the caller hears of a port in use, and learns which port 0 became.
 
     `public` is the address under which a proxy or a tunnel passes requests on.
     """
@@ -38,7 +38,7 @@ class Endpoint:
         self.url = public or url_of(address, self.port)
         names = [_name(self.url), address, "localhost"]
         config = uvicorn.Config(
-            _only_as(names, app) if ip_address(address).is_loopback else app,
+            _checking_host(names, app) if ip_address(address).is_loopback else app,
             http="h11",  # it limits the size of a request's head
             lifespan="off",
             ws="none",
@@ -111,8 +111,8 @@ def _name(url: str) -> str:
         return ""
 
 
-def _only_as(names: list[str], app: ASGIApp) -> ASGIApp:
-    """Another site could point its own name at this address, and so read the private record."""
+def _checking_host(names: list[str], app: ASGIApp) -> ASGIApp:
+    """Refuses other Host headers, or a hostile site could read pages by DNS rebinding."""
     refusal = PlainTextResponse(f"This page is only served as {names[0]}.", 403)
 
     async def checked(scope: Scope, receive: Receive, send: Send) -> None:

@@ -15,13 +15,13 @@ from zopa.game import Floats
 from zopa.protocol import Action, Move
 from zopa.referee import outcome, regrets
 from zopa.report.formats import percent
+from zopa.report.html.oracles import MOST_TURNS
 from zopa.theory import geometry
 from zopa.theory.surpluses import tolerances
-from zopa.web.people.wording import ShownDeal, amount, shown_deal
+from zopa.web.people.shown_deals import ShownDeal, amount, shown_deal
 
-_MOST_TURNS = 500  # beyond them the oracle would keep everyone's debrief waiting
-_TRIFLE = 0.005
-"""Of a party's scale. A smaller difference is not worth a person's regret."""
+_NEGLIGIBLE_REGRET = 0.005
+"""As a fraction of the party's best surplus. A turn that cost less is not shown."""
 
 
 class ShownMove(TypedDict):
@@ -53,7 +53,7 @@ class Debrief(TypedDict):
 
 def debrief(transcript: Transcript, seat: int, full: bool) -> Debrief:
     shown: Debrief = {"valued": False, "costliest": None}
-    if len(transcript.turns) <= _MOST_TURNS:
+    if len(transcript.turns) <= MOST_TURNS:
         with suppress(InputError):  # the game is too large for the oracle
             shown = {"valued": True, "costliest": _costliest(transcript, seat)}
     if full:
@@ -85,7 +85,7 @@ def _better_deal(transcript: Transcript, seat: int, surpluses: Floats) -> Better
 def _costliest(transcript: Transcript, seat: int) -> CostliestTurn | None:
     """Judged by the private oracle, which reads only this seat's sheet and the public moves."""
     worst = max(regrets(transcript, "private", {seat}), key=lambda each: each.regret, default=None)
-    if worst is None or worst.scaled < _TRIFLE:
+    if worst is None or worst.scaled < _NEGLIGIBLE_REGRET:
         return None
     table, turn = next(each for n, each in enumerate(replay(transcript)) if n == worst.turn)
 

@@ -1,4 +1,4 @@
-"""The links of a run. They outlive the server, and stay out of the file that gets published."""
+"""The secret behind a run's links, in a file of its own so that it is never published."""
 
 import hmac
 import json
@@ -19,7 +19,7 @@ _FILE = "links.json"
 
 @dataclass
 class Links:
-    """A run that is served again takes the same `port`, so that open pages find it."""
+    """`port` is kept so that open pages reconnect when the run is served again."""
 
     secret: str = field(default_factory=lambda: secrets.token_hex(32))
     port: int = 0

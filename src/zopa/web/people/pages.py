@@ -11,7 +11,7 @@ from zopa.protocol import View
 from zopa.report.html.shell import render_page
 from zopa.seats.kinds.person import LONGEST_MESSAGE
 from zopa.study.people import People
-from zopa.web.people.wording import amount, label, term
+from zopa.web.people.shown_deals import amount, label, term
 
 LONGEST_ANSWER = 2_000
 
@@ -19,16 +19,16 @@ _HERE = Path(__file__).parent
 _TITLE = "Negotiation"  # a game's name may give away its design
 
 
-class Row(NamedTuple):
+class PointsRow(NamedTuple):
     term: str
     points: str
 
 
 class ShownIssue(NamedTuple):
-    """A numeric issue's `scale` is its least, its most, its step and its unit."""
+    """A numeric issue's `scale` is its minimum, maximum, step and unit."""
 
     name: str
-    rows: list[Row]
+    rows: list[PointsRow]
     scale: tuple[str, str, str, str] | None
     matters: bool
     interacts: bool
@@ -91,7 +91,7 @@ def _sheet(sheet: Sheet) -> ShownSheet:
     issues = [
         ShownIssue(
             label(issue),
-            [Row(term(issue, k), amount(v)) for k, v in zip(p.knots, p.values, strict=True)],
+            [PointsRow(term(issue, k), amount(v)) for k, v in zip(p.knots, p.values, strict=True)],
             _scale(issue),
             any(p.values),
             any(place in each.scope for each in sheet.interactions),

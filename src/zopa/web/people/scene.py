@@ -1,4 +1,4 @@
-"""What a seat's page is told as play goes on. It is made from the seat's view and its visit."""
+"""The state that a participant's page is sent on each change, built from their view alone."""
 
 import time
 from typing import Literal, NotRequired, TypedDict
@@ -6,8 +6,8 @@ from typing import Literal, NotRequired, TypedDict
 from zopa.game import Deal
 from zopa.protocol import Action, Event, Offer, Phase, View
 from zopa.study.people import People
-from zopa.web.people.sitting import Guest
-from zopa.web.people.wording import ShownDeal, shown_deal
+from zopa.web.people.live_episode import SeatHolder
+from zopa.web.people.shown_deals import ShownDeal, shown_deal
 
 Stage = Literal["briefing", "waiting", "playing", "over"]
 
@@ -22,7 +22,7 @@ class ShownEvent(TypedDict):
 
 
 class ShownOffer(TypedDict):
-    """`closes` says that this seat's support would make it the deal."""
+    """`closes` is true if this seat's acceptance would make the offer the deal."""
 
     id: str
     proposer: int | None
@@ -32,8 +32,8 @@ class ShownOffer(TypedDict):
     closes: bool
 
 
-class Play(TypedDict):
-    """`turn` counts the moves made. `answerable`: an offer made now could still pass."""
+class BoardState(TypedDict):
+    """`turn` counts the moves made. `answerable` is true if an offer made now could still pass."""
 
     turn: int
     round: int
@@ -64,68 +64,72 @@ class Closing(TypedDict):
 class Scene(TypedDict):
     stage: Stage
     missing: NotRequired[int]
-    play: NotRequired[Play]
+    play: NotRequired[BoardState]
     closing: NotRequired[Closing]
 
 
-def scene(guest: Guest, people: People) -> Scene:
-    visit, sitting = guest.visit, guest.sitting
-    if visit.departure:  # the game is another person's now
-        return {"stage": "over", "closing": _closing(guest, people, visit.departure)}
+def scene(holder: SeatHolder, people: People) -> Scene:
+    visit, live = holder.visit, holder.live
+    if visit.departure:  # they gave the seat up, and someone else may be playing it
+        return {"stage": "over", "closing": _closing(holder, people, visit.departure)}
     if not visit.ready:
         return {"stage": "briefing"}
-    if not sitting.started:
-        missing = sum(not (each.visit.ready and each.pages) for each in sitting.guests.values())
+    if not live.started:
+        missing = sum(not (each.visit.ready and each.pages) for each in live.holders.values())
         return {"stage": "waiting", "missing": missing}
-    if not guest.is_done:
-        return {"stage": "playing", "play": _play(guest)}
-    public = sitting.public
-    how = "gave_up" if guest.gave_up else "unknown" if public.failure else public.table.status
-    return {"stage": "over", "play": _play(guest), "closing": _closing(guest, people, how or "out")}
+    if not holder.is_done:
+        return {"stage": "playing", "play": _play(holder)}
+    public = live.public
+    how = "gave_up" if holder.gave_up else "unknown" if public.failure else public.table.status
+    return {
+        "stage": "over",
+        "play": _play(holder),
+        "closing": _closing(holder, people, how or "out"),
+    }
 
 
-def has_questions(guest: Guest, people: People) -> bool:
-    visit = guest.visit
+def has_questions(holder: SeatHolder, people: People) -> bool:
+    visit = holder.visit
     return (
-        bool(people.questions) and visit.answers is None and not (visit.departure or guest.gave_up)
+        bool(people.questions) and visit.answers is None and not (visit.departure or holder.gave_up)
     )
 
 
-def has_debrief(guest: Guest, people: People) -> bool:
-    """It comes after the questions, whose answers it would colour."""
-    known = guest.sitting.public.table.status is not None and not guest.visit.departure
-    return people.debrief != "none" and known and not has_questions(guest, people)
+def has_debrief(holder: SeatHolder, people: People) -> bool:
+    """The debrief waits for the closing questions, since it would influence their answers."""
+    known = holder.live.public.table.status is not None and not holder.visit.departure
+    return people.debrief != "none" and known and not has_questions(holder, people)
 
 
-def _closing(guest: Guest, people: People, how: str) -> Closing:
-    deal = None if guest.visit.departure else guest.sitting.public.table.deal
-    view, questions = guest.view, has_questions(guest, people)
-    complete = not (questions or guest.gave_up)
+def _closing(holder: SeatHolder, people: People, how: str) -> Closing:
+    deal = None if holder.visit.departure else holder.live.public.table.deal
+    view, questions = holder.view, has_questions(holder, people)
+    complete = not (questions or holder.gave_up)
     return {
         "how": how,
         "deal": _shown(view, deal),
         "binds": deal is not None and view.seat in view.board.present,
         "questions": questions,
-        "debrief": has_debrief(guest, people),
+        "debrief": has_debrief(holder, people),
         "code": people.completion_code if complete else None,
         "url": people.completion_url if complete else None,
     }
 
 
-def _play(guest: Guest) -> Play:
-    sitting, view = guest.sitting, guest.view
-    board, turn = view.board, sitting.turn_of(guest)
+def _play(holder: SeatHolder) -> BoardState:
+    live, view = holder.live, holder.view
+    board, turn = view.board, live.turn_of(holder)
     later = board.yet_to_move(board.round, view.seat) if turn else ()
     return {
-        "turn": len(sitting.public.turns),
+        "turn": len(live.public.turns),
         "round": board.round,
         "phase": board.phase,
-        "mover": sitting.public.seat,
+        "mover": live.public.seat,
         "yours": turn is not None,
         "last_turn": not view.turns_left,
         "answerable": board.passes({view.seat, *later}),
         "seconds_left": turn.deadline - time.monotonic() if turn and turn.deadline else None,
-        "paused": sitting.paused,
+        "paused": live.paused,
         "actions": view.actions,
         "offers": [_offer(view, offer) for offer in view.offers],
         "events": [_event(view, event) for event in board.history],

@@ -22,7 +22,7 @@ from zopa.web.server import Endpoint
 
 
 class Address(NamedTuple):
-    """Whatever is None stays as it was when the run was last served."""
+    """Where to serve. A `port` or `links` of None keeps the choice from the run's last serving."""
 
     host: str
     port: int | None
@@ -96,16 +96,16 @@ class Serving:
     async def _receive(self, play: RemotePlay, caller: CallersThread) -> None:
         address, links = self._address, Links.read(self.folder)
         links.kind = address.links or links.kind
-        door = links.token("door") if links.kind == "open" else None
+        open_token = links.token("door") if links.kind == "open" else None
         lobby, closed = Lobby(play, caller, links), asyncio.Event()
-        with closing(Lane()) as debriefs, _quick_switches():
+        with closing(Lane()) as debriefs, _frequent_thread_switches():
             port = links.port if address.port is None else address.port
-            app = Routes(lobby, door, debriefs).application()
+            app = Routes(lobby, open_token, debriefs).application()
             endpoint = Endpoint(app, port, address.host, address.public)
             links.port = endpoint.port
             links.save(self.folder)
-            self.url = f"{endpoint.url}join/{door}" if door else endpoint.url
-            self.links = [] if door else _seat_links(lobby, endpoint.url)
+            self.url = f"{endpoint.url}join/{open_token}" if open_token else endpoint.url
+            self.links = [] if open_token else _seat_links(lobby, endpoint.url)
             lobby.open()
             serving = asyncio.create_task(endpoint.serve())
             warning = asyncio.create_task(_warn_of_a_halt(play))
@@ -121,13 +121,13 @@ class Serving:
 
 
 def _until_any(*futures: Future[Any]) -> None:
-    while not wait(futures, 0.5, FIRST_COMPLETED).done:  # an endless wait is deaf on Windows
+    while not wait(futures, 0.5, FIRST_COMPLETED).done:  # Windows cannot interrupt an endless wait
         pass
 
 
 @contextmanager
-def _quick_switches() -> Iterator[None]:
-    """After each read and write, the server would wait 5 ms for a thread with a script to run."""
+def _frequent_thread_switches() -> Iterator[None]:
+    """By default the server waits 5 ms for the GIL after each read or write while a script runs."""
     before = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)
     try:
@@ -139,13 +139,13 @@ def _quick_switches() -> Iterator[None]:
 def _seat_links(lobby: Lobby, root: str) -> list[SeatLink]:
     return [
         SeatLink(
-            episode=guest.visit.episode,
-            game=guest.sitting.game.name,
-            party=guest.sitting.game.names[guest.visit.seat],
-            agent=guest.sitting.assignment.seats[guest.visit.seat],
-            url=f"{root}seat/{guest.token}",
+            episode=holder.visit.episode,
+            game=holder.live.game.name,
+            party=holder.live.game.names[holder.visit.seat],
+            agent=holder.live.assignment.seats[holder.visit.seat],
+            url=f"{root}seat/{holder.token}",
         )
-        for guest in lobby.seats()
+        for holder in lobby.seats()
     ]
 
 

@@ -1,4 +1,4 @@
-"""Deals and figures as a person at the table reads them."""
+"""Deals and points, formatted for a participant's page."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -10,20 +10,15 @@ from zopa.game import Deal, Issue, Listed, Sheet
 from zopa.report.formats import points
 
 
-class Worth(TypedDict):
-    """To one party. `reach` places the deal from -1 to 1, where 0 is the threshold."""
+class ShownDeal(TypedDict):
+    """A deal's terms, and its worth to one party."""
 
     score: str
-    gain: str
+    gain: str  # the size of the surplus, without its sign
     sign: int
-    reach: float
-
-
-class ShownDeal(Worth):
-    """`terms` pair names with words. `values` are those of the builder's controls."""
-
-    terms: list[tuple[str, str]]
-    values: list[str]
+    reach: float  # the surplus scaled to between -1 and 1, for the meter
+    terms: list[tuple[str, str]]  # each issue's name and term, in words
+    values: list[str]  # the same terms, as the deal builder's controls hold them
 
 
 def label(issue: Issue) -> str:
@@ -31,7 +26,7 @@ def label(issue: Issue) -> str:
 
 
 def amount(number: Fraction | float) -> str:
-    """A score keeps its units and tenths however large it is, and a loss never shows as 0."""
+    """Formats points without rounding away a large score's cents, or a small loss."""
     value = float(number)
     text = points(value) if abs(value) < 100 else f"{value:,.2f}".rstrip("0").removesuffix(".")
     return text.replace("-", "\N{MINUS SIGN}", value < 0)
@@ -44,10 +39,10 @@ def term(issue: Issue, index: Fraction | int) -> str:
 
 
 def shown_deal(sheet: Sheet, deal: Deal) -> ShownDeal:
-    return sheet.derive(_remembering)(deal)
+    return sheet.derive(_cached_formatter)(deal)
 
 
-def _remembering(sheet: Sheet) -> Callable[[Deal], ShownDeal]:
+def _cached_formatter(sheet: Sheet) -> Callable[[Deal], ShownDeal]:
     """Exact arithmetic is slow, and every scene repeats the offers so far."""
     return lru_cache(1024)(partial(_shown, sheet))
 

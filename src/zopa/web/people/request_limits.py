@@ -13,7 +13,7 @@ from zopa.document import Node
 LARGEST_BODY = 262_144
 """In bytes: enough for the longest answers to the most questions that a person will type."""
 SEAT_RATE, SEAT_BURST = 20, 60
-DOOR_RATE, DOOR_BURST = 200, 2_000
+OPEN_LINK_RATE, OPEN_LINK_BURST = 200, 2_000
 """Requests a second, and at once: for each seat, and for the open link that all share."""
 MOST_STREAMS = 4
 """Open pages for each seat."""
@@ -22,8 +22,8 @@ _SECONDS_TO_SEND = 20
 
 
 @dataclass
-class Allowance:
-    """A token bucket. It belongs to a link, since we keep no addresses to count by."""
+class TokenBucket:
+    """Limits the requests made with one link. No network address is kept to count them by."""
 
     rate: float
     burst: float

@@ -1,4 +1,4 @@
-"""One episode that has people at its table. Everything here runs on the session's event loop."""
+"""An episode in which people hold seats. Everything here runs on the session's event loop."""
 
 import asyncio
 import time
@@ -18,38 +18,40 @@ from zopa.store import Assignment
 from zopa.store.episodes import read_episode, stored_transcript
 from zopa.store.visits import Visit
 from zopa.study.remote import RemotePlay
-from zopa.web.people import limits
+from zopa.web.people import request_limits
 
 
-class NotNow(Exception):
-    """The request was made for a moment that has passed, or has yet to come."""
+class WrongMoment(Exception):
+    """The request is valid at another stage of the game, but not now."""
 
 
 @dataclass(eq=False)
-class Guest:
-    """Whoever holds one link. Each of their open `pages` is woken when there is news."""
+class SeatHolder:
+    """The holder of one seat's link. `pages` has an event for each open page, set on any change."""
 
     visit: Visit
-    sitting: "Sitting"
+    live: "LiveEpisode"
     token: str
     pages: list[asyncio.Event] = field(default_factory=list)
-    allowance: limits.Allowance = field(
-        default_factory=lambda: limits.Allowance(limits.SEAT_RATE, limits.SEAT_BURST)
+    rate_limit: request_limits.TokenBucket = field(
+        default_factory=lambda: request_limits.TokenBucket(
+            request_limits.SEAT_RATE, request_limits.SEAT_BURST
+        )
     )
 
     @property
     def view(self) -> View:
-        return self.sitting.public.views[self.visit.seat]
+        return self.live.public.views[self.visit.seat]
 
     @property
     def is_done(self) -> bool:
         """Whether they have no move left to make. Others may play on after a walk."""
-        return self.sitting.public.over or self.visit.seat not in self.view.board.present
+        return self.live.public.over or self.visit.seat not in self.view.board.present
 
     @property
     def gave_up(self) -> bool:
-        failure = self.sitting.public.failure
-        party = self.sitting.game.names[self.visit.seat]
+        failure = self.live.public.failure
+        party = self.live.game.names[self.visit.seat]
         return self.visit.gave_up(party, failure.get("party") if failure else None)
 
     def wake(self) -> None:
@@ -58,18 +60,18 @@ class Guest:
 
 
 class OpenTurn(NamedTuple):
-    """`deadline` is by `time.monotonic`."""
+    """A turn that waits for a person's move, until `deadline` on the `time.monotonic` clock."""
 
     seat: int
     reply: asyncio.Future[str]
     deadline: float | None
 
 
-class Sitting:
-    """Pages are made from `public`, a second episode that is told only the moves, once saved.
+class LiveEpisode:
+    """Plays one assignment, and relays its turns to and from the people in it.
 
-    So a page can hold no reasoning, and is never made from a board that a script's thread is
-    changing.
+    Pages are built from `public`, a second episode to which only saved moves are applied. So a page
+    cannot leak a model's reasoning, or read a board that a script's thread is changing.
     """
 
     def __init__(self, assignment: Assignment, play: RemotePlay) -> None:
@@ -77,7 +79,7 @@ class Sitting:
         self.game = play.plan.settings[assignment.game].game
         self._players = play.plan.players(assignment)
         self.people = {seat: p for seat, p in enumerate(self._players) if isinstance(p, Person)}
-        self.guests: dict[int, Guest] = {}
+        self.holders: dict[int, SeatHolder] = {}
         self.turn: OpenTurn | None = None
         self.paused = False
         self._closed = False
@@ -92,12 +94,12 @@ class Sitting:
         if row := read_episode(self._play.store, assignment.id):
             setting = self._play.plan.settings[assignment.game]
             transcript = stored_transcript(assignment, setting, row, ())
-            _tell(episode, transcript.turns, transcript.failure)
+            _catch_up(episode, transcript.turns, transcript.failure)
         return episode
 
     @property
     def started(self) -> bool:
-        return any(guest.visit.started for guest in self.guests.values())
+        return any(holder.visit.started for holder in self.holders.values())
 
     async def play(self, lane: Lane | CallersThread) -> None:
         players = self._players.copy()
@@ -110,22 +112,24 @@ class Sitting:
             raise
         else:
             assert self._ended is not None
-            _tell(self.public, self._ended.turns, self._ended.failure)
+            _catch_up(self.public, self._ended.turns, self._ended.failure)
         finally:
             self._ended = None
             self._announce()
 
-    def turn_of(self, guest: Guest) -> OpenTurn | None:
+    def turn_of(self, holder: SeatHolder) -> OpenTurn | None:
         turn = self.turn
-        return turn if turn and self.guests[turn.seat] is guest and not turn.reply.done() else None
+        return (
+            turn if turn and self.holders[turn.seat] is holder and not turn.reply.done() else None
+        )
 
-    async def move(self, guest: Guest, number: int, read: Callable[[View], Move]) -> None:
-        """Returns once the move is on the disk. `number` keeps a repeat from counting twice."""
-        turn = self.turn_of(guest)
+    async def move(self, holder: SeatHolder, number: int, read: Callable[[View], Move]) -> None:
+        """Returns once the move is saved. The turn's `number` guards against a resent move."""
+        turn = self.turn_of(holder)
         if turn is None or number != len(self.public.turns):
-            raise NotNow("It is not your turn.")
+            raise WrongMoment("It is not your turn.")
         turn.reply.set_result(
-            write_reply(read(guest.view), guest.view, self.people[turn.seat].style)
+            write_reply(read(holder.view), holder.view, self.people[turn.seat].style)
         )
         self._saved.clear()
         await self._saved.wait()
@@ -133,7 +137,7 @@ class Sitting:
             raise Stopped("The move could not be saved.")
 
     def give_up(self, seat: int, how: str) -> None:
-        """The outcome is unknown. A model's call that is in flight is still awaited and saved."""
+        """Ends the episode as unknown. A model's call in flight is still awaited and saved."""
         name = self.game.names[seat]
         self._absence = self._absence or Failure(
             party=name, reason=f"{name} {how}", by_service=False
@@ -145,8 +149,8 @@ class Sitting:
         self._end_turn(Stopped(INTERRUPTED))
 
     def wake(self) -> None:
-        for guest in self.guests.values():
-            guest.wake()
+        for holder in self.holders.values():
+            holder.wake()
 
     async def _reply(self, seat: int) -> str:
         if self._closed:
@@ -174,7 +178,7 @@ class Sitting:
         if episode.over:
             self._ended = episode
         else:
-            _tell(self.public, episode.turns, None)
+            _catch_up(self.public, episode.turns, None)
             self._announce()
 
     def _announce(self) -> None:
@@ -182,7 +186,7 @@ class Sitting:
         self.wake()
 
 
-def _tell(public: Episode, turns: Sequence[Turn], failure: Failure | None) -> None:
+def _catch_up(public: Episode, turns: Sequence[Turn], failure: Failure | None) -> None:
     for turn in turns[len(public.turns) :]:
         public.apply(turn.move)
     if failure:  # its reason may quote a model
