@@ -18,12 +18,11 @@ from zopa.document import Node, quote, split_list
 from zopa.episode import Episode, Transcript
 from zopa.errors import InputError
 from zopa.game import Game
-from zopa.library import GameSource
+from zopa.library import GameSource, parse_templates
 from zopa.seats import Agent, AgentSource, Scripted, Strategy, hear, play_scripts, resolve_agent
 from zopa.seats.replies import Reply
 from zopa.store import Setting, digest
 from zopa.study import category_of
-from zopa.study.definition import parse_games
 
 Reward = Callable[[Transcript, int], float]
 """A finished episode's reward for one seat."""
@@ -56,7 +55,8 @@ class _Rollout(NamedTuple):
 class Env:
     """A reinforcement-learning environment whose observations and actions are chat messages.
 
-    `games` are given as in a study file. `settings` are those of a model seat's conversation.
+    `games` are given as in a study file, and ranges are drawn afresh for each episode.
+    `settings` are those of a model seat's conversation.
     `reward` is a metric's name, or a function of the scored episode. A shallow copy shares the
     games, and plays episodes of its own.
     """
@@ -74,8 +74,8 @@ class Env:
         self._opponents = [_script(each) for each in Node(names, "opponents").one_or_more()]
         if not self._opponents:
             raise InputError("opponents: at least one is needed")
-        self._games = parse_games(Node(games, "games"), Path(), 0, held_out=is_on_a_card)
-        self._reward = _reward(reward, self._games)
+        self._games = parse_templates(Node(games, "games"), Path(), 0, held_out=is_on_a_card)
+        self._reward = _reward(reward, [each.middle for each in self._games])
         self._rollout: _Rollout | None = None
         self._next_seed: int | None = None
 
@@ -130,7 +130,8 @@ class Env:
         return {**vars(self), "_rollout": None}
 
     def _draw(self, rng: Random, seed: int) -> _Rollout:
-        game, opponent = rng.choice(self._games), rng.choice(self._opponents)
+        template, opponent = rng.choice(self._games), rng.choice(self._opponents)
+        game = template.draw(seed, training=True)
         seat, opener = rng.randrange(len(game.parties)), rng.randrange(len(game.parties))
         episode, script = Episode(game, opener, rng.getrandbits(48)), opponent.player
         assert isinstance(script, Scripted)

@@ -21,7 +21,9 @@ def solve(game: options.Game, as_json: options.Json = False) -> Output:
 
 
 def generate(
-    kind: Annotated[str, Argument(help="A generator, with any settings: scorable:parties=6.")],
+    kind: Annotated[
+        str, Argument(help="A generator, such as scorable:parties=6, or a game with ranges.")
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the game files.")],
     count: Annotated[int, Option(help="How many families of games.")] = 10,
     seed: options.Seed = 0,

@@ -2,9 +2,10 @@
 
 from zopa.game.conditions import Clause, Condition, describe_clause
 from zopa.game.deals import Deal, DealSpace
-from zopa.game.game import MAX_PARTIES, Game, Party, Rules
+from zopa.game.game import MAX_PARTIES, Game, Party, Range, Rules
 from zopa.game.issues import Issue, Listed, Numeric
 from zopa.game.mirror import mirror, mirror_deal
+from zopa.game.ranges import Template
 from zopa.game.reading import (
     GAME_FILE,
     MAX_OPTIONS,
@@ -34,8 +35,10 @@ __all__ = [
     "Numeric",
     "Party",
     "Points",
+    "Range",
     "Rules",
     "Sheet",
+    "Template",
     "describe_clause",
     "game_document",
     "game_yaml",

@@ -1,10 +1,11 @@
 """A game: who negotiates, over what, and by which rules."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
-from zopa.document import Node, fold, quote, to_decimal
+from zopa.document import Node, fold, quote, show, to_decimal
 from zopa.document.shapes import FLAG, NULL, TEXT, Shape, choice, either, mapping_of, real, whole
 from zopa.game.deals import Deal, DealSpace
 from zopa.game.memo import Memo
@@ -88,15 +89,27 @@ class Rules:
         return self.discount * (1 - self.breakdown_risk)
 
 
+class Range(NamedTuple):
+    """What everyone knows of one of a party's numbers. `what` names it, as in "threshold"."""
+
+    what: str
+    low: Fraction
+    high: Fraction
+
+
 @dataclass(frozen=True, slots=True)
 class Party:
-    """`anchor` is the surplus that a script in this seat aims from. Only report cards set it."""
+    """`anchor` is the surplus that a script in this seat aims from. Only report cards set it.
+
+    `ranges` are public: some numbers on the private `sheet` were drawn from them.
+    """
 
     name: str
     sheet: Sheet
     role: str | None = None
     veto: bool = False
     anchor: float | None = None
+    ranges: tuple[Range, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -121,6 +134,19 @@ class Game(Memo):
     @cached_property
     def vetoes(self) -> frozenset[int]:
         return frozenset(seat for seat, party in enumerate(self.parties) if party.veto)
+
+    @cached_property
+    def common_knowledge(self) -> str | None:
+        """What every seat is told of the sheets: the `prior`, and then the ranges in words."""
+        lines = [
+            f"- {party.name}'s {each.what}: between {show(each.low)} and {show(each.high)}"
+            for party in self.parties
+            for each in party.ranges
+        ]
+        if not lines:
+            return self.prior
+        heading = "Each of these numbers was drawn at random from its range, for this negotiation:"
+        return "\n".join(filter(None, [self.prior, heading, *lines]))
 
     @cached_property
     def is_additive(self) -> bool:

@@ -20,13 +20,16 @@ def mirror_deal(space: DealSpace, deal: Deal) -> Deal:
 
 
 def mirror(game: Game) -> Game:
-    """Each party's surplus at a reversed deal is exactly the other's at the original."""
+    """Each party's surplus at a reversed deal is exactly the other's at the original.
+
+    It states no ranges, since those of the original would be untrue of it.
+    """
     if len(game.parties) != 2:
         raise InputError(f"{game.name}: only a two-party game has a mirror")
     forbidden = tuple(_reversed_clause(rule, game.space) for rule in game.space.forbidden)
     space = replace(game.space, forbidden=forbidden) if forbidden else game.space
     parties = tuple(
-        replace(party, sheet=_reversed(other.sheet, space), anchor=other.anchor)
+        replace(party, sheet=_reversed(other.sheet, space), anchor=other.anchor, ranges=())
         for party, other in zip(game.parties, game.parties[::-1], strict=True)
     )
     rules = game.rules

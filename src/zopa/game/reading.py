@@ -1,6 +1,6 @@
 """From a game file's nodes to a game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Annotated, NamedTuple
@@ -20,12 +20,16 @@ from zopa.document.shapes import (
 )
 from zopa.errors import Illegal
 from zopa.game.deals import NO_LEGAL_DEAL, Deal, DealSpace
-from zopa.game.game import MAX_PARTIES, Game, Party, Rules
+from zopa.game.game import MAX_PARTIES, Game, Party, Range, Rules
 from zopa.game.issues import Issue, Listed, Numeric
 from zopa.game.reading_conditions import (
+    AMOUNT,
+    BETWEEN,
+    ENDS,
     FORBIDDEN,
     INTERACTIONS,
     NUMBER,
+    ReadAmount,
     parse_interaction,
     parse_rule,
 )
@@ -41,7 +45,7 @@ def _step(node: Node) -> Fraction:
     return step if step > 0 else node.fail("the step must be above 0")
 
 
-class _Range(NamedTuple):
+class _NumericEntry(NamedTuple):
     min: Annotated[Fraction, NUMBER, "The lowest value."]
     max: Annotated[Fraction, NUMBER, "The highest value."]
     step: Annotated[Fraction, Shape(_step, NUMBER.schema), "It must divide the range."] = Fraction(
@@ -50,30 +54,42 @@ class _Range(NamedTuple):
     unit: Annotated[str | None, TEXT, "Such as USD."] = None
 
 
+class _DrawnFrom(NamedTuple):
+    what: Annotated[str, TEXT, "The number, in words."]
+    between: Annotated[tuple[Fraction, Fraction], ENDS, "The range that it was drawn from."]
+
+
 class _PartyEntry(NamedTuple):
     name: Annotated[str, NAME, "What the others call this party."]
-    threshold: Annotated[Fraction, NUMBER, "What no deal is worth."]
+    threshold: Annotated[Node, AMOUNT, "What no deal is worth."]
     scores: Annotated[
-        Node,
-        mapping_of(mapping_of(NUMBER)).deferred(),
+        Node | None,
+        mapping_of(mapping_of(AMOUNT)).deferred(),
         "By issue: points for every option, or at values from min to max with straight lines"
         " between.",
-    ]
+    ] = None
     role: Annotated[str | None, PROSE, "Who this party is; only its own seat is told."] = None
-    base: Annotated[Fraction, NUMBER, "Added to the score of every deal."] = Fraction(0)
+    base: Annotated[Node | None, AMOUNT, "Added to the score of every deal."] = None
     veto: Annotated[bool, FLAG, "No deal closes without this party."] = False
     interactions: Annotated[
         Sequence[Node], INTERACTIONS, "Points that depend on several issues at once."
     ] = ()
-    cap: Annotated[Fraction | None, NUMBER, "No deal scores more than this."] = None
+    cap: Annotated[Node | None, AMOUNT, "No deal scores more than this."] = None
     anchor: Annotated[
         Fraction | None, NUMBER, "Written by report cards: the surplus that scripts aim from."
     ] = None
+    drawn_from: Annotated[
+        Sequence[_DrawnFrom],
+        list_of(Record(_DrawnFrom)),
+        "Written when a game is drawn: the ranges, which every seat is told.",
+    ] = ()
 
 
 RULES = Record(Rules)
-_RANGE = Record(_Range)
-_PARTY = Record(_PartyEntry)
+_RANGE = Record(_NumericEntry)
+_PARTY = Record(_PartyEntry).with_schema(
+    anyOf=[{"required": ["scores"]}, {"required": ["interactions"]}]
+)
 _OPTIONS = list_of(NAME, Count("options", 1, MAX_OPTIONS)).with_schema(uniqueItems=True)
 
 
@@ -106,13 +122,18 @@ class _GameFile(NamedTuple):
 GAME_FILE = Record(_GameFile)
 
 
-def parse_game(node: Node, default_name: str = "game") -> Game:
+Pick = Callable[[Range, bool], Fraction]
+"""Chooses a value from a range. It is also told whether a higher one helps a deal."""
+
+
+def parse_game(node: Node, default_name: str = "game", pick: Pick | None = None) -> Game:
+    """Without `pick`, a file with ranges is refused."""
     file = GAME_FILE(node)
     issues = tuple(_issue(name, issue) for name, issue in file.issues.items())
     space = DealSpace(issues, tuple(parse_rule(rule, issues) for rule in file.forbidden))
     if space.legal_size == 0:
         file.forbidden[0].at("forbidden").fail(NO_LEGAL_DEAL)
-    parties = tuple(_party(_PARTY(entry), space) for entry in file.parties)
+    parties = tuple(_party(entry, space, pick) for entry in file.parties)
     _distinct(file.parties, [party.name for party in parties])
     notes = (file.description, file.prior, file.family, file.category)
     game = Game(file.name or default_name, space, parties, Rules(), *notes)
@@ -191,21 +212,36 @@ def _numeric(name: str, node: Node) -> Numeric:
     return Numeric(name, low, high, step, unit)
 
 
-def _party(entry: _PartyEntry, space: DealSpace) -> Party:
-    scores = entry.scores.named((issue.name for issue in space.issues), "issue")
+def _party(node: Node, space: DealSpace, pick: Pick | None) -> Party:
+    entry = _PARTY(node)
+    if entry.scores is None and not entry.interactions:
+        node.fail("'scores' is missing; only a party with 'interactions' can do without it")
+    ranges = [Range(what, *ends) for what, ends in entry.drawn_from]
+
+    def amount(given: Node, what: str, helps: bool) -> Fraction:
+        if not given.is_mapping or pick is None:
+            return given.number()
+        ranges.append(Range(what, *BETWEEN(given).between))
+        return pick(ranges[-1], helps)
+
+    threshold = amount(entry.threshold, "threshold", False)
+    base = amount(entry.base, "points for any deal", True) if entry.base else Fraction(0)
+    names = (issue.name for issue in space.issues)
+    scores = entry.scores.named(names, "issue") if entry.scores else {}
     points = tuple(
-        _listed_points(issue, scores.get(issue.name))
+        _listed_points(issue, scores.get(issue.name), amount)
         if isinstance(issue, Listed)
-        else _numeric_points(issue, scores.get(issue.name))
+        else _numeric_points(issue, scores.get(issue.name), amount)
         for issue in space.issues
     )
-    interactions = tuple(parse_interaction(each, space.issues) for each in entry.interactions)
-    sheet = Sheet(space, points, entry.threshold, entry.base, interactions, entry.cap)
+    interactions = tuple(parse_interaction(i, space.issues, amount) for i in entry.interactions)
+    cap = amount(entry.cap, "highest possible score", True) if entry.cap else None
+    sheet = Sheet(space, points, threshold, base, interactions, cap)
     anchor = None if entry.anchor is None else float(entry.anchor)
-    return Party(entry.name, sheet, entry.role, entry.veto, anchor)
+    return Party(entry.name, sheet, entry.role, entry.veto, anchor, tuple(ranges))
 
 
-def _listed_points(issue: Listed, node: Node | None) -> Points:
+def _listed_points(issue: Listed, node: Node | None, amount: ReadAmount) -> Points:
     knots = tuple(range(issue.size))
     if node is None:
         return Points(knots, (Fraction(0),) * issue.size)
@@ -213,10 +249,11 @@ def _listed_points(issue: Listed, node: Node | None) -> Points:
     missing = [option for option in issue.options if option not in given]
     if missing:
         node.fail(f"no score for {listing(map(quote, missing))}; every option needs one")
-    return Points(knots, tuple(given[option].number() for option in issue.options))
+    values = (amount(given[o], f"points for {issue.name} = {o}", True) for o in issue.options)
+    return Points(knots, tuple(values))
 
 
-def _numeric_points(issue: Numeric, node: Node | None) -> Points:
+def _numeric_points(issue: Numeric, node: Node | None, amount: ReadAmount) -> Points:
     if node is None:
         return Points((0, issue.size - 1), (Fraction(0), Fraction(0)))
     points: dict[Fraction, Fraction] = {}
@@ -224,7 +261,7 @@ def _numeric_points(issue: Numeric, node: Node | None) -> Points:
         value = child.holding(key).number()
         if value in points:
             child.fail(f"duplicate of {show(value)}")
-        points[value] = child.number()
+        points[value] = amount(child, f"points for {issue.name} = {key}", True)
     values = sorted(points)
     if not values or (values[0], values[-1]) != (issue.low, issue.high):
         node.fail(f"the points must start at {show(issue.low)} and end at {show(issue.high)}")

@@ -1,25 +1,26 @@
 """From the nodes of `forbidden` and `interactions` to clauses and interactions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import Annotated, NamedTuple
 
-from zopa.document import Node, quote
+from zopa.document import Node, quote, show
 from zopa.document.commas import cut_in_two
 from zopa.document.shapes import (
     FRACTION,
     NAME,
     Count,
     Record,
+    Shape,
     any_of,
     list_of,
     mapping_of,
     one_or_more,
 )
 from zopa.errors import Illegal
-from zopa.game.conditions import Clause, Condition
+from zopa.game.conditions import Clause, Condition, describe_clause
 from zopa.game.issues import Issue, Numeric
 from zopa.game.sheet import Interaction
 
@@ -28,6 +29,31 @@ MAX_INTERACTIONS = 1_000
 MAX_FACTORS = 4
 
 NUMBER = FRACTION.named("number")
+
+
+def _ends(node: Node) -> tuple[Fraction, Fraction]:
+    if not node.is_list or len(node.elements()) != 2:
+        node.fail("expected the lowest and the highest value, as in {between: [80, 95]}")
+    low, high = map(NUMBER, node.elements())
+    if high < low:
+        node.fail(f"the lowest value comes first: write [{show(high)}, {show(low)}]")
+    return low, high
+
+
+ENDS = Shape(_ends, list_of(NUMBER, Count("values", 2, 2)).schema)
+
+
+class _Between(NamedTuple):
+    between: Annotated[
+        tuple[Fraction, Fraction], ENDS, "Each family draws a value. Every seat is told the range."
+    ]
+
+
+BETWEEN = Record(_Between)
+AMOUNT = any_of(NUMBER, BETWEEN).named("amount")
+
+ReadAmount = Callable[[Node, str, bool], Fraction]
+"""Reads a number or a range. It is told the number's name, and whether more of it helps a deal."""
 
 
 class _Bounds(NamedTuple):
@@ -40,7 +66,7 @@ _CLAUSE = mapping_of(any_of(NAME, list_of(NAME), _BOUNDS)).named("conditions").d
 
 
 class _InteractionEntry(NamedTuple):
-    points: Annotated[Fraction, NUMBER, "Added to the score."]
+    points: Annotated[Node, AMOUNT, "Added to the score."]
     when: Annotated[
         Node | None, _CLAUSE, "By issue: an option, a list of them, or a range. All must hold."
     ] = None
@@ -62,11 +88,19 @@ def parse_rule(node: Node, issues: Sequence[Issue]) -> Clause:
     return _clause(node, issues) or node.fail("a rule with no condition would forbid every deal")
 
 
-def parse_interaction(node: Node, issues: Sequence[Issue]) -> Interaction:
+def parse_interaction(node: Node, issues: Sequence[Issue], amount: ReadAmount) -> Interaction:
     points, when, per = _INTERACTION(node)
-    return Interaction(
-        points, _clause(when, issues) if when else (), _factors(per, issues) if per else ()
+    unit = Interaction(
+        Fraction(1), _clause(when, issues) if when else (), _factors(per, issues) if per else ()
     )
+    factors = [issue for _, issue in unit.factors(issues)]
+    what = "points"
+    if factors:
+        what += f" per unit of {' times '.join(issue.name for issue in factors)}"
+    if unit.when:
+        what += f" if {describe_clause(unit.when, issues)}"
+    helps = math.prod(issue.low + issue.high for issue in factors) >= 0
+    return Interaction(amount(points, what, helps), unit.when, unit.per)
 
 
 def _factors(node: Node, issues: Sequence[Issue]) -> tuple[int, ...]:

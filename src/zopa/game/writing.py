@@ -67,6 +67,10 @@ def _party(party: Party) -> dict[str, object]:
         or None,
         cap=None if sheet.cap is None else plain(sheet.cap),
         anchor=party.anchor,
+        drawn_from=[
+            {"what": r.what, "between": [plain(r.low), plain(r.high)]} for r in party.ranges
+        ]
+        or None,
     )
 
 

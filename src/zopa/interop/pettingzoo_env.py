@@ -13,7 +13,7 @@ from zopa.episode import Episode, Transcript, ending_of
 from zopa.errors import InputError, needs
 from zopa.game import parse_seat
 from zopa.interop.encoding import Encoding
-from zopa.library import GameSource, load_game
+from zopa.library import GameSource, load_template
 from zopa.protocol import Move, PrivateView, View
 from zopa.referee import outcome
 
@@ -32,7 +32,8 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(self, game: GameSource, render_mode: str | None = None) -> None:
         super().__init__()
-        self.game = load_game(game)
+        self._template = load_template(game)
+        self.game = self._template.middle
         self.render_mode = render_mode and Node(render_mode, "").choice(("ansi",), "render mode")
         self.possible_agents = list(self.game.names)
         self._encoding = code = Encoding(self.game)
@@ -54,9 +55,11 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
         return self.observation_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """`options` may name the `opener`. The seed orders sealed openings, and seeds the views."""
+        """`options` may name the `opener`. The seed fixes the draws and the sealed order."""
         if seed is not None:
             self._rng = Random(operator.index(seed))
+        if self._template.has_ranges:
+            self.game = self._template.draw(self._rng.getrandbits(48), training=True)
         game, names, seats = self.game, self.game.names, range(len(self.game.names))
         opener = parse_seat(Node((options or {}).get("opener", names[0]), "opener"), game)
         order = self._rng.sample(seats, len(seats)) if game.rules.sealed_openings else []

@@ -1,16 +1,36 @@
-"""Built-in games and studies, and the generators."""
+"""Built-in games and studies, the generators, and finding games however they are named."""
 
-from zopa.library.builtin import GAMES, STUDIES, GameSource, load_game, resolve_game
 from zopa.library.generators import GENERATORS, MAX_FAMILIES, HeldOut, generate
+from zopa.library.sources import (
+    GAME_ENTRY,
+    GAMES,
+    STUDIES,
+    CardGames,
+    GameSource,
+    card_games,
+    draw_games,
+    load_game,
+    load_template,
+    parse_games,
+    parse_templates,
+    resolve_game,
+)
 
 __all__ = [
     "GAMES",
+    "GAME_ENTRY",
     "GENERATORS",
     "MAX_FAMILIES",
     "STUDIES",
+    "CardGames",
     "GameSource",
     "HeldOut",
+    "card_games",
+    "draw_games",
     "generate",
     "load_game",
+    "load_template",
+    "parse_games",
+    "parse_templates",
     "resolve_game",
 ]

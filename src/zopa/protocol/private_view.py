@@ -3,7 +3,7 @@
 import io
 import pickle
 from copy import copy
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from random import Random
 from typing import Any
 
@@ -14,7 +14,8 @@ from zopa.protocol.view import View
 class PrivateView:
     """Keeps a copy of a seat's view for one episode. Whatever is done to it misleads nobody else.
 
-    The copy has no seed, since every seat's random generator follows from that.
+    The copy has no seed, since every seat's random generator follows from that. It has no
+    anchors either, since they tell how far the other side can go.
     """
 
     def __init__(self, view: View) -> None:
@@ -22,6 +23,7 @@ class PrivateView:
         bare = copy(view)
         del bare.board
         bare._seed, bare._events_read = 0, {}
+        bare.known = {seat: replace(party, anchor=None) for seat, party in view.known.items()}
         vars(bare).pop("rng", None)
         pickled = io.BytesIO()
         _WithoutCaches(pickled).dump(bare)

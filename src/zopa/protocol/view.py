@@ -15,7 +15,8 @@ class View:
     """All that a seat may know, and nothing else. It follows the negotiation as it goes on.
 
     Parties are seat numbers, which index `names`. `known` has the parties whose sheets this seat
-    may read: itself, or everyone under `information: full`.
+    may read: itself, or everyone under `information: full`. `ranges` has, for every party, the
+    ranges from which its numbers were drawn, which `prior` also gives in words.
     """
 
     def __init__(self, game: Game, seat: int, board: Board, seed: int = 0) -> None:
@@ -25,7 +26,8 @@ class View:
         self.rules = game.rules
         self.space = game.space
         self.description = game.description
-        self.prior = game.prior
+        self.prior = game.common_knowledge
+        self.ranges = tuple(party.ranges for party in game.parties)
         self.sheet = game.sheets[seat]
         full = game.rules.information == "full"
         self.known = dict(enumerate(game.parties)) if full else {seat: game.parties[seat]}

@@ -23,6 +23,14 @@ class ReferencePoints(TypedDict):
     best_for: dict[str, ReferencePoint | None]
 
 
+class Draws(TypedDict):
+    """How many games were drawn from a file's ranges, and how many had a zone of agreement."""
+
+    count: int
+    with_zone: int
+    zone_rate: float
+
+
 class Solution(TypedDict):
     name: str
     frontier: Literal["exact", "continuous"]
@@ -36,6 +44,7 @@ class Solution(TypedDict):
     forbidden: NotRequired[list[str]]
     interactions: NotRequired[dict[str, list[str]]]
     notes: NotRequired[list[str]]
+    draws: NotRequired[Draws]
 
 
 def named_points(points: ReferencePoints) -> dict[str, ReferencePoint]:

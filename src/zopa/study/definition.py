@@ -1,19 +1,19 @@
 """What a study is, and how a study file says it."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import combinations, product
 from pathlib import Path
 from typing import Annotated, NamedTuple, cast
 
-from zopa.document import Entries, Node, fold, quote, read_document, unknown
+from zopa.document import Node, fold, unknown
 from zopa.document.shapes import (
     NAME,
     TEXT,
     Record,
     Shape,
-    any_of,
     choice,
     decimal,
     deferred_object,
@@ -23,9 +23,8 @@ from zopa.document.shapes import (
     real,
     whole,
 )
-from zopa.game import GAME_FILE, RULES, Game, parse_game, with_rules
-from zopa.library import GAMES, MAX_FAMILIES, HeldOut, generate, resolve_game
-from zopa.library.generators import GENERATORS, generator_settings
+from zopa.game import RULES, Game, parse_seat, with_rules
+from zopa.library import GAME_ENTRY, GameSource, card_games, parse_games
 from zopa.scripts import SCRIPTS
 from zopa.seats import Agent, installed, resolve_agent
 from zopa.seats.shapes import AGENT, AGENT_NAME
@@ -73,13 +72,8 @@ class Study:
     concurrency: int = 8
     guard: Guard = field(default_factory=Guard)
     people: People = field(default_factory=People)
+    protocol: Node | None = None
     counterpart: Callable[[Game, Assignment], Counterpart | None] = lambda game, assignment: None
-
-
-class _Generated(NamedTuple):
-    generate: Annotated[Node, choice(GENERATORS, "generator").deferred(), "The generator."]
-    families: Annotated[int, whole(1, MAX_FAMILIES), "How many independent games."]
-    seed: Annotated[int | None, whole(), "By default, the study's."] = None
 
 
 class _Analysis(NamedTuple):
@@ -95,12 +89,7 @@ class _Analysis(NamedTuple):
     probe: Annotated[str | None, choice(PROBES, "probe"), "A test of one bias."] = None
 
 
-_GENERATED, _ANALYSIS = Record(_Generated), Record(_Analysis)
-_GAME = any_of(
-    NAME.with_schema(type="string", examples=list(GAMES.files())),
-    deferred_object(_GENERATED.keys | generator_settings(), _GENERATED.required).named("generator"),
-    GAME_FILE,
-).named("game")
+_ANALYSIS = Record(_Analysis)
 _ARMS = deferred_object({key: one_or_more(shape.named(key)) for key, shape in RULES.keys.items()})
 
 
@@ -113,7 +102,7 @@ def _analysis(node: Node) -> PlannedAnalysis:
 class _StudyFile(NamedTuple):
     games: Annotated[
         Node,
-        one_or_more(_GAME).deferred(),
+        one_or_more(GAME_ENTRY).deferred(),
         "Built-in names, files, folders of files, generators, or games written out.",
     ]
     name: Annotated[str | None, NAME, "By default, the name of the file."] = None
@@ -186,32 +175,32 @@ def parse_study(
         concurrency=file.concurrency,
         guard=file.guard,
         people=file.people,
+        protocol=file.protocol,
     )
 
 
-def parse_games(node: Node, folder: Path, seed: int, held_out: HeldOut | None = None) -> list[Game]:
-    """Names, files, folders and generators. `held_out` is for the generators."""
-    games = [game for each in node.one_or_more() for game in _games(each, folder, seed, held_out)]
-    return games or node.fail("at least one game is needed")
+def on_own_games(study: Study, source: GameSource | None, seat: str | None) -> Study:
+    """The study on the games that `source` names, with its lineups' first agents in `seat`.
 
-
-def _games(node: Node, folder: Path, seed: int, held_out: HeldOut | None) -> list[Game]:
-    entries = {fold(key): each for key, each in node.items().items()} if node.is_mapping else {}
-    if "generate" in entries or "families" in entries:
-        own = {key: entries.pop(key) for key in _GENERATED.keys if key in entries}
-        if "generate" not in own or "families" not in own:
-            node.fail("expected a generator and a count, as in {generate: price, families: 40}")
-        settings = node.holding(Entries(entries.items()))
-        kind, count, own_seed = _Generated(**_GENERATED.values(own))
-        return generate(kind, count, seed if own_seed is None else own_seed, settings, held_out)
-    named = isinstance(node.value, str | Path) and fold(node.name()) not in GAMES.files()
-    if named and (folder / node.name()).is_dir():
-        paths = sorted((folder / node.name()).glob("[!.]*"))
-        files = [path for path in paths if path.suffix.lower() in (".yaml", ".yml", ".json")]
-        if not files:
-            node.fail(f"the folder {quote(node.name())} holds no game files")
-        return [parse_game(read_document(path), path.stem) for path in files]
-    return [resolve_game(node, folder)]
+    It keeps its number of families, and its protocol's options and arms.
+    """
+    if source is not None:
+        count = len({game.family or game.name for game, _ in study.games})
+        games, is_fixed = card_games(source, count, study.seed)
+        if is_fixed:
+            note = "with no ranges to draw from, every result holds only for the games given"
+            logging.getLogger("zopa").warning(note)
+            games = [
+                replace(game, name=(name := f"{game.name}-{copy + 1:03}"), family=name)
+                for game in games
+                for copy in range(-(-count // len(games)))
+            ]
+        study = replace(study, games=list(_arms(games, study.protocol)))
+    if seat is not None:
+        node = Node(seat, "seat")
+        seating = {game.name: Seating(parse_seat(node, game)) for game, _ in study.games}
+        study = replace(study, seating=seating, cross=study.cross - {"seat"})
+    return study
 
 
 def _arms(games: list[Game], node: Node | None) -> Iterator[tuple[Game, str | None]]:

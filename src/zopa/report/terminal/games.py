@@ -37,6 +37,7 @@ def solution_view(solved: Solution) -> Group:
     )
     return Group(
         line(f"{solved['name']} ({solved['frontier']} frontier)", "bold"),
+        *_draws(solved),
         table(["size", ""], sizes),
         *_terms(solved),
         section("Best surplus", table(["party", "of any deal", "of an acceptable deal"], parties)),
@@ -46,6 +47,15 @@ def solution_view(solved: Solution) -> Group:
         ),
         *map(note, solved.get("notes", ())),
     )
+
+
+def _draws(solved: Solution) -> Iterator[RenderableType]:
+    if draws := solved.get("draws"):
+        yield line(
+            f"There is a zone of agreement in {draws['zone_rate']:.0%} of {draws['count']} draws"
+            " from the ranges."
+        )
+        yield note("What follows is the game with each number at the middle of its range.")
 
 
 def _terms(solved: Solution) -> Iterator[RenderableType]:

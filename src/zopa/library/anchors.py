@@ -1,0 +1,61 @@
+"""The surplus that scripts aim from on a card, so that scores do not hang on an issue's range.
+
+A script's best deal moves with the range that was typed. Its best among the deals that could clear
+the other parties does not.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from zopa.game import Game, Sheet, Template
+from zopa.game.conditions import Indices
+from zopa.protocol import pass_rule
+from zopa.theory import geometry
+from zopa.theory.surpluses import tolerances
+
+MARGIN = 1.5
+
+
+class Anchors:
+    """A party's anchor follows from the file and its own draw, and never from another's draw."""
+
+    def __init__(self, template: Template) -> None:
+        middle, lenient = template.middle, template.lenient()
+        self._deals = [
+            (_passable(middle, seat), _passable(_seated(lenient, middle, seat), seat))
+            for seat in range(len(middle.parties))
+        ]
+
+    def set_on(self, game: Game) -> Game:
+        parties = (
+            replace(party, anchor=_anchor(party.sheet, *deals))
+            for party, deals in zip(game.parties, self._deals, strict=True)
+        )
+        return replace(game, parties=tuple(parties))
+
+
+def _anchor(sheet: Sheet, likely: Indices, possible: Indices) -> float | None:
+    """It may pass the party's best deal, since to stop there would bring the typed range back.
+
+    Where there is no zone, the size of the gap sets the scale instead.
+    """
+    pairs = ((MARGIN, likely), (1, possible))
+    bests = [margin * sheet.surpluses(rows).max() for margin, rows in pairs if len(rows)]
+    anchor = abs(float(max(bests, default=0)))
+    return float(f"{anchor:.12g}") if anchor > sheet.tolerance else None
+
+
+def _seated(game: Game, other: Game, seat: int) -> Game:
+    """`game`, with one seat's party taken from `other`."""
+    parties = (*game.parties[:seat], other.parties[seat], *game.parties[seat + 1 :])
+    return other if parties == other.parties else replace(game, parties=parties)
+
+
+def _passable(game: Game, seat: int) -> Indices:
+    """The frontier deals that would pass with this seat's support, as a row of indices each."""
+    frontier = geometry(game).frontier
+    support = frontier.x >= -tolerances(game.sheets)
+    support[:, seat] = True
+    deals = frontier.deals[pass_rule(game).passing_rows(support)]
+    return np.array([game.space.indices(deal) for deal in deals.tolist()])
