@@ -23,7 +23,7 @@ from zopa.scripts import SCRIPTS
 from zopa.scripts.ladder import Greedy
 from zopa.scripts.standing import StandingOffers
 from zopa.seats import installed
-from zopa.seats.players import briefing
+from zopa.seats.talking import briefing
 
 SCRIPTED = sorted(set(SCRIPTS) - {"human"})
 GAMES = {name: load_game(name) for name in library.GAMES.files()}

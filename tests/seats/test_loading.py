@@ -64,6 +64,24 @@ def test_an_edit_of_an_imported_module_is_played_and_stops_a_resume(source):
 
 
 @pytest.mark.parametrize("source", [EARLY, LATE])
+@pytest.mark.parametrize("found_by", ["the agent", "the environment"])
+def test_an_edit_of_a_module_in_another_folder_is_played_and_stops_a_resume(source, found_by):
+    folder("lib", 61, "")
+    lib = str(Path("lib").resolve())
+    if found_by == "the agent":
+        source = f"import sys\nsys.path.append({lib!r})\n{source}"
+    else:
+        sys.path.append(lib)
+    Path("agent.py").write_text(source + BID)
+    for _ in range(2):
+        assert zopa.run(study("agent.py:bid"), "run")["finished"] == 1
+    folder("lib", 62, "")
+    assert opening("agent.py:bid") == 62
+    with pytest.raises(zopa.InputError, match=r"source was"):
+        zopa.run(study("agent.py:bid"), "run")
+
+
+@pytest.mark.parametrize("source", [EARLY, LATE])
 def test_agents_whose_modules_share_a_name_play_in_turn_but_not_together(source):
     a, b = folder("a", 61, source), folder("b", 92, source)
     assert [opening(a), opening(b), opening(a)] == [61, 92, 61]

@@ -13,7 +13,7 @@ from zopa.errors import Illegal
 from zopa.files import write_file
 from zopa.game import Deal, Game, game_document
 from zopa.protocol import Move, Table, View
-from zopa.readers import HowRead
+from zopa.talk import HowRead
 
 Labels = Mapping[str, Any]
 """Any further keys that a study or a user attaches to an episode."""

@@ -11,7 +11,7 @@ from zopa.errors import Illegal
 from zopa.game import Game, parse_deal, parse_seat
 from zopa.library import resolve_game
 from zopa.protocol import ACTIONS, Move, Table
-from zopa.readers import Act, HowRead
+from zopa.talk import Act, HowRead
 
 ONLY_TALK = "it holds talk and no moves; `zopa import chat` reads the moves from the talk"
 

@@ -17,12 +17,13 @@ from zopa.seats.players import (
     Remote,
     RemoteSeat,
     Scripted,
+    SeatKind,
     Strategy,
-    hear,
     play_scripts,
     take_seats,
 )
 from zopa.seats.spec import Versions, frozen_as_remote, frozen_style
+from zopa.seats.talking import hear
 
 __all__ = [
     "REFERENCE_MARK",
@@ -35,6 +36,7 @@ __all__ = [
     "Remote",
     "RemoteSeat",
     "Scripted",
+    "SeatKind",
     "Strategy",
     "Versions",
     "frozen_as_remote",

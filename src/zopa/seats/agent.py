@@ -15,7 +15,7 @@ from zopa.scripts import SCRIPTS
 from zopa.seats.code import unwrapped
 from zopa.seats.credentials import refuse_secrets
 from zopa.seats.loading import Code, from_file, from_package, installed
-from zopa.seats.players import Identity, Player, Remote, Scripted
+from zopa.seats.players import Identity, Player, Remote, Scripted, SeatKind
 from zopa.seats.spec import Kind, Spec, Versions
 
 AgentSource = str | Mapping[str, object] | Callable[..., Any]
@@ -46,6 +46,10 @@ class Agent:
         return self.player.identity
 
     @property
+    def kind(self) -> SeatKind:
+        return self.player.kind
+
+    @property
     def versions(self) -> Versions:
         return self.spec.versions
 
@@ -55,7 +59,8 @@ class Agent:
 
     @property
     def is_human(self) -> bool:
-        return self.identity.get("script") == "human"
+        """Whether it is the person at the terminal."""
+        return self.kind == "script" and not self.spec.code and fold(self.spec.name) == "human"
 
     def served(self) -> Self:
         """In a run, `human` is a person in a browser, and not the one at the terminal."""

@@ -19,7 +19,7 @@ from zopa.scripts.ladder import ladder
 from zopa.seats.code import Keywords
 from zopa.theory import all_legal, all_surpluses
 
-Outcome = tuple[str, ...]
+NegmasOutcome = tuple[str, ...]
 
 
 def utility_function(sheet: Sheet) -> LinearAdditiveUtilityFunction | MappingUtilityFunction:
@@ -69,7 +69,7 @@ class NegmasTable:
 
     def __init__(self, view: View, agent: type, keywords: Keywords, own_clock: bool) -> None:
         self._view, self._own_clock = view, own_clock
-        self._offered: Outcome | None = None
+        self._offered: NegmasOutcome | None = None
         self._answer: SAOResponse | None = None
         utility = utility_function(view.sheet)
         self._mechanism = SAOMechanism(
@@ -123,6 +123,6 @@ class NegmasTable:
         return view.reject(offer) if offer else view.wait()
 
 
-def _carry_on(outcome: Outcome | None) -> SAOResponse:
+def _carry_on(outcome: NegmasOutcome | None) -> SAOResponse:
     """NegMAS ends a negotiation at a turn with no offer, unless something is said."""
     return SAOResponse(ResponseType.REJECT_OFFER, outcome, None if outcome else {"text": "pass"})

@@ -1,7 +1,7 @@
-"""What a user's own remote agents share: a time limit, a most cost, and faults as unknowns."""
+"""A call to a user's own agent, within a time limit and a cost limit."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Self
@@ -9,10 +9,7 @@ from typing import Self
 from zopa.calls import Call, Request
 from zopa.document import Node, usd
 from zopa.errors import Stopped
-from zopa.game import Game
-from zopa.protocol import Table
 from zopa.seats.blame import fault_in_words
-from zopa.seats.players import Player, Remote
 from zopa.seats.threads import Exited
 
 LIMIT_KEYS = ("max_cost_usd", "timeout")
@@ -20,8 +17,8 @@ _LEAST_GRACE, _MOST_GRACE = 2, 30  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Limits:
-    """Of one call. Without `max_cost_usd`, it could cost anything."""
+class CallLimits:
+    """Without `max_cost_usd`, a call could cost anything."""
 
     max_cost_usd: Decimal | None = None
     timeout: float = 300.0
@@ -34,30 +31,22 @@ class Limits:
             limits = replace(limits, timeout=float(given["timeout"].number(0.01, 86_400)))
         return limits
 
-
-@dataclass(frozen=True)
-class Answer:
-    """`memo` is what the seat needs besides the text, to go on as before after a resume."""
-
-    text: str
-    cost: Decimal | None = None
-    memo: str | None = None
-
-
-class OwnRemote(Remote):
-    limits: Limits
-    tries = 1
-
-    def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
-        return [self.limits.max_cost_usd] * self.tries * (Table(game).board.last_round + 1)
-
     def without_price(self) -> str | None:
-        if self.limits.max_cost_usd is not None:
+        if self.max_cost_usd is not None:
             return None
         return (
             "give the most that one call can cost (0 if it is free), as :max_cost_usd=0.02 after"
             " its name, or as max_cost_usd among its settings"
         )
+
+
+@dataclass(frozen=True)
+class OwnAnswer:
+    """`memo` is what the seat needs besides the text, to go on as before after a resume."""
+
+    text: str
+    cost: Decimal | None = None
+    memo: str | None = None
 
 
 @dataclass
@@ -68,8 +57,8 @@ class OwnRequest(Request):
     played, but it is saved with its cost.
     """
 
-    limits: Limits
-    answer: Callable[[], Awaitable[Answer]]
+    limits: CallLimits
+    answer: Callable[[], Awaitable[OwnAnswer]]
     hears_late: bool = False
 
     def worst_case(self, call: Call) -> Decimal | None:

@@ -4,21 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 from zopa.calls import Call, Request
-from zopa.chat import (
-    Conversation,
-    Reading,
-    Style,
-    is_strict_json,
-    narration,
-    reply_schema,
-    system_prompt,
-)
+from zopa.chat import Reading, Style
 from zopa.episode import Episode
 from zopa.game import Game
 from zopa.protocol import Move, Table, View
+
+SeatKind = Literal["script", "person", "async", "chat", "model"]
+"""A `person` and an `async` agent give moves. A `chat` agent and a `model` hold a conversation."""
 
 Identity = Mapping[str, Any]
 """JSON data, of each kind's own choosing, that changes whenever an agent's play might."""
@@ -29,7 +24,7 @@ Ask = Callable[[str, Request], Awaitable[Call]]
 """Gets the reply to a prompt, through the journal. Raises `Unanswered` or `Stopped` without one."""
 
 RemoteSeat = Callable[[Ask], Awaitable[Reading]]
-"""Makes one turn."""
+"""Plays one turn of an episode."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +34,7 @@ class Scripted:
     `check` raises `InputError` for a game that it cannot play.
     """
 
+    kind: ClassVar[SeatKind] = "script"
     identity: Identity
     sit: Callable[[Game, View], Strategy]
     sees_all: bool = False
@@ -48,7 +44,10 @@ class Scripted:
 class Remote(ABC):
     """May take time, cost money or fail. Whatever it asks is journaled, budgeted and guarded."""
 
+    kind: ClassVar[SeatKind]
     identity: Identity
+    style: Style
+    """How its replies are asked for and read."""
     reply_tokens = 10**9
     """The most that it can say at once, which a model at the same table pays to read."""
 
@@ -64,15 +63,14 @@ class Remote(ABC):
         self, game: Game, seat: int, table: Sequence["Player"]
     ) -> list[Decimal | None]:
         """What each of its turns up to the deadline would likely cost, or None where unknown."""
-        free = all(cost == 0 for cost in self.worst_calls(game, seat, table))
-        return [Decimal(0) if free else None] * (Table(game).board.last_round + 1)
+        return free_or_unknown(game, self.worst_calls(game, seat, table))
 
     def without_price(self) -> str | None:
-        """If it cannot be held to a budget: what the user must set."""
+        """What the user must set before it can be held to a budget, if anything."""
         return None
 
     def briefing(self, game: Game) -> object:
-        """What it is told of a game, for a plan to be frozen with."""
+        """What it is told of a game. A run refuses to resume if this has changed."""
         return None
 
     async def check(self) -> None:  # noqa: B027
@@ -85,32 +83,14 @@ class Remote(ABC):
 Player = Scripted | Remote
 
 
-class ChatSeat:
-    """The seat of whatever answers messages with text. `request` asks for the next reply."""
-
-    def __init__(self, conversation: Conversation, request: Callable[[], Request]) -> None:
-        self._conversation, self._request = conversation, request
-
-    async def __call__(self, ask: Ask) -> Reading:
-        while True:
-            call = await ask(self._conversation.ask(), self._request())
-            if reading := hear(self._conversation, call):
-                return reading
+def turn_count(game: Game) -> int:
+    """How many turns each seat has up to the deadline."""
+    return Table(game).board.last_round + 1
 
 
-def hear(conversation: Conversation, call: Call) -> Reading | None:
-    """Tells the conversation a call's reply, and notes on the call how it was read."""
-    reply = call.reply or ""
-    reading = conversation.hear(reply, call.cut_short == "truncated")
-    call.invalid, call.strict_json = conversation.fault, is_strict_json(reply)
-    return reading
-
-
-def briefing(game: Game, style: Style) -> list[object]:
-    """Each seat's system prompt, schema and first news."""
-    board = Table(game).board
-    views = [View(game, seat, board) for seat in range(len(game.parties))]
-    return [[system_prompt(v, style), reply_schema(v, style), narration.news(v, ())] for v in views]
+def free_or_unknown(game: Game, worst_calls: Sequence[Decimal | None]) -> list[Decimal | None]:
+    """The likely cost of each turn, for a seat of which only the worst cost is known."""
+    return [Decimal(0) if all(cost == 0 for cost in worst_calls) else None] * turn_count(game)
 
 
 def take_seats(

@@ -1,4 +1,4 @@
-"""From the name of a reader to one that answers at once, or one that is asked like a seat."""
+"""The readers of plain talk: the built-in rules, a model, or a user's function."""
 
 import inspect
 import json
@@ -25,19 +25,14 @@ from zopa.providers import (
     byte_count,
     parse_settings,
 )
-from zopa.readers import Reader
-from zopa.readers.built_in import RULES, rules_reader
 from zopa.seats.agent import resolve_spec
 from zopa.seats.blame import blame
-from zopa.seats.own import (
-    LIMIT_KEYS,
-    Answer,
-    Limits,
-    OwnRequest,
-)
+from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest
 from zopa.seats.players import Identity
 from zopa.seats.replies import as_answer, called
 from zopa.seats.spec import Spec
+from zopa.talk import Reader
+from zopa.talk.built_in import RULES, rules_reader
 
 # These shape no answer, so they may change between imports without a reading being paid twice.
 _INCIDENTAL = ("price", "timeout", "offline_wait", "service_retries")
@@ -69,7 +64,7 @@ class RemoteReader(ABC):
 
     @abstractmethod
     def without_price(self) -> str | None:
-        """If it cannot be held to a budget: what the user must set."""
+        """What the user must set before it can be held to a budget, if anything."""
 
     async def check(self) -> None:  # noqa: B027
         """Raises `InputError` if no call could succeed. It costs nothing."""
@@ -128,7 +123,7 @@ class _FunctionReader(RemoteReader):
         given, keywords = spec.share_settings(LIMIT_KEYS, code)
         with blame(spec.label, "reader"):  # wrong settings must show before any money is spent
             inspect.signature(code).bind("question", **keywords)
-        self._function, self._limits = partial(code, **keywords), Limits().updated(given)
+        self._function, self._limits = partial(code, **keywords), CallLimits().updated(given)
         self.identity = spec.code_identity(keywords)
 
     def _request(self, question: str, space: DealSpace) -> Request:
@@ -141,14 +136,9 @@ class _FunctionReader(RemoteReader):
         return self._limits.max_cost_usd
 
     def without_price(self) -> str | None:
-        if self._limits.max_cost_usd is not None:
-            return None
-        return (
-            "give the most that one call of the reader can cost (0 if it is free), as"
-            " :max_cost_usd=0.02 after its name"
-        )
+        return self._limits.without_price()
 
-    async def _answer(self, question: str) -> Answer:
+    async def _answer(self, question: str) -> OwnAnswer:
         answer = await called(partial(self._function, json.loads(question)))
         if answer is None or isinstance(answer, Mapping):
             answer = json.dumps({"action": "none"} if answer is None else dict(answer), default=str)

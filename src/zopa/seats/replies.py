@@ -9,7 +9,7 @@ from functools import partial
 
 from zopa.document import Node, quote, to_decimal
 from zopa.errors import InputError
-from zopa.seats.own import Answer
+from zopa.seats.own import OwnAnswer
 from zopa.seats.threads import Lane, on_agents_loop
 
 _MOST_USD = 10**9
@@ -38,12 +38,12 @@ async def called(function: Callable[[], object]) -> object:
     return await on_agents_loop(lambda: result) if inspect.isawaitable(result) else result
 
 
-def as_answer(reply: object, expected: str) -> Answer:
+def as_answer(reply: object, expected: str) -> OwnAnswer:
     if not isinstance(reply, str | Reply):
         raise InputError(f"it returned {quote(reply)}, not {expected}")
     text, cost = (reply, None) if isinstance(reply, str) else (reply.text, reply.cost_usd)
     dollars = to_decimal(cost)
-    return Answer(Node(text, "").text(), None if dollars is None else dollars.quantize(_PLACES))
+    return OwnAnswer(Node(text, "").text(), None if dollars is None else dollars.quantize(_PLACES))
 
 
 def _call(function: Callable[[], object]) -> object:

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import importlib.util
 import inspect
 import re
 import sys
@@ -19,24 +20,37 @@ _IMPORTERS = ("import_module", "__import__")
 
 
 def digest_of_file(path: Path, folder: Path) -> str:
-    """Of a Python file, and of the modules that it imports from `folder`."""
+    """A digest of a Python file, and of every module that it imports which is not installed."""
     return _digest(each.read_bytes() for each in imported_files(path, folder))
 
 
 def imported_files(path: Path, folder: Path) -> dict[Path, set[str]]:
-    """A file and those in `folder` that it imports, directly or not, each with all its imports.
+    """A file and the user's files that it imports, directly or not, each with all its imports.
 
     The source is searched, so an import inside a function counts before it has ever run.
     """
     found: dict[Path, set[str]] = {}
-    waiting = [path]
+    waiting = [(path, folder)]
     while waiting:
-        if (file := waiting.pop()) not in found:
-            found[file] = set(_imports(file, ".".join(file.parent.relative_to(folder).parts)))
+        file, root = waiting.pop()
+        if file not in found:
+            found[file] = set(_imports(file, ".".join(file.parent.relative_to(root).parts)))
             for name in sorted(found[file]):
-                stem = folder.joinpath(*name.split("."))
-                waiting += filter(Path.is_file, (Path(f"{stem}.py"), stem / "__init__.py"))
+                for home in dict.fromkeys([root, folder_of(name.partition(".")[0]) or root]):
+                    stem = home.joinpath(*name.split("."))
+                    files = filter(Path.is_file, (Path(f"{stem}.py"), stem / "__init__.py"))
+                    waiting += [(each, home) for each in files]
     return found
+
+
+def folder_of(name: str) -> Path | None:
+    """Where `import name` leads, unless that is an installed package or nothing."""
+    spec = None
+    with suppress(ValueError):  # a module that was made by hand
+        spec = importlib.util.find_spec(name)
+    origin = [spec.origin] if spec and spec.has_location else []
+    place = next(iter((spec and spec.submodule_search_locations) or origin), None)
+    return None if place is None or is_installed(place) else Path(place).parent.resolve()
 
 
 def _imports(file: Path, package: str) -> Iterator[str]:

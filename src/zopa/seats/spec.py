@@ -99,10 +99,6 @@ def _described(setting: object) -> str:
     return f"{text} {digest_of_object(setting)}" if callable(setting) else text
 
 
-def style_identity(style: Style) -> Identity:
-    return {key: getattr(style, key) for key in STYLE_KEYS if getattr(style, key) is not None}
-
-
 def frozen_style(identity: Identity, versions: Versions) -> Style:
     """That with which a stored agent played, and for one that held no conversation the usual."""
     if "retries" not in identity:

@@ -2,33 +2,31 @@
 
 import inspect
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from decimal import Decimal
 
 from zopa.chat import READING_VERSION, Reading, Style, narration, read_reply, write_reply
+from zopa.game import Game
 from zopa.protocol import PrivateView, View
 from zopa.seats.blame import blame
 from zopa.seats.code import checked_move, for_one_seat, is_async, takes_settings, unwrapped
 from zopa.seats.kinds.chat_agent import KIND as CHAT
-from zopa.seats.own import (
-    LIMIT_KEYS,
-    Answer,
-    Limits,
-    OwnRemote,
-    OwnRequest,
-)
-from zopa.seats.players import Ask, RemoteSeat
+from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest
+from zopa.seats.players import Ask, Player, Remote, RemoteSeat, turn_count
 from zopa.seats.spec import Kind, Spec
 from zopa.seats.threads import on_agents_loop
 
 
-class AsyncAgent(OwnRemote):
+class AsyncAgent(Remote):
     """Its moves are journaled in the form of a model's replies, and are read back like those."""
+
+    kind = "async"
 
     def __init__(self, spec: Spec) -> None:
         assert spec.code is not None
         self.code, code = spec.code, spec.code.target
         given, self.keywords = spec.share_settings(LIMIT_KEYS, takes_settings(code))
-        self.limits = Limits().updated(given)
+        self.limits = CallLimits().updated(given)
         self.identity = {**spec.code_identity(self.keywords), "async": True}
         version = spec.version("reading", READING_VERSION)
         self.style = Style(scratchpad=False, reading_version=version, verbatim=True)
@@ -39,10 +37,16 @@ class AsyncAgent(OwnRemote):
                 for_one_seat(code, self.keywords)
 
     def sit(self, view: View) -> RemoteSeat:
-        return _Seat(self, view)
+        return _AsyncSeat(self, view)
+
+    def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+        return [self.limits.max_cost_usd] * turn_count(game)
+
+    def without_price(self) -> str | None:
+        return self.limits.without_price()
 
 
-class _Seat:
+class _AsyncSeat:
     def __init__(self, agent: AsyncAgent, view: View) -> None:
         self._agent, self._view, self._private = agent, view, PrivateView(view)
         self._decide: Callable[[View], Awaitable[object]] | None = None
@@ -56,7 +60,7 @@ class _Seat:
             self._private.current().rng.setstate((version, tuple(words), gauss))
         return read_reply(call.reply or "", view, self._agent.style)
 
-    async def _answer(self) -> Answer:
+    async def _answer(self) -> OwnAnswer:
         """A saved move drew numbers too, so the state of `rng` is saved with it."""
         agent, view = self._agent, self._private.current()
         agent.code.enter_directory()
@@ -65,7 +69,7 @@ class _Seat:
         move = checked_move(await self._decide(view), self._view)
         after = view.rng.getstate()
         memo = None if after == before else json.dumps(after, separators=(",", ":"))
-        return Answer(write_reply(move, self._view, agent.style), memo=memo)
+        return OwnAnswer(write_reply(move, self._view, agent.style), memo=memo)
 
 
 def _is_async_agent(spec: Spec) -> bool:

@@ -9,31 +9,22 @@ from typing import Any, overload
 from zopa.chat import STYLE_KEYS, Message
 from zopa.document import Node, fold, quote
 from zopa.errors import InputError
-from zopa.game import Game
 from zopa.protocol import View
 from zopa.seats.blame import blame
 from zopa.seats.code import unwrapped
-from zopa.seats.own import (
-    LIMIT_KEYS,
-    Answer,
-    Limits,
-    OwnRemote,
-    OwnRequest,
-)
-from zopa.seats.players import Remote, RemoteSeat, briefing
+from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest
+from zopa.seats.players import RemoteSeat
 from zopa.seats.replies import Reply, as_answer, called
-from zopa.seats.spec import Kind, Spec, style_identity
-from zopa.seats.talking import FREE, Voice
+from zopa.seats.spec import Kind, Spec
+from zopa.seats.talking import FORMS, FREE, OwnSpeaker, conversation_for
 
-_FORMS = ("text", FREE)
-
-Chat = Callable[..., str | Reply | Awaitable[str | Reply]]
+Chatter = Callable[..., str | Reply | Awaitable[str | Reply]]
 
 
 class ChatFunction:
     """What `chat_agent` makes of a function. Calling it calls the function."""
 
-    def __init__(self, function: Chat, limits: Limits, free: bool = False) -> None:
+    def __init__(self, function: Chatter, limits: CallLimits, free: bool = False) -> None:
         if not callable(function) or inspect.isclass(function):
             raise InputError(
                 f"chat_agent takes a function of the messages, not {quote(function)}; give limits"
@@ -54,7 +45,7 @@ class ChatFunction:
 
 
 @overload
-def chat_agent(function: Chat) -> ChatFunction: ...
+def chat_agent(function: Chatter) -> ChatFunction: ...
 @overload
 def chat_agent(
     function: None = None,
@@ -62,14 +53,14 @@ def chat_agent(
     max_cost_usd: Decimal | float | str | None = ...,
     timeout: float = ...,
     structured: str = ...,
-) -> Callable[[Chat], ChatFunction]: ...
+) -> Callable[[Chatter], ChatFunction]: ...
 def chat_agent(
-    function: Chat | None = None,
+    function: Chatter | None = None,
     *,
     max_cost_usd: Decimal | float | str | None = None,
-    timeout: float = Limits.timeout,
+    timeout: float = CallLimits.timeout,
     structured: str = "text",
-) -> ChatFunction | Callable[[Chat], ChatFunction]:
+) -> ChatFunction | Callable[[Chatter], ChatFunction]:
     """Makes an agent of a plain or async function that takes messages and returns text or a Reply.
 
     `max_cost_usd` is the most that one call can cost, which a budget needs. After `timeout`
@@ -77,13 +68,13 @@ def chat_agent(
     reader makes its moves.
     """
     values = {"max_cost_usd": max_cost_usd, "timeout": timeout}
-    limits = Limits().updated(Node(values, "chat_agent").fields((), LIMIT_KEYS))
-    form = Node(structured, "chat_agent").choice(_FORMS, "kind of output")
+    limits = CallLimits().updated(Node(values, "chat_agent").fields((), LIMIT_KEYS))
+    form = Node(structured, "chat_agent").choice(FORMS, "kind of output")
     mark = partial(ChatFunction, limits=limits, free=form == FREE)
     return mark if function is None else mark(function)
 
 
-class ChatAgent(OwnRemote):
+class ChatAgent(OwnSpeaker):
     def __init__(self, spec: Spec) -> None:
         assert spec.code is not None
         code = spec.code.target
@@ -99,30 +90,21 @@ class ChatAgent(OwnRemote):
         ours = (*LIMIT_KEYS, *STYLE_KEYS, *("structured", "reader") * free)
         given, keywords = spec.share_settings(ours, code)
         if "structured" in given:
-            free = given["structured"].choice(_FORMS, "kind of output") == FREE
+            free = given["structured"].choice(FORMS, "kind of output") == FREE
         with blame(spec.label):  # wrong settings must show before any money is spent
             inspect.signature(code).bind("messages", **keywords)
         self._code, self._chat = spec.code, partial(code, **keywords)
-        self.voice = Voice.of(spec, given, free)
-        self._style = self.voice.style
-        self.limits, self.tries = marked.limits.updated(given), 1 + self._style.retries
-        self.identity = {
-            **spec.code_identity(keywords),
-            **style_identity(self._style),
-            **self.voice.identity,
-        }
+        super().__init__(spec, given, free, marked.limits)
+        self.identity = {**spec.code_identity(keywords), **self.identity}
 
     def sit(self, view: View) -> RemoteSeat:
-        conversation = self.voice.conversation(view)
+        conversation = conversation_for(view, self.style)
         request = OwnRequest(
             self.limits, lambda: self._answer(conversation.messages), hears_late=True
         )
-        return self.voice.seat(conversation, lambda: request)
+        return self.seat(conversation, lambda: request)
 
-    def briefing(self, game: Game) -> object:
-        return briefing(game, self._style)
-
-    async def _answer(self, messages: list[Message]) -> Answer:
+    async def _answer(self, messages: list[Message]) -> OwnAnswer:
         self._code.enter_directory()
         return as_answer(await called(partial(self._chat, messages)), "text or a zopa.Reply")
 
@@ -133,14 +115,9 @@ def _marked(code: Any) -> ChatFunction | None:
     return found if isinstance(found, ChatFunction) else None
 
 
-def _make(spec: Spec) -> Remote:
-    agent = ChatAgent(spec)
-    return agent.voice.with_reader(agent)
-
-
 def _is_chat_agent(spec: Spec) -> bool:
     code = spec.code and spec.code.target
     return bool(_marked(code) or _marked(getattr(code, "move", None)))
 
 
-KIND = Kind(_is_chat_agent, _make)
+KIND = Kind(_is_chat_agent, ChatAgent)

@@ -7,14 +7,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 from zopa.calls import Call, Request, Usage
-from zopa.chat import (
-    STYLE_KEYS,
-    Reading,
-    leaves_no_answer,
-    narration,
-    reply_schema,
-    system_prompt,
-)
+from zopa.chat import STYLE_KEYS, Reading, leaves_no_answer, narration, reply_schema, system_prompt
 from zopa.chat.talk import spoken
 from zopa.document import Node, fold
 from zopa.game import Game
@@ -29,9 +22,9 @@ from zopa.providers import (
     parse_settings,
 )
 from zopa.scripts import SCRIPTS
-from zopa.seats.players import Ask, Player, Remote, RemoteSeat, briefing
-from zopa.seats.spec import Kind, Spec, style_identity
-from zopa.seats.talking import FREE, Voice
+from zopa.seats.players import Ask, Player, Remote, RemoteSeat
+from zopa.seats.spec import Kind, Spec
+from zopa.seats.talking import FREE, Speaker, conversation_for
 from zopa.seats.typical import typical_tokens
 
 _LINE_TOKENS = 400  # a line of news or feedback, besides the names and terms in it
@@ -43,30 +36,32 @@ _IDENTITY_ORDER = (
 )  # fmt: skip
 
 
-class Model(Remote):
+class Model(Speaker):
+    kind = "model"
+
     def __init__(self, spec: Spec) -> None:
         given = spec.settings.fields((), (*MODEL_KEYS, *STYLE_KEYS, "reader"))
         if spec.base_url is not None:
             given.setdefault("base_url", Node(spec.base_url, "base_url"))
         defaults = spec.version("defaults", DEFAULTS_VERSION)
         self.settings = parse_settings(spec.name, given, defaults)
-        self.voice = Voice.of(spec, given, self.settings.structured == FREE)
-        self.style = self.voice.style
+        super().__init__(spec, given, self.settings.structured == FREE)
         self.service, self.reply_tokens = Service(self.settings), self.settings.max_tokens
         # A setting at its default stays in the identity, so a later default cannot slip into a run.
-        values = dict.fromkeys(_IDENTITY_ORDER) | asdict(self.settings)
-        values |= {**style_identity(self.style), **self.voice.identity}
+        values = dict.fromkeys(_IDENTITY_ORDER) | asdict(self.settings) | dict(self.identity)
         self.identity = {key: value for key, value in values.items() if value is not None}
 
     def sit(self, view: View) -> RemoteSeat:
-        return _Seat(self, view)
+        return _ModelSeat(self, view)
 
-    def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def worst_replies(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
         bounds, now = Counter(self._input_bounds(game, seat, table)), datetime.now(UTC)
         costs = {tokens: self.service.worst_case(tokens, now) for tokens in bounds}
         return [costs[tokens] for tokens in bounds.elements()]
 
-    def likely_turns(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def likely_replies(
+        self, game: Game, seat: int, table: Sequence[Player]
+    ) -> list[Decimal | None]:
         view, price = view_before_play(game, seat), self.service.price
         talkers = sum(isinstance(player, Remote) for player in table) - 1
         now, turns = datetime.now(UTC), typical_tokens(view, self.settings, self.style, talkers)
@@ -75,20 +70,19 @@ class Model(Remote):
 
     def without_price(self) -> str | None:
         if self.service.price:
-            return None
+            return super().without_price()
         return (
             "set it in USD a million tokens, as :price=0.4/1.6 after its name, or in a study file"
             " as price: {input: 0.4, output: 1.6}"
         )
 
-    def briefing(self, game: Game) -> object:
-        return briefing(game, self.style)
-
     async def check(self) -> None:
         await self.service.check()
+        await super().check()
 
     async def close(self) -> None:
         await self.service.close()
+        await super().close()
 
     def _input_bounds(self, game: Game, seat: int, table: Sequence[Player]) -> list[int]:
         """The most input tokens of each call that it may make. Scripts are taken to be silent."""
@@ -109,12 +103,12 @@ class Model(Remote):
         return bounds
 
 
-class _Seat:
+class _ModelSeat:
     """A chat seat that also keeps count of its conversation's tokens."""
 
     def __init__(self, model: Model, view: View) -> None:
-        self._service, self._conversation = model.service, model.voice.conversation(view)
-        self._turn = model.voice.seat(self._conversation, self._request)
+        self._service, self._conversation = model.service, conversation_for(view, model.style)
+        self._turn = model.seat(self._conversation, self._request)
         self._schema = None if model.settings.as_text else reply_schema(view, model.style)
         says_nothing = _says_nothing if model.style.reader else leaves_no_answer
         self._only_reasoning = says_nothing if model.style.reading_version > 1 else None
@@ -142,15 +136,10 @@ def _says_nothing(text: str) -> bool:
     return not spoken(text)
 
 
-def _make(spec: Spec) -> Remote:
-    model = Model(spec)
-    return model.voice.with_reader(model)
-
-
 def _is_model(spec: Spec) -> bool:
     provider, _, model = spec.name.partition(":")
     mistyped = fold(provider) in SCRIPTS or spec.name.lower().endswith(".py")
     return spec.code is None and bool(provider and model) and not mistyped
 
 
-KIND = Kind(_is_model, _make, fallback=True)
+KIND = Kind(_is_model, Model, fallback=True)

@@ -1,10 +1,15 @@
 """An agent of NegMAS, or one from the ANAC competitions, as `negmas:NAME`. It is a script."""
 
-from collections.abc import Callable
+import random
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from importlib.metadata import version
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
+
+import numpy as np
 
 from zopa.document import fold, unknown
 from zopa.document.shapes import Shape, choice
@@ -13,7 +18,6 @@ from zopa.game import Game
 from zopa.protocol import Move, View
 from zopa.seats.blame import blame
 from zopa.seats.code import Keywords
-from zopa.seats.global_random import seeded
 from zopa.seats.players import Scripted, Strategy
 from zopa.seats.spec import Kind, Spec
 
@@ -27,6 +31,33 @@ _CLOCK: Shape[Clock] = choice(get_args(Clock), "clock")
 
 NATIVE, ANAC = "negmas.sao", "negmas_negolog"
 _BUILDING_BLOCKS = ("SAO", "Controlled", "Meta", "UtilBased", "Negolog", "Acceptor")
+_ONE_AT_A_TIME = threading.RLock()
+_SEED = random.Random.seed
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """These agents draw from `random` and `numpy.random`, so both are seeded, and then restored.
+
+    A `random.Random()` that this thread makes meanwhile is seeded too.
+    """
+    from unittest.mock import patch
+
+    thread = threading.get_ident()
+
+    def seed_from_ours(generator: random.Random, a: Any = None, version: int = 2) -> None:
+        ours = a is None and threading.get_ident() == thread
+        _SEED(generator, random.getrandbits(64) if ours else a, version)
+
+    with _ONE_AT_A_TIME, patch.object(random.Random, "seed", seed_from_ours):
+        python, numpy = random.getstate(), np.random.get_state()
+        random.seed(seed)
+        np.random.seed(seed)
+        try:
+            yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)
 
 
 def negotiators(package: str) -> dict[str, type]:

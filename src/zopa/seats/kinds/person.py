@@ -9,29 +9,30 @@ from typing import Self
 from zopa.calls import Call, Request, Usage
 from zopa.chat import READING_VERSION, Reading, Style, narration, read_reply
 from zopa.game import Game
-from zopa.protocol import Table, View
-from zopa.seats.players import Ask, Player, Remote, RemoteSeat
+from zopa.protocol import View
+from zopa.seats.players import Ask, Player, Remote, RemoteSeat, turn_count
 from zopa.seats.spec import Kind, Spec
 
 LONGEST_MESSAGE = 1_000
 """In characters."""
 
-Reply = Callable[[], Awaitable[str]]
+NextMove = Callable[[], Awaitable[str]]
 """Waits for the person's move. Raises `Unanswered` if they are gone, or `Stopped`."""
 
 
 class Person(Remote):
     """Their moves are journaled in the form of a model's replies, and are read back like those."""
 
+    kind = "person"
     reply_tokens = 4 * LONGEST_MESSAGE  # a token for each byte
 
     def __init__(self, spec: Spec) -> None:
         self.identity = {"person": "in a browser"}
         version = spec.version("reading", READING_VERSION)
         self.style = Style(scratchpad=False, reading_version=version, verbatim=True)
-        self._reply: Reply | None = None
+        self._reply: NextMove | None = None
 
-    def reached_by(self, reply: Reply) -> Self:
+    def reached_by(self, reply: NextMove) -> Self:
         """The one who has this seat in one episode."""
         person = copy(self)
         person._reply = reply
@@ -39,7 +40,7 @@ class Person(Remote):
 
     def sit(self, view: View) -> RemoteSeat:
         assert self._reply is not None
-        request = _Turn(self._reply)
+        request = _PersonsTurn(self._reply)
 
         async def turn(ask: Ask) -> Reading:
             call = await ask(narration.moves(view, view.new_events(self)), request)
@@ -48,12 +49,12 @@ class Person(Remote):
         return turn
 
     def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
-        return [Decimal(0)] * (Table(game).board.last_round + 1)
+        return [Decimal(0)] * turn_count(game)
 
 
 @dataclass
-class _Turn(Request):
-    reply: Reply
+class _PersonsTurn(Request):
+    reply: NextMove
     repeatable = True
 
     def worst_case(self, call: Call) -> Decimal:
