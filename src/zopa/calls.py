@@ -159,6 +159,14 @@ class Request(ABC):
         raise Stopped(failed.error)
 
 
+def dollars(amount: Decimal | str | None) -> str:
+    """For people to read: with cents, or with three digits if it is under a dollar."""
+    if amount is None:
+        return "unknown"
+    value = Decimal(amount)
+    return f"${value:,.2f}" if value >= 1 or not value else f"${value:.{2 - value.adjusted()}f}"
+
+
 class SpendTotals(TypedDict):
     settled_usd: str | None
     reserved_usd: str | None

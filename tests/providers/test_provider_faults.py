@@ -19,19 +19,19 @@ from zopa.providers.faults import delay_asked, read_fault
 from zopa.providers.wire import read_answer
 from zopa.store import StoredRun
 from zopa.store.file import Writer
-from zopa.study.budget import Ledger
+from zopa.study.budget import Budget
 
 
 @pytest.fixture
 def waits(monkeypatch):
     """Records each back-off, and cuts it short."""
-    seen, back_off = [], Ledger.back_off
+    seen, back_off = [], Budget.back_off
 
     async def brief(self, pause):
         seen.append(pause.seconds)
         await back_off(self, pause._replace(seconds=0.01))
 
-    monkeypatch.setattr(Ledger, "back_off", brief)
+    monkeypatch.setattr(Budget, "back_off", brief)
     return seen
 
 
@@ -134,14 +134,14 @@ def go_down_after_the_first_call(provider):
 
 def test_an_outage_between_calls_costs_no_outcome(provider, monkeypatch):
     go_down_after_the_first_call(provider)
-    back_off, restart = Ledger.back_off, threading.Thread(target=provider.start)
+    back_off, restart = Budget.back_off, threading.Thread(target=provider.start)
 
     async def come_back(self, pause):
         restart.start()
         restart.join()
         await back_off(self, pause._replace(seconds=0))
 
-    monkeypatch.setattr(Ledger, "back_off", come_back)
+    monkeypatch.setattr(Budget, "back_off", come_back)
     state = zopa.run(study(provider.agent(), 2, concurrency=1), "run")
     assert (state["finished"], len(provider.requests)) == (2, 4)
     assert [call["result"] for call in StoredRun("run").call_rows()].count("offline") == 1

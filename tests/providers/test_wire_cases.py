@@ -10,7 +10,7 @@ from mock_provider import Raw, last_prompt
 
 import zopa
 from zopa.store import StoredRun
-from zopa.study.budget import Ledger
+from zopa.study.budget import Budget
 
 CASES = Path(__file__).parents[3] / "shared" / "data" / "wire" / "cases.jsonl"
 LINES = CASES.read_text().splitlines() if CASES.exists() else []
@@ -51,7 +51,7 @@ def play(case, provider, monkeypatch, capture):
     async def noted(self, pause):
         waits.append(pause.seconds)
 
-    monkeypatch.setattr(Ledger, "back_off", noted)
+    monkeypatch.setattr(Budget, "back_off", noted)
     plan = {"games": [GAME], "agents": {"it": agent}, "lineups": [["it", "hardliner"]]}
     Path("s.json").write_text(json.dumps(plan | {"concurrency": 1} | case.get("study", {})))
     return capture("run", "s.json", "--out", "run", "--json", "--no-report"), waits

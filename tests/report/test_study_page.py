@@ -11,6 +11,7 @@ from layout import collisions
 from playwright.sync_api import expect
 
 import zopa
+from zopa.store import StoredRun
 
 
 @pytest.fixture(scope="module")
@@ -221,27 +222,33 @@ def test_the_skills_of_a_field_card_fit_a_phone(visit, small_suites):
     assert collisions(page) == []
 
 
-def test_a_report_card_with_episodes_to_come(visit):
-    card = zopa.evaluate("hardliner", out="run", limit=4)
+def test_a_report_card_with_episodes_to_come(visit, small_suites):
+    def interrupt(status):
+        if status["finished"] > status["pending"]:
+            raise KeyboardInterrupt
+
+    card = zopa.evaluate("hardliner", suite="field", out="run", progress=interrupt)
+    results = StoredRun("run").results
+    pending = sum(each.status == "pending" for each in results)
     page = visit(zopa.write_report("run", "report", pages=6))
     expect(page.locator(".lede")).to_have_text(card["verdict"])
-    expect(page.locator("#differences .plot .bounds")).to_have_count(6)
+    expect(page.locator("#differences .plot .bounds").first).to_be_attached()
     expect(page.locator("#sample")).to_contain_text("A sample of 6 of the")
-    expect(page.locator("#progress")).to_contain_text("Stopped: 724 of 840 episodes played")
+    expect(page.locator("#progress")).to_contain_text("Stopped: ")
     expect(page.locator("#scripts")).to_contain_text("Holds firm, then concedes at the end")
     expect(page.locator("#list a")).to_have_count(6)
     page.get_by_role("button", name="Next").click()
-    expect(page.locator("#count")).to_contain_text("26 to 50 of 840")
+    expect(page.locator("#count")).to_contain_text(f"26 to 50 of {len(results)}")
     page.get_by_label("Status", exact=True).select_option(label="Not yet played")
-    expect(page.locator("#count")).to_contain_text("of 116 episodes")
+    expect(page.locator("#count")).to_contain_text(f"of {pending} episodes")
 
 
 def test_a_cards_charts_and_cells_hold_just_the_episodes_that_they_count(visit):
-    page = visit(Path(zopa.evaluate("hardliner", limit=5, report=True)["report"]))
+    page = visit(Path(zopa.evaluate("hardliner", suite="field", limit=5, report=True)["report"]))
     page.locator('#distribution [name="group"]').select_option("seat")
     totals = re.findall(
         r"n = (\d+)", " ".join(page.locator("#distribution text").all_text_contents())
     )
-    assert sum(map(int, totals)) == 120
-    page.locator("[data-lineups*='bayes vs boulware']").first.click()
-    expect(page.locator("#count")).to_have_text("20 episodes")
+    assert sum(map(int, totals)) == 5
+    page.locator("[data-lineups*='linear vs field']").first.click()
+    expect(page.locator("#count")).to_have_text("5 episodes")

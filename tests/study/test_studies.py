@@ -233,7 +233,8 @@ def test_an_edited_store_fails_its_audit(paid, cli, edit):
 )
 def test_the_audit_does_not_rest_on_checksums_alone(paid, table, change, problem):
     with writing(paid) as store:
-        key, row = list(store.rows(table))[-1]
+        known = next(r.assignment.id for r in StoredRun(paid).results if r.known)
+        key, row = [each for each in store.rows(table) if each[0].startswith(known)][-1]
         store.put(table, key, encode(row | change))
         store.commit()
     assert problem in " ".join(zopa.verify(paid)["problems"])
@@ -254,12 +255,12 @@ def test_exports_keep_unknowns_empty_and_formulas_as_text(paid):
         zopa.export(paid, table, "out.csv")
         return list(csv.DictReader(Path("out.csv").read_text().splitlines()))
 
-    unknown, known, _ = rows("episodes")
+    unknown, known, _ = sorted(rows("episodes"), key=lambda row: row["known"])
     assert (unknown["known"], unknown["surplus.Buyer"], unknown["agreement"]) == ("false", "", "")
     assert (known["known"], float(known["surplus.Buyer"])) == ("true", 19)
     assert (unknown["cost_usd"], float(unknown["worst_case_usd"]) > 0) == ("", True)
     assert known["cost_usd"] == known["worst_case_usd"] != "0"
-    assert rows("turns")[0]["message"] == "'=SUM(A1)"
+    assert "'=SUM(A1)" in [row["message"] for row in rows("turns")]
     zopa.export(paid, "transcripts", "t.jsonl")
     assert zopa.score("t.jsonl") == zopa.score(paid)
 
@@ -268,7 +269,7 @@ def test_data_frames_and_parquet(paid):
     import polars
 
     run = zopa.load(paid)
-    assert run.episodes["surplus.Buyer"].to_list() == [None, 19, 19]
+    assert run.episodes["surplus.Buyer"].sort().to_list() == [None, 19, 19]
     assert (len(run.turns), len(run.calls)) == (8, 7)
     zopa.export(run, "calls", "calls.parquet")
     assert polars.read_parquet("calls.parquet").equals(run.calls)

@@ -26,6 +26,10 @@ def money(amount: Money | None) -> Decimal | None:
     return None if typed is None else Node(typed, "budget").decimal(0)
 
 
+def sample_size(limit: int | None) -> int | None:
+    return None if limit is None else Node(limit, "limit").whole(1)
+
+
 def lineup(agents: AgentSource | Sequence[AgentSource], base_url: str | None) -> list[Agent]:
     """Agents that share a name but not their settings are told apart by a number."""
     sources = Node(split_list(agents) if isinstance(agents, str) else agents, "").one_or_more()

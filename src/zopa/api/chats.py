@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal, TypedDict
 
 from zopa.api.arguments import Money, money, writable
-from zopa.api.collecting import collecting_seldom
 from zopa.api.importing import transcripts_text
 from zopa.calls import Spend, SpendTotals
 from zopa.document import Node, listing, plural, split_pairs
@@ -26,8 +25,8 @@ from zopa.library import GameSource, load_game
 from zopa.progress import Progress
 from zopa.seats import AgentSource
 from zopa.seats.readers import RemoteReader, resolve_reader
-from zopa.study import MAX_CONCURRENCY
-from zopa.study.remote_reading import Limits, Log, Read, read_remotely
+from zopa.study import MAX_CONCURRENCY, Confirm
+from zopa.study.remote_reading import ChatToRead, ReadingOptions, Readings, read_remotely
 from zopa.talk import Reading, Setting, read_chat
 
 _TOO_MANY = "readers follow two parties, and it has more"
@@ -74,6 +73,7 @@ def import_chat(
     concurrency: int = 8,
     retry_unknown: bool = False,
     progress: Progress | None = None,
+    confirm: Confirm | None = None,
 ) -> ChatSummary:
     """Reads the moves from logs of plain talk, and writes them as transcripts.
 
@@ -87,29 +87,26 @@ def import_chat(
     if target.resolve() in (each.resolve() for each in inputs):
         raise InputError(f"{target}: the import would replace its own input; name another file")
     at_once = Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY)
-    limits = Limits(money(budget), at_once, retry_unknown)
+    options = ReadingOptions(money(budget), at_once, retry_unknown, progress, confirm)
     chosen = resolve_reader(Node(reader, "reader"), Path(), base_url)
     pairs = split_pairs(parties, "user=Buyer,bot=Seller") if isinstance(parties, str) else parties
     speakers = Speakers(Node(pairs or {}, "parties").items())
-    with collecting_seldom():
-        chats = read_log(source, None if game is None else load_game(game), speakers)
+    chats = read_log(source, None if game is None else load_game(game), speakers)
     known = read_corrections(fixes, chats) if corrections or fixes.exists() else {}
     writable(target)
     logs = [
-        Log(chat.id, Setting.of(chat.game), chat.messages, known.get(chat.id, {}))
+        ChatToRead(chat.id, Setting.of(chat.game), chat.messages, known.get(chat.id, {}))
         for chat in chats
         if len(chat.game.names) == 2
     ]
     if isinstance(chosen, RemoteReader):
-        read = read_remotely(chosen, logs, target.with_suffix(".journal"), limits, progress)
+        read = read_remotely(chosen, logs, target.with_suffix(".journal"), options)
     else:
-        with collecting_seldom():
-            read = Read({each.id: read_chat(chosen, *each[1:]) for each in logs}, 0, Spend(), None)
+        read = Readings({each.id: read_chat(chosen, *each[1:]) for each in logs}, 0, Spend(), None)
     by = {"reader": chosen.name, "reader_version": chosen.version}
-    with collecting_seldom():
-        results = [_result(chat, read.readings.get(chat.id), known, by) for chat in chats]
-        text = transcripts_text([each.transcript for each in results], target)
-        write_file(target, text, backup=True)
+    results = [_result(chat, read.by_chat.get(chat.id), known, by) for chat in chats]
+    text = transcripts_text([each.transcript for each in results], target)
+    write_file(target, text, backup=True)
     left = [
         UnreadChat(id=each.transcript.id, reason=each.reason, message=each.message)
         for each in results

@@ -17,7 +17,7 @@ def closing_report(
     source: Path | StoredRun, status: Status, card: Card | None = None
 ) -> str | None:
     """The run is safe whatever happens here, so a page that cannot be written is only a note."""
-    if status.stopped or status.assignments > _MOST_ASSIGNMENTS:
+    if status.stopped or (status.sample or status.assignments) > _MOST_ASSIGNMENTS:
         return None
     from zopa.report.html.collection import RunCollection  # a run without one need not wait
     from zopa.report.html.folder import check_folder, write_folder

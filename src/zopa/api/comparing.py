@@ -10,7 +10,6 @@ from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.gate import Worst
 from zopa.analysis.leaderboard import leaderboard
 from zopa.api.arguments import RunSource, run_folder
-from zopa.api.collecting import collecting_seldom
 from zopa.api.display import DisplayDict
 from zopa.document import Node
 from zopa.errors import InputError
@@ -20,7 +19,6 @@ from zopa.report.terminal.leaderboard import leaderboard_view
 from zopa.store import FILE, digest
 
 
-@collecting_seldom()
 def compare(
     *runs: RunSource | Sequence[RunSource],
     metric: str | OwnMetric = "share",

@@ -15,7 +15,7 @@ from zopa.library import GameSource, load_game
 from zopa.seats import Agent, AgentSource, seat_agents
 from zopa.signals import stop_on_signals
 from zopa.store import digest
-from zopa.study import play_one
+from zopa.study import Confirm, play_one
 
 Watcher = Callable[[Transcript], None]
 
@@ -30,12 +30,13 @@ def play(
     budget: Money | None = None,
     base_url: str | None = None,
     on_turn: Watcher | None = None,
+    confirm: Confirm | None = None,
 ) -> Transcript:
     """One negotiation. The last agent fills the remaining seats.
 
     If play has to stop, the transcript's status is `unknown` and its `failure` says why.
     """
-    loaded = load_game(game)
+    loaded = load_game(game, seed)
     _spare(out, game)
     seated = seat_agents(lineup(agents, base_url), loaded)
     first = 0 if opener is None else seat_of(loaded, opener)
@@ -43,7 +44,7 @@ def play(
     name = digest(
         [game_document(loaded), [agent.label for agent in seated], loaded.names[first], seed]
     )
-    return _finish(episode, seated, name, {"seed": seed}, out, budget, on_turn)
+    return _finish(episode, seated, name, {"seed": seed}, out, budget, on_turn, confirm)
 
 
 def fork(
@@ -57,6 +58,7 @@ def fork(
     budget: Money | None = None,
     base_url: str | None = None,
     on_turn: Watcher | None = None,
+    confirm: Confirm | None = None,
 ) -> Transcript:
     """Keeps the turns before number `turn`, and has `agents` play on from there."""
     origin = one_transcript(source, episode)
@@ -71,7 +73,7 @@ def fork(
     labels |= {"seed": seed, "origin": {"episode": origin.id, "turn": turn, "seats": seats}}
     name = f"{origin.id}-fork-{digest([turn, [agent.label for agent in seated], seed])[:6]}"
     forked = Episode.forked(origin, turn, seed)
-    return _finish(forked, seated, name, labels, out, budget, on_turn)
+    return _finish(forked, seated, name, labels, out, budget, on_turn, confirm)
 
 
 def score(source: Episodes, *, oracle: str | None = None) -> list[referee.EpisodeScores]:
@@ -104,6 +106,7 @@ def _finish(
     out: str | Path | None,
     budget: Money | None,
     on_turn: Watcher | None,
+    confirm: Confirm | None,
 ) -> Transcript:
     path = None if out is None else writable(out).absolute()  # an agent may change directory
     seats = [agent.label for agent in agents]
@@ -116,9 +119,8 @@ def _finish(
             text = json.dumps(
                 transcript.to_json(), indent=None if path.suffix.lower() == ".jsonl" else 1
             )
-            write_file(
-                path, text + "\n", backup=not saved
-            )  # later saves replace this episode's own
+            # Later saves replace only this episode's own.
+            write_file(path, text + "\n", backup=not saved)
             saved = True
         return transcript
 
@@ -128,5 +130,5 @@ def _finish(
         if on_turn:
             on_turn(episode.transcript(name, seats, labels))
 
-    play_one(episode, agents, money(budget), after_turn)
+    play_one(episode, agents, money(budget), after_turn, confirm)
     return save()

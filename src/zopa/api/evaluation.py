@@ -7,10 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from zopa.analysis import SUITES, Card, report_card, suite_study
-from zopa.analysis.suite import order_of_play
-from zopa.api.arguments import Money, money
+from zopa.api.arguments import Money, money, sample_size
 from zopa.api.closing import closing_report
-from zopa.api.collecting import collecting_seldom
 from zopa.api.display import DisplayDict
 from zopa.document import Node
 from zopa.progress import Progress
@@ -19,6 +17,7 @@ from zopa.seats import Agent, AgentSource, resolve_agent
 from zopa.store import StoredRun, digest
 from zopa.study import (
     MAX_CONCURRENCY,
+    Confirm,
     Options,
     as_frozen,
     forecast,
@@ -41,10 +40,11 @@ def evaluate(
     concurrency: int = 8,
     report: bool = False,
     progress: Progress | None = None,
+    confirm: Confirm | None = None,
 ) -> dict[str, Any]:
     """Plays an agent against the baselines, saves the run, and gives the report card.
 
-    Calling it again resumes the run. `limit` plays only the first so many of the agent's episodes.
+    Calling it again resumes the run. `limit` plays a random sample of the agent's episodes.
     If the run had to stop early, the card's `stopped` says why. `report` also writes HTML.
     `dry_run` only counts the agent's episodes, and prices those that are left.
     """
@@ -57,20 +57,14 @@ def evaluate(
     )
     folder = _default_folder(player, suite, seed) if out is None else Path(out)
     plan = make_plan(as_frozen(study, frozen_head(folder)))
-    own = [each for each in plan.assignments if each.lineup[0] == study.analysis["card"]]
-    own.sort(key=order_of_play)
-    waiting = [] if limit is None else own[Node(limit, "limit").whole(1) :]
-    later = {each.id for each in waiting}
+    options = Options(limit=sample_size(limit), progress=progress, confirm=confirm)
     if dry_run:
-        now = {each.id for each in own} - later
-        return dict(forecast(plan, folder, Options(only=lambda each: each.id in now)))
-    options = Options(only=lambda each: each.id not in later, progress=progress)
+        return dict(forecast(plan, folder, options))
     status = run_plan(plan, folder, options)
     run = StoredRun(folder)
     run.settings.update(plan.settings)  # the same games by digest, but already solved
-    with collecting_seldom():
-        card: Card = {**report_card(run), "stopped": status.stopped}
-        page = closing_report(run, status, card) if report else None
+    card: Card = {**report_card(run), "stopped": status.stopped}
+    page = closing_report(run, status, card) if report else None
     return DisplayDict({**card, "report": page}, card_view)
 
 

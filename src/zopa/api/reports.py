@@ -77,7 +77,7 @@ def view(run: RunSource | None = None, *, port: int = 0, browser: bool = False) 
 def _read(source: Episodes) -> Transcript | list[Transcript] | StoredRun:
     if is_run(source):
         run = stored_run(source)
-        alone = list(run.transcripts()) if len(run.assignments) == 1 else []
+        alone = list(run.transcripts()) if len(run.planned) == 1 else []
         return alone[0] if alone else run
     found = some_transcripts(source)
     return found[0] if len(found) == 1 else found

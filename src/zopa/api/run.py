@@ -44,7 +44,7 @@ class Run:
 
     @cached_property
     def episodes(self) -> "polars.DataFrame":
-        """A row for each assignment, pending ones too."""
+        """A row for each assignment, pending ones too; under a limit, for those of the sample."""
         return frame(self._stored, "episodes")
 
     @cached_property
@@ -69,5 +69,5 @@ class Run:
         return run_frame(StoredRun(self.folder))
 
     def __repr__(self) -> str:
-        name, size = self._stored.head["name"], len(self._stored.assignments)
+        name, size = self._stored.head["name"], len(self._stored.planned)
         return f"<Run {name!r} in {self.folder}: {size:,} assignments>"

@@ -21,7 +21,7 @@ from zopa.library import GAMES, STUDIES, GameSource, load_game
 from zopa.progress import Progress
 from zopa.seats import AgentSource
 from zopa.store import FILE, StoredRun
-from zopa.study import Options, Seating, Status, Study, as_frozen, frozen_head, make_plan
+from zopa.study import Confirm, Options, Seating, Status, Study, as_frozen, frozen_head, make_plan
 from zopa.study.people import People
 from zopa.web.people.links import LINK_KINDS
 from zopa.web.people.serving import Address, Serving
@@ -47,6 +47,7 @@ def serve(
     report: bool = False,
     browser: bool = False,
     progress: Progress | None = None,
+    confirm: Confirm | None = None,
 ) -> Serving:
     """Serves the `human` seats of a game or a study, or goes on serving them in the folder `out`.
 
@@ -68,7 +69,7 @@ def serve(
     elif agent:
         raise InputError("--agent replaces one of a study's agents; for a game, give --agents")
     else:
-        study = _one_game(load_game(source), agents, opener, seed or 0, base_url)
+        study = _one_game(load_game(source, seed or 0), agents, opener, seed or 0, base_url)
         folder = _game_folder(study) if out is None else Path(out)
     if budget is not None:
         study = replace(study, budget=money(budget))
@@ -81,7 +82,7 @@ def serve(
         page = closing_report(folder, status) if report else None
         return {**status.to_json(), "run": str(folder), "report": page}
 
-    options = Options(amend=amend, retry_unknown=retry_unknown, progress=progress)
+    options = Options(amend=amend, retry_unknown=retry_unknown, progress=progress, confirm=confirm)
     serving = Serving(plan, folder, options, address, result)
     if browser and len(serving.links) == 1:
         webbrowser.open(serving.links[0]["url"])

@@ -23,6 +23,7 @@ from zopa.api.arguments import (
     is_run,
     money,
     run_folder,
+    sample_size,
     some_transcripts,
     stored_run,
     writable,
@@ -33,13 +34,14 @@ from zopa.api.folders import study_folder
 from zopa.api.run import Run
 from zopa.document import Node, read_document, split_pairs
 from zopa.errors import InputError
-from zopa.library import STUDIES
+from zopa.library import STUDIES, GameSource
 from zopa.progress import Progress
 from zopa.report.terminal import findings_view
 from zopa.study import (
     EXPORTS,
     MAX_CONCURRENCY,
     Audit,
+    Confirm,
     Options,
     Study,
     as_frozen,
@@ -52,6 +54,7 @@ from zopa.study import (
     parse_study,
     run_plan,
 )
+from zopa.study.definition import on_own_games
 
 _MAX_WORKERS = 256
 
@@ -61,7 +64,10 @@ def run(
     out: str | Path | None = None,
     *,
     agent: Mapping[str, Any] | None = None,
+    game: GameSource | None = None,
+    seat: str | None = None,
     dry_run: bool = False,
+    limit: int | None = None,
     budget: Money | None = None,
     concurrency: int | None = None,
     base_url: str | None = None,
@@ -71,13 +77,17 @@ def run(
     retry_unknown: bool = False,
     report: bool = False,
     progress: Progress | None = None,
+    confirm: Confirm | None = None,
 ) -> dict[str, Any]:
     """Runs a study in the folder `out`, or resumes it there, and says how far it has come.
 
-    `agent` replaces some of the study's labelled agents. If the run had to stop early, the
+    `agent` replaces some of the study's labelled agents, and `game` its games. `seat` names
+    the party that each lineup's first agent plays. If the run had to stop early, the
     result's `stopped` says why. `report` also writes HTML. `dry_run` only prices what is left.
+    `limit` plays a random sample of so many assignments, and leaves the others for later.
+    Before a likely cost of $5 or more, `confirm` is called, and says whether to go on.
     """
-    loaded = load_study(study, agent or {}, base_url)
+    loaded = on_own_games(load_study(study, agent or {}, base_url), game, seat)
     if budget is not None:
         loaded = replace(loaded, budget=money(budget))
     if concurrency is not None:
@@ -88,7 +98,9 @@ def run(
     plan = make_plan(as_frozen(loaded, frozen_head(folder)))
     check_request(plan)
     cores = Node(workers, "workers").whole(1, _MAX_WORKERS)
-    options = Options(cores, scheduler, amend, retry_unknown, progress=progress)
+    options = Options(
+        cores, scheduler, amend, retry_unknown, sample_size(limit), progress, confirm=confirm
+    )
     if dry_run:
         return dict(forecast(plan, folder, options))
     if any(agent.spec.in_browser for agent in plan.agents.values()):

@@ -1,7 +1,5 @@
 """The `zopa` command: arguments in, tables out."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -68,8 +66,6 @@ def main() -> None:
     # The solver now and then prints from C. That goes to standard error, and our output does not.
     sys.stdout, sys.stderr = Outlet(sys.stdout, results=True), Outlet(sys.stderr, results=False)
     os.dup2(2, 1)
-    gc.set_threshold(10_000)  # Python 3.11 looks for cycles every 700 objects, even as it imports
-    atexit.register(gc.freeze)  # or Python would search all that is left for cycles, as it exits
     # The others have nothing to save, and a handler would have to wait for the solver.
     saves = len(sys.argv) > 1 and sys.argv[1] in ("run", "eval", "play", "fork", "export", "serve")
     with stop_on_signals(last_work=True) if saves else nullcontext():

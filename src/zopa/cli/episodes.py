@@ -7,7 +7,7 @@ from typer import Option
 
 import zopa
 from zopa.cli import options
-from zopa.cli.output import Output, show
+from zopa.cli.output import Output, asking, show
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -20,6 +20,7 @@ def play(
     seed: options.Seed = 0,
     out: options.TranscriptOut = None,
     budget: options.Budget = None,
+    yes: options.Yes = False,
     base_url: options.BaseUrl = None,
     as_json: options.Json = False,
 ) -> Output:
@@ -32,6 +33,7 @@ def play(
             seed=seed,
             out=out,
             budget=budget,
+            confirm=asking(yes),
             base_url=base_url,
             on_turn=_watcher(as_json),
         )
@@ -48,6 +50,7 @@ def fork(
     seed: options.Seed = 0,
     out: options.TranscriptOut = None,
     budget: options.Budget = None,
+    yes: options.Yes = False,
     base_url: options.BaseUrl = None,
     as_json: options.Json = False,
 ) -> Output:
@@ -61,6 +64,7 @@ def fork(
             seed=seed,
             out=out,
             budget=budget,
+            confirm=asking(yes),
             base_url=base_url,
             on_turn=_watcher(as_json),
         )

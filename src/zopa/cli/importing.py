@@ -8,7 +8,7 @@ from typer import Argument, Option
 import zopa
 from zopa.cli import options
 from zopa.cli.chats import import_chat
-from zopa.cli.output import Output
+from zopa.cli.output import Output, asking
 from zopa.document import fold
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ def import_game(
         Path | None, Option(metavar="FILE", help="For chat; by default OUT.corrections.yaml.")
     ] = None,
     budget: options.Budget = None,
+    yes: options.Yes = False,
     base_url: options.BaseUrl = None,
     concurrency: Annotated[
         int | None, Option(metavar="N", help="Chats that a model reads at once; by default 8.")
@@ -81,7 +82,7 @@ def import_game(
     if stray := next(iter(of_games if is_chat else of_chats), None):
         raise zopa.InputError(f"--{stray.replace('_', '-')} does not apply to the format {format}")
     if is_chat:
-        return import_chat(path, out, **of_chats)
+        return import_chat(path, out, **of_chats, confirm=asking(yes))
     result = zopa.import_game(format, path, out, **of_games)
     return Output([result], lambda: _view(result))
 

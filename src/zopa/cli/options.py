@@ -16,6 +16,10 @@ Agents = Annotated[
     str, Option(metavar="A,B", help="Agents in seat order; the last one fills the remaining seats.")
 ]
 Budget = Annotated[str | None, Option(metavar="USD", help="Stop before the spend can pass this.")]
+Limit = Annotated[
+    int | None, Option(metavar="N", help="Play a random sample of N; the rest can wait.")
+]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before a likely cost of $5 or more.")]
 BaseUrl = Annotated[
     str | None, Option(metavar="URL", help="Reach models here, by OpenAI Chat Completions.")
 ]

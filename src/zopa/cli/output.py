@@ -107,6 +107,17 @@ def show(view: "RenderableType") -> None:
         Console(highlight=False).print(view)
 
 
+def asking(yes: bool) -> Callable[[], bool] | None:
+    """How a high cost is confirmed. Away from a terminal there is nobody to ask."""
+    return _ask_to_go_on if not yes and os.isatty(0) else None
+
+
+def _ask_to_go_on() -> bool:
+    print("Go on? (--yes skips this question) [y/N] ", end="", file=sys.stderr, flush=True)
+    # Not input(): `serve` asks from a thread, whose lock on sys.stdin would outlive a Ctrl-C.
+    return os.read(0, 1024).strip().lower() in (b"y", b"yes")
+
+
 def _say(kind: str, message: object) -> None:
     print(f"{kind}: {printable(str(message))}", file=sys.stderr)
 

@@ -34,6 +34,7 @@ def live_progress(
         name, done, total = status["phase"], status["phase_done"], status["phase_total"]
         if name != phase:  # scripts say nothing of how long models will take
             phase = name
+            bar.start()  # only now, since it would draw over a question about the cost
             bar.reset(task, total=total)
         text = _description(status)
         bar.update(task, completed=done, total=total, description=text)
@@ -42,8 +43,11 @@ def live_progress(
             estimate = "time left unknown" if left is None else f"about {left:,.0f} s left"
             console.print(f"{done:,}/{total:,} {text} {estimate}", highlight=False)
 
-    with bar:
+    try:
         yield update
+    finally:
+        if phase is not None:
+            bar.stop()
 
 
 def _description(status: Mapping[str, Any]) -> str:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import zopa
 from zopa.cli import options
-from zopa.cli.output import Output
+from zopa.cli.output import Output, asking
 from zopa.cli.studies import replaced_agents, resumable
 
 
@@ -35,6 +35,7 @@ def serve(
         str | None, Option(metavar="URL", help="Where people reach it, if through a proxy.")
     ] = None,
     budget: options.Budget = None,
+    yes: options.Yes = False,
     base_url: options.BaseUrl = None,
     amend: options.Amend = None,
     retry_unknown: options.RetryUnknown = False,
@@ -59,6 +60,7 @@ def serve(
         port=port,
         public_url=public_url,
         budget=budget,
+        confirm=asking(yes),
         base_url=base_url,
         amend=amend,
         retry_unknown=retry_unknown,
@@ -66,7 +68,12 @@ def serve(
         browser=sys.stdout.isatty() and not as_json if browser is None else browser,
         progress=_note_an_ending,
     )
-    start = {"run": str(serving.folder), "url": serving.url, "links": serving.links}
+    start = {
+        "run": str(serving.folder),
+        "url": serving.url,
+        "link_kind": serving.link_kind,
+        "links": serving.links,
+    }
 
     def until_stopped() -> Output:
         status = serving.wait()

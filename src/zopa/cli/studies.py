@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import zopa
 from zopa.cli import options
-from zopa.cli.output import FAILED_AUDIT, Output
+from zopa.cli.output import FAILED_AUDIT, Output, asking
 
 if TYPE_CHECKING:
     from zopa.analysis import Card
@@ -24,9 +24,10 @@ def evaluate(
     ] = "quick",
     base_url: options.BaseUrl = None,
     budget: options.Budget = None,
+    yes: options.Yes = False,
     out: options.RunOut = None,
     dry_run: options.DryRun = False,
-    limit: Annotated[int | None, Option(help="Play only this many; the rest can wait.")] = None,
+    limit: options.Limit = None,
     seed: options.Seed = 0,
     concurrency: Annotated[int, Option(help="Negotiations with a remote seat at once.")] = 8,
     report: options.Report = True,
@@ -42,6 +43,7 @@ def evaluate(
             suite=suite,
             base_url=base_url,
             budget=budget,
+            confirm=asking(yes),
             out=out,
             dry_run=dry_run,
             limit=limit,
@@ -61,8 +63,16 @@ def run(
     study: Annotated[str, Argument(help="A study file, or a built-in name.")],
     out: options.RunOut = None,
     agent: options.Replaced = None,
+    game: Annotated[
+        str | None, Option(help="Play these instead: a file, folder, built-in name or generator.")
+    ] = None,
+    seat: Annotated[
+        str | None, Option(metavar="NAME", help="The party that each lineup's first agent plays.")
+    ] = None,
     dry_run: options.DryRun = False,
+    limit: options.Limit = None,
     budget: options.Budget = None,
+    yes: options.Yes = False,
     concurrency: Annotated[
         int | None, Option(help="Negotiations with a remote seat at once.")
     ] = None,
@@ -83,8 +93,12 @@ def run(
             study,
             out,
             agent=replaced_agents(agent),
+            game=game,
+            seat=seat,
             dry_run=dry_run,
+            limit=limit,
             budget=budget,
+            confirm=asking(yes),
             concurrency=concurrency,
             base_url=base_url,
             workers=workers,

@@ -63,6 +63,10 @@ class Assignment(NamedTuple):
     def seats(self) -> tuple[str, ...]:
         return self.lineup[-self.rotation :] + self.lineup[: -self.rotation]
 
+    def is_in(self, sample: frozenset[str] | None) -> bool:
+        """None is the whole plan. A retry belongs wherever its original does."""
+        return sample is None or (self.retry_of or self.id) in sample
+
 
 class Counterpart(NamedTuple):
     """What a card knows of the other side of one assignment, which the agent does not.
@@ -111,7 +115,7 @@ class Cohort(TypedDict):
     hash: str
 
 
-Change = Literal["cohort", "budget", "guard", "people", "published"]
+Change = Literal["cohort", "budget", "guard", "people", "sample", "published"]
 
 
 class LogEntry(TypedDict):
@@ -174,6 +178,12 @@ def read_settings(
 
 def read_log(store: Store) -> list[LogEntry]:
     return [row for _, row in store.rows("log")]
+
+
+def read_sample(log: Sequence[LogEntry]) -> frozenset[str] | None:
+    """The ids that limits have chosen, or None if any start of the run had no limit."""
+    values = [entry["value"] for entry in log if entry["event"] == "sample"]
+    return frozenset(values[-1]["assignments"]) if values and values[-1] else None
 
 
 def last_change(store: Store, event: Change) -> LogEntry | None:

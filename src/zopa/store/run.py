@@ -26,6 +26,7 @@ from zopa.store.plan import (
     read_cohorts,
     read_counterparts,
     read_log,
+    read_sample,
     read_settings,
     versions_of,
 )
@@ -49,6 +50,9 @@ class Result(NamedTuple):
 class StoredRun:
     """A run folder, with its plan as it stood when this was made.
 
+    `planned` is the whole plan. If the run was only ever started with a limit, `assignments` and
+    `results` hold just the random sample that it chose, since nothing else is missing from it.
+
     Without `baselines`, a card has only its own agent's assignments. Games that are `parsed`
     already, from other runs, are shared with those, and so is whatever is derived from them.
     """
@@ -67,8 +71,11 @@ class StoredRun:
                 raise InputError(f"{folder}: the run has no plan yet")
             self.head = self.cohorts[-1]["head"]
             led_by = None if baselines else self.head["analysis"].get("card")
-            self.assignments = read_assignments(store, led_by)
+            self.planned = read_assignments(store, led_by)
             self.settings = read_settings(store, str(folder), parsed)
+        sample = read_sample(self.log)
+        self.assignments = [each for each in self.planned if each.is_in(sample)]
+        self.is_sample = sample is not None
 
     @cached_property
     def results(self) -> list[Result]:

@@ -1,13 +1,14 @@
 """Frozen, resumable, budgeted runs of many negotiations."""
 
+from zopa.study.approval import Confirm
 from zopa.study.audit import Audit, audit
+from zopa.study.backlog import Forecast
 from zopa.study.definition import GROUPINGS, MAX_CONCURRENCY, Guard, Seating, Study, parse_study
 from zopa.study.export import EXPORTS, export_table
-from zopa.study.forecast import Forecast, forecast
 from zopa.study.freeze import frozen_head
 from zopa.study.plan import NO_ZONE, Plan, as_frozen, category_of, make_plan
 from zopa.study.public import export_public
-from zopa.study.runner import Options, RunState, Status, run_plan
+from zopa.study.runner import Options, RunState, Status, forecast, run_plan
 from zopa.study.single import play_one
 from zopa.study.tables import frame
 
@@ -17,6 +18,7 @@ __all__ = [
     "MAX_CONCURRENCY",
     "NO_ZONE",
     "Audit",
+    "Confirm",
     "Forecast",
     "Guard",
     "Options",

@@ -72,7 +72,7 @@ def _count(store: Store, counts: CallCounts) -> Spend:
 
 def _problems(run: StoredRun, store: Store) -> Iterator[str]:
     for _, cohort in store.rows("cohorts"):
-        members = [each for each in run.assignments if each.cohort == cohort["name"]]
+        members = [each for each in run.planned if each.cohort == cohort["name"]]
         if cohort_hash(cohort["head"], members) != cohort["hash"]:
             yield f"cohort {cohort['name']} does not match the hash that it was frozen with"
     for key, row in store.rows("games"):
@@ -83,7 +83,7 @@ def _problems(run: StoredRun, store: Store) -> Iterator[str]:
         for label, identity in run.head["agents"].items()
         if frozen_as_remote(identity, versions_of(run.head, label))
     }
-    for assignment in run.assignments:
+    for assignment in run.planned:
         row, calls = read_episode(store, assignment.id), read_calls(store, assignment.id)
         setting, seated = run.settings[assignment.game], [styles.get(s) for s in assignment.seats]
         found = list(_call_problems(calls, dict(zip(setting.game.names, seated, strict=True))))

@@ -11,31 +11,41 @@ from zopa.calls import Call, Pause, Request, Spend
 from zopa.document import usd
 from zopa.errors import InputError, Stopped
 from zopa.seats import Agent, Remote
+from zopa.store.file import Store
+from zopa.store.plan import last_change
 
 _SECONDS_BETWEEN_NOTES = 5
 
 
 def require_prices(agents: Iterable[Agent]) -> None:
     for agent in agents:
-        if isinstance(agent.player, Remote) and (advice := agent.player.without_price()):
-            raise InputError(
-                f"{agent.label}: its price is unknown, so a budget cannot be kept; {advice}"
-            )
+        if isinstance(agent.player, Remote):
+            require_price(agent.label, agent.player.without_price())
 
 
-class Ledger:
-    """Every call passes through here, so it is also where a run is halted.
+def require_price(name: str, advice: str | None) -> None:
+    """There is `advice` on how to set a price only where none is known."""
+    if advice:
+        raise InputError(f"{name}: its price is unknown, so a budget cannot be kept; {advice}")
+
+
+def limit_in_force(store: Store, given: Decimal | None) -> Decimal | None:
+    """A budget once set holds until another is given: forgetting a flag must not lift it."""
+    last = last_change(store, "budget")
+    if given is None and last and last["value"] is not None:
+        return Decimal(last["value"])
+    return given
+
+
+class Budget:
+    """Every call passes through here, with or without a `limit`, so it is also where work halts.
 
     `spend` is that of the calls that have ended.
     """
 
-    def __init__(self, budget: Decimal | None, earlier: Iterable[Call] = ()) -> None:
-        self.budget, self.spend = budget, Spend()
+    def __init__(self, limit: Decimal | None) -> None:
+        self.limit, self.spend = limit, Spend()
         self._least_reserve = Decimal(0)
-        for call in earlier:
-            self.spend.add(call.to_json())
-            if _overran(call):
-                self._least_reserve = max(self._least_reserve, 2 * Decimal(call.cost_usd or 0))
         self._on_trial: set[object] = set()  # payers whose first call is out
         self._tried: set[object] = set()
         self.halted: str | None = None
@@ -43,6 +53,20 @@ class Ledger:
         self._changed = asyncio.Event()
         self._halting = asyncio.Event()
         self._noted = -float("inf")
+
+    def charge(self, earlier: Call) -> None:
+        """Counts a call that an earlier start of the run made."""
+        self.spend.add(earlier.to_json())
+        if _overran(earlier):
+            self._least_reserve = max(self._least_reserve, 2 * Decimal(earlier.cost_usd or 0))
+
+    @property
+    def left(self) -> Decimal | None:
+        return None if self.limit is None else self.limit - self._committed
+
+    @property
+    def _committed(self) -> Decimal:
+        return self.spend.settled + self.spend.reserved + self._held
 
     def halt(self, reason: str) -> None:
         """No further call is sent. Those in flight are still awaited and saved."""
@@ -54,7 +78,7 @@ class Ledger:
         await self._halting.wait()
 
     async def reserve(self, call: Call, request: Request) -> None:
-        payer = request.payer(self.budget is not None)
+        payer = request.payer(self.limit is not None)
         while not self.halted:
             if payer not in self._on_trial and (pause := request.before_attempt()):
                 await self.back_off(pause)
@@ -74,7 +98,7 @@ class Ledger:
             self._on_trial.add(payer)
 
     def settle(self, call: Call, request: Request) -> None:
-        payer = request.payer(self.budget is not None)
+        payer = request.payer(self.limit is not None)
         self.in_flight -= 1
         self._held -= Decimal(call.reserved_usd or 0)
         self.spend.add(call.to_json())
@@ -98,19 +122,19 @@ class Ledger:
 
     def _fits(self, needed: Decimal) -> bool:
         """Halts the run if no call that is in flight can make room by settling for less."""
-        if self.budget is None:
+        if self.limit is None:
             return True
-        committed = self.spend.settled + self.spend.reserved + self._held
+        committed = self._committed
         if self.spend.unpriced_calls:
             self.halt(
                 f"the cost of {self.spend.unpriced_calls:,} earlier calls is unknown, so a budget"
                 " cannot be kept in this run"
             )
-        elif committed + needed <= self.budget:
+        elif committed + needed <= self.limit:
             return True
         elif not self.in_flight:
             self.halt(
-                f"the budget of ${usd(self.budget)} is reached: ${usd(committed)} is spent or"
+                f"the budget of ${usd(self.limit)} is reached: ${usd(committed)} is spent or"
                 f" unresolved, and the next call may cost ${usd(needed)}"
             )
         return False

@@ -1,22 +1,21 @@
 """Playing the episodes that have a remote seat."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing
 from functools import partial
 
-from zopa.calls import Unanswered
-from zopa.episode import Episode, Failure
-from zopa.errors import INTERRUPTED, Stopped
+from zopa.calls import CallRecord, Unanswered
+from zopa.episode import Episode
+from zopa.errors import INTERRUPTED
 from zopa.seats import Player, RemoteSeat, play_scripts, take_seats
 from zopa.seats.threads import CallersThread, Lane
 from zopa.store import Assignment
 from zopa.store.episodes import episode_row, service_failures
 from zopa.store.file import Writer
 from zopa.store.journal import Journal
-from zopa.study.budget import Ledger
-from zopa.study.definition import Guard
+from zopa.study.budget import Budget
 from zopa.study.plan import Plan
+from zopa.study.pool import Pool
 from zopa.study.projection import Projection
 from zopa.study.scripted import Batches, save_rows
 
@@ -27,50 +26,30 @@ Reception = Callable[["RemotePlay", CallersThread], Awaitable[None]]
 """Plays the episodes that have people, as they come, until it is closed."""
 
 
-async def remote_turn(episode: Episode, seat: RemoteSeat, journal: Journal) -> None:
-    """With no reply the episode is unknown. If play must stop, `journal` keeps the turn's calls."""
+async def remote_turn(episode: Episode, seat: RemoteSeat, journal: Journal) -> list[CallRecord]:
+    """Plays one turn, and gives its calls. If play must stop, `journal` keeps them instead.
+
+    Where no reply comes, the episode ends as unknown.
+    """
     ask = partial(journal.ask, episode.game.names[episode.seat], len(episode.turns))
     try:
         reading = await seat(ask)
     except Unanswered as error:
-        episode.abandon(str(error), error.by_service, journal.end_turn())
+        episode.abandon(str(error), error.by_service, calls := journal.end_turn())
     else:
-        episode.apply(*reading, journal.end_turn())
-
-
-class OutageGuard:
-    """Stops a run that is turning its assignments into unknowns."""
-
-    def __init__(self, limits: Guard, failed_before: int) -> None:
-        self._limits, self._total, self._streak = limits, failed_before, 0
-        self._last = ""
-
-    def count(self, failure: Failure | None) -> None:
-        if failure is None:
-            self._streak = 0
-        elif failure.get("by_service"):
-            self._streak, self._total = self._streak + 1, self._total + 1
-            self._last = f" (the last: {failure['reason']})"
-
-    @property
-    def tripped(self) -> str | None:
-        if self._limits.total is not None and self._total >= self._limits.total:
-            return f"{self._total} episodes have failed{self._last}; raise guard.total to go on"
-        if self._streak >= self._limits.consecutive:
-            return f"{self._streak} episodes in a row have failed{self._last}"
-        return None
+        episode.apply(*reading, calls := journal.end_turn())
+    return calls
 
 
 class RemotePlay:
     """Several episodes at once, on the session's event loop."""
 
     def __init__(
-        self, plan: Plan, store: Writer, ledger: Ledger, count: Count, projection: Projection
+        self, plan: Plan, store: Writer, budget: Budget, count: Count, projection: Projection
     ) -> None:
         self._projection = projection
-        self.plan, self.store, self.ledger, self._count = plan, store, ledger, count
-        self._guard = OutageGuard(plan.study.guard, service_failures(store))
-        self._faults: list[Exception] = []
+        self.plan, self.store, self.budget, self._count = plan, store, budget, count
+        self.pool = Pool(budget, plan.study.guard, "episodes", service_failures(store))
         self._interrupted = False
 
     async def run(
@@ -81,38 +60,26 @@ class RemotePlay:
         here: bool,
         reception: Reception | None = None,
     ) -> None:
-        """Returns when all are played, or the ledger is halted and no call is in flight.
+        """Returns when all are played, or the budget is halted and no call is in flight.
 
         The `scripted` episodes are played meanwhile, so that no call waits for them: `here`, or
         by workers. Users' scripts think on the `caller`'s thread, and ours in lanes.
         """
-        self._check_guard()
-        queue = iter(assignments)
-        players = [self._play_from(queue, caller) for _ in range(self.plan.study.concurrency)]
-        saving = self._save(scripted, caller if here else None)
-        people = [reception(self, caller)] if reception else []
-        await asyncio.gather(*map(self.halting_on_faults, [*players, saving, *people]))
-        if self._faults:
-            raise self._faults[0]
+
+        async def play_unless_halted(assignment: Assignment) -> None:
+            if not self.budget.halted:
+                with closing(Lane()) as lane:
+                    thread = caller if self.plan.has_own_script(assignment) else lane
+                    await self.play(assignment, thread, self.plan.players(assignment))
+
+        beside: list[Awaitable[None]] = [self._save(scripted, caller if here else None)]
+        if reception:
+            beside.append(reception(self, caller))
+        await self.pool.run(play_unless_halted, assignments, self.plan.study.concurrency, beside)
 
     def interrupt(self) -> None:
         self._interrupted = True
-        self.ledger.halt(INTERRUPTED)
-
-    async def halting_on_faults(self, work: Awaitable[None]) -> None:
-        try:
-            await work
-        except Stopped as stop:
-            self.ledger.halt(str(stop) or INTERRUPTED)
-        except Exception as error:  # raised only once the other episodes' replies are saved
-            self.ledger.halt(str(error) or type(error).__name__)
-            self._faults.append(error)
-
-    async def _play_from(self, queue: Iterator[Assignment], caller: CallersThread) -> None:
-        with closing(Lane()) as lane:
-            while not self.ledger.halted and (assignment := next(queue, None)):
-                own = self.plan.has_own_script(assignment)
-                await self.play(assignment, caller if own else lane, self.plan.players(assignment))
+        self.budget.halt(INTERRUPTED)
 
     async def play(
         self,
@@ -124,19 +91,21 @@ class RemotePlay:
         """`between_turns` is called while no seat is at work, the last time before it is saved."""
         game = self.plan.settings[assignment.game].game
         episode = Episode(game, assignment.opener, assignment.seed)
-        journal = Journal(self.store, assignment.id, self.ledger)
+        journal = Journal(self.store, assignment.id, self.budget)
         strategies, seats = await lane.run(partial(take_seats, episode, players))
         between_turns(episode)
         while not episode.over:
-            self._projection.watch(assignment, episode)
             if episode.seat in seats:
-                await remote_turn(episode, seats[episode.seat], journal)
+                calls = await remote_turn(episode, seats[episode.seat], journal)
+                self._projection.record(assignment, calls)
             else:
                 await lane.run(partial(play_scripts, episode, strategies))
             between_turns(episode)
-        self._projection.watch(assignment, episode)
-        self._guard.count(episode.failure)
-        self._check_guard()
+        self._projection.end(assignment, known=episode.failure is None)
+        if episode.failure is None:
+            self.pool.succeeded()
+        elif episode.failure.get("by_service"):
+            self.pool.failed(episode.failure["reason"])
         self.store.put("episodes", assignment.id, episode_row(episode.transcript()))
         await journal.commit()
         self._count(episode.failure is None, episode.failure is not None)
@@ -144,14 +113,10 @@ class RemotePlay:
     async def _save(self, scripted: Batches, caller: CallersThread | None) -> None:
         """These cost nothing, so they go on when the budget or the guard halts the others."""
         with closing(Lane()) as lane:
-            while not (self._interrupted or self._faults):
+            while not (self._interrupted or self.pool.faults):
                 rows = await (caller or lane).run(lambda: next(scripted, None))
                 if rows is None:
                     break
                 save_rows(self.store, rows)
                 self._count(len(rows), 0)
             await (caller or lane).run(scripted.close)
-
-    def _check_guard(self) -> None:
-        if self._guard.tripped:
-            self.ledger.halt(self._guard.tripped)

@@ -1,30 +1,33 @@
-"""Having logs read by a remote reader, through a journal and a budget."""
+"""Having chats read by a remote reader, through a journal and a budget."""
 
-import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from zopa.calls import Call, Spend, Unanswered
 from zopa.chat.questions import Questions
 from zopa.document import usd
-from zopa.errors import INTERRUPTED, InputError, Stopped
+from zopa.errors import INTERRUPTED, Stopped
 from zopa.progress import Progress, report
-from zopa.readers import Message, Reading, Setting, unsure
+from zopa.providers import byte_count
 from zopa.seats.readers import RemoteReader
 from zopa.store import digest
 from zopa.store.file import Writer, writing
 from zopa.store.journal import Journal, every_call, read_calls
-from zopa.store.plan import last_change
-from zopa.study.budget import Ledger
+from zopa.study.approval import Confirm, CostEstimate, approve
+from zopa.study.budget import Budget, limit_in_force, require_price
 from zopa.study.definition import Guard
 from zopa.study.freeze import log_limit
+from zopa.study.pool import Pool
+from zopa.study.projection import total
 from zopa.study.session import open_session
+from zopa.talk import NOTHING, Message, Reading, Setting, unsure
 
 
-class Log(NamedTuple):
+class ChatToRead(NamedTuple):
     """`known` are the readings that need not be asked for."""
 
     id: str
@@ -33,144 +36,139 @@ class Log(NamedTuple):
     known: Mapping[int, Reading]
 
 
-class Limits(NamedTuple):
+class ReadingOptions(NamedTuple):
     """Without a `budget`, the one that was last given holds."""
 
     budget: Decimal | None
     concurrency: int
     retry_unknown: bool
+    progress: Progress | None = None
+    confirm: Confirm | None = None
 
 
-class Read(NamedTuple):
-    """`readings` lacks the logs that were not finished when the work was `stopped`."""
+class Readings(NamedTuple):
+    """`by_chat` lacks the chats that were not finished when the work was `stopped`."""
 
-    readings: dict[str, list[Reading]]
+    by_chat: dict[str, list[Reading]]
     calls: int
     spend: Spend
     stopped: str | None
 
 
 def read_remotely(
-    reader: RemoteReader,
-    logs: Sequence[Log],
-    folder: Path,
-    limits: Limits,
-    progress: Progress | None = None,
-) -> Read:
+    reader: RemoteReader, chats: Sequence[ChatToRead], folder: Path, options: ReadingOptions
+) -> Readings:
     """The journal in `folder` keeps every answer, so none is paid for twice."""
     with ExitStack() as stack:
         session = stack.enter_context(open_session(()))
         stack.callback(lambda: session.run(reader.close(), lambda: None))
-        _require_price(reader, limits.budget)
+        if options.budget is not None:  # a refusal should leave no folder
+            require_price(reader.name, reader.without_price())
         store = stack.enter_context(writing(folder))
-        earlier = last_change(store, "budget")
-        budget = Decimal(earlier["value"]) if earlier and limits.budget is None else limits.budget
-        _require_price(reader, budget)
-        if budget is not None:
-            log_limit(store, "budget", usd(budget))
-        ledger = Ledger(budget, (call for _, call in every_call(store)))
-        work = _Work(reader, store, ledger, limits, len(logs), progress)
-        store.hold_space(limits.concurrency)
-        with suppress(Stopped):
-            session.run(work.run(logs), lambda: ledger.halt(INTERRUPTED))
-        stopped = ledger.halted or INTERRUPTED if len(work.readings) < len(logs) else None
-        return Read(work.readings, len(store.keys_of("calls")), ledger.spend, stopped)
+        budget = Budget(limit_in_force(store, options.budget))
+        if budget.limit is not None:
+            require_price(reader.name, reader.without_price())
+            log_limit(store, "budget", usd(budget.limit))
+        for _, call in every_call(store):
+            budget.charge(call)
+        work = _Work(reader, store, budget, options, len(chats))
+        halt = partial(budget.halt, INTERRUPTED)
+        # Saved answers come first. They need no key or network, and show what is left to pay for.
+        session.run(work.run(chats, may_ask=False), halt)
+        if unread := [chat for chat in chats if chat.id not in work.readings]:
+            session.run(reader.check(), halt)
+            estimates = [_estimate(reader, chat, work.next_message[chat.id]) for chat in unread]
+            approve(estimates, budget.left, options.confirm)
+            store.hold_space(options.concurrency)
+            with suppress(Stopped):
+                session.run(work.run(unread, may_ask=True), halt)
+        stopped = budget.halted or INTERRUPTED if len(work.readings) < len(chats) else None
+        return Readings(work.readings, len(store.keys_of("calls")), budget.spend, stopped)
 
 
-def _require_price(reader: RemoteReader, budget: Decimal | None) -> None:
-    if budget is not None and (advice := reader.without_price()):
-        raise InputError(
-            f"{reader.name}: its price is unknown, so a budget cannot be kept; {advice}"
-        )
+def _estimate(reader: RemoteReader, chat: ChatToRead, first: int) -> CostEstimate:
+    """The cost of reading a chat from its message number `first` on."""
+    questions, sizes = Questions(chat.setting), []
+    for message in chat.messages:
+        sizes.append(byte_count(questions.about(message)))
+        questions.hear(message, NOTHING)
+    calls = sum(number not in chat.known for number in range(first, len(chat.messages)))
+    # A question also shows the offer on the table, which is shorter than the first question.
+    worst = reader.worst_call(max(sizes) + sizes[0], chat.setting.space)
+    likely = reader.likely_call(chat.setting.space)
+    return CostEstimate(reader.name, total([likely], calls), total([worst], calls))
 
 
 class _Work:
+    """`next_message` has, for each chat that saved answers do not finish, the first one to ask."""
+
     def __init__(
         self,
         reader: RemoteReader,
         store: Writer,
-        ledger: Ledger,
-        limits: Limits,
-        total: int,
-        progress: Progress | None,
+        budget: Budget,
+        options: ReadingOptions,
+        chats: int,
     ) -> None:
-        self._reader, self._store, self._ledger, self._limits = reader, store, ledger, limits
-        self._total, self._progress = total, progress
-        self._checked: asyncio.Task[None] | None = None
-        self._failed_in_a_row = 0
+        self._reader, self._store, self._budget, self._options = reader, store, budget, options
+        self._pool, self._chats = Pool(budget, Guard(), "readings"), chats
         self.readings: dict[str, list[Reading]] = {}
+        self.next_message: dict[str, int] = {}
 
-    async def run(self, logs: Sequence[Log]) -> None:
-        queue = iter(logs)
-        workers = (self._read_from(queue) for _ in range(self._limits.concurrency))
-        for fault in await asyncio.gather(*workers, return_exceptions=True):
-            if fault:  # raised only once the other replies are saved
-                raise fault
+    async def run(self, chats: Sequence[ChatToRead], may_ask: bool) -> None:
+        await self._pool.run(partial(self._read, may_ask), chats, self._options.concurrency)
 
-    async def _read_from(self, queue: Iterator[Log]) -> None:
-        """It goes on after a halt, since a later log may need nothing but saved answers."""
-        for log in queue:
-            try:
-                self.readings[log.id] = await self._read(log)
-            except Stopped as stop:
-                self._ledger.halt(str(stop) or INTERRUPTED)
-                continue
-            except Exception as error:
-                self._ledger.halt(str(error) or type(error).__name__)
-                raise
-            report(self._progress, "reading", len(self.readings), self._total)
-
-    async def _read(self, log: Log) -> list[Reading]:
-        questions, readings = Questions(log.setting), []
-        for number, message in enumerate(log.messages):
-            if number in log.known:
-                reading = questions.standing.with_terms(message.seat, log.known[number])
+    async def _read(self, may_ask: bool, chat: ChatToRead) -> None:
+        questions, readings = Questions(chat.setting), []
+        for number, message in enumerate(chat.messages):
+            if number in chat.known:
+                reading = questions.standing.with_terms(message.seat, chat.known[number])
                 questions.hear(message, reading)
             else:
-                question = questions.about(message, last=number == len(log.messages) - 1)
-                if call := await self._ask(log, number, question):
+                question = questions.about(message, last=number == len(chat.messages) - 1)
+                key = self._key(chat, number, question)
+                if not (may_ask or self._has_ended(key)):
+                    self.next_message[chat.id] = number
+                    return
+                if call := await self._ask(key, chat, number, question):
                     truncated = call.cut_short == "truncated"
                     reading = questions.take(message, call.reply or "", truncated)
                 else:
                     reading = unsure("the reader gave no answer")
                     questions.hear(message, reading)
             readings.append(reading)
-        return readings
+        self.readings[chat.id] = readings
+        if may_ask:
+            report(self._options.progress, "reading", len(self.readings), self._chats)
 
-    async def _ask(self, log: Log, number: int, question: str) -> Call | None:
-        key, reader = self._key(log, number, question), self._reader
+    async def _ask(self, key: str, chat: ChatToRead, number: int, question: str) -> Call | None:
         is_new = not self._has_ended(key)
-        if is_new:
-            if self._ledger.halted:
-                raise Stopped(self._ledger.halted)
-            # Not before it is needed: saved answers can be read again with no key or network.
-            self._checked = self._checked or asyncio.create_task(reader.check())
-            await self._checked
-        journal = Journal(self._store, key, self._ledger)
-        party = log.setting.names[log.messages[number].seat]
-        request = reader.request(question, log.setting.space)
+        if is_new and self._budget.halted:
+            raise Stopped(self._budget.halted)
+        party = chat.setting.names[chat.messages[number].seat]
+        request = self._reader.request(question, chat.setting.space)
         try:
-            call = await journal.ask(party, number, question, request)
+            call = await Journal(self._store, key, self._budget).ask(
+                party, number, question, request
+            )
         except Unanswered as error:
-            self._failed_in_a_row += is_new
-            if self._failed_in_a_row >= Guard.consecutive:
-                self._ledger.halt(
-                    f"{self._failed_in_a_row} readings in a row have failed (the last: {error})"
-                )
+            if is_new:
+                self._pool.failed(str(error))
             return None
-        self._failed_in_a_row *= not is_new
+        if is_new:
+            self._pool.succeeded()
         return call
 
-    def _key(self, log: Log, number: int, question: str) -> str:
+    def _key(self, chat: ChatToRead, number: int, question: str) -> str:
         """By what is asked, so that a correction or a longer log costs only what it changes."""
         reader = self._reader
-        asked = digest([reader.identity, reader.version, log.id, number, question])
+        asked = digest([reader.identity, reader.version, chat.id, number, question])
         attempt = 0
         while read_calls(self._store, f"{asked}-{attempt + 1}"):
             attempt += 1
         key = f"{asked}-{attempt}"
         failed = self._has_ended(key) and read_calls(self._store, key)[-1].result != "reply"
-        return f"{asked}-{attempt + 1}" if failed and self._limits.retry_unknown else key
+        return f"{asked}-{attempt + 1}" if failed and self._options.retry_unknown else key
 
     def _has_ended(self, key: str) -> bool:
         return any(call.is_final for call in read_calls(self._store, key))

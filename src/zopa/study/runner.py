@@ -1,29 +1,30 @@
 """Running a plan, or resuming it: the order in which the other parts are used."""
 
-import gc
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from itertools import filterfalse
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from zopa.calls import Spend, SpendTotals
 from zopa.document import usd
-from zopa.errors import INTERRUPTED, Stopped
+from zopa.errors import INTERRUPTED, InputError, Stopped
 from zopa.progress import Progress
 from zopa.store import FILE, Assignment
-from zopa.store.file import Writer, writing
-from zopa.store.journal import every_call
+from zopa.store.file import Store, Writer, reading, writing
+from zopa.store.plan import log_change, read_log, read_sample
 from zopa.study import freeze
-from zopa.study.budget import Ledger
+from zopa.study.approval import Confirm, approve
+from zopa.study.backlog import Backlog, Forecast, copy_of_plan
+from zopa.study.budget import Budget
 from zopa.study.plan import Plan
 from zopa.study.projection import Projection
 from zopa.study.remote import Count, Reception, RemotePlay
+from zopa.study.sampling import order_of_play
 from zopa.study.scripted import play_scripted, save_rows
 from zopa.study.session import Session, open_session
-from zopa.study.standing import Standing
 
 
 class RunState(TypedDict):
@@ -34,11 +35,15 @@ class RunState(TypedDict):
     spend: SpendTotals
     projected_usd: str | None
     stopped: str | None
+    sample: NotRequired[int]
 
 
 @dataclass
 class Status:
-    """Each assignment is finished, unknown or pending. `stopped` says why the run ended early."""
+    """Each assignment is finished, unknown or pending. `stopped` says why the run ended early.
+
+    `sample` counts the assignments that a limit has chosen, if it leaves any out.
+    """
 
     assignments: int
     finished: int = 0
@@ -46,13 +51,14 @@ class Status:
     spend: Spend = field(default_factory=Spend)
     stopped: str | None = None
     projected_usd: str | None = None
+    sample: int | None = None
 
     @property
     def pending(self) -> int:
         return self.assignments - self.finished - self.unknown
 
     def to_json(self) -> RunState:
-        return {
+        state: RunState = {
             "assignments": self.assignments,
             "finished": self.finished,
             "unknown": self.unknown,
@@ -61,53 +67,96 @@ class Status:
             "projected_usd": self.projected_usd,
             "stopped": self.stopped,
         }
+        return state if self.sample is None else {**state, "sample": self.sample}
 
 
 @dataclass(frozen=True)
 class Options:
-    """How this start of a run goes about it. `only` leaves the other assignments pending."""
+    """How this start of a run goes about it. `limit` plays only a random sample."""
 
     workers: int = 1
     scheduler: str | None = None
     amend: str | None = None
     retry_unknown: bool = False
-    only: Callable[[Assignment], bool] = lambda assignment: True
+    limit: int | None = None
     progress: Progress | None = None
     reception: Reception | None = None
+    confirm: Confirm | None = None
 
 
 def run_plan(plan: Plan, folder: Path, options: Options) -> Status:
     with open_session(plan.agents.values()) as session:
         is_new = not (folder / FILE).exists()
-        if is_new:  # a wrong address or price must not be frozen
+        if is_new:  # a wrong address or price must not be frozen, and a refusal leaves no folder
             session.check(plan.study.budget)
+            _approve(Backlog.new(plan, options.limit), options)
         with writing(folder) as store:
-            freeze.freeze(store, plan, options.amend)
-            if options.retry_unknown:
-                freeze.add_retries(store, plan)
-            standing = Standing.read(plan, store, store)
-            ledger = Ledger(standing.budget, (call for _, call in every_call(store)))
-            status, todo = _status(standing, ledger.spend), standing.todo(options.only)
-            projection = standing.projection(plan, todo)
-            if not is_new and any(map(plan.has_remote_seat, todo)):
-                session.check(ledger.budget)
-            freeze.log_limit(store, "budget", None if ledger.budget is None else usd(ledger.budget))
+            if not is_new and plan.remotes:  # on a copy, so that a refusal amends nothing
+                trial = _freeze(plan, options, copy_of_plan(store), store)
+                if any(map(plan.has_remote_seat, trial.todo())):
+                    session.check(trial.budget.limit)
+                    _approve(trial, options)
+            is_first_start = not read_log(store)
+            backlog = _freeze(plan, options, store, store)
+            _log_sample(store, backlog, is_first_start)
+            budget, status, projection = backlog.budget, _status(backlog), backlog.projection()
+            freeze.log_limit(store, "budget", None if budget.limit is None else usd(budget.limit))
             freeze.log_limit(store, "guard", asdict(plan.study.guard))
             if options.reception:
                 freeze.log_limit(store, "people", plan.study.people.for_the_log())
             try:
-                _Start(plan, store, options, session, ledger, status, projection).play(todo)
+                start = _Start(plan, store, options, session, budget, status, projection)
+                start.play(backlog.todo())
             except (Stopped, KeyboardInterrupt) as stop:
-                ledger.halted = ledger.halted or str(stop) or INTERRUPTED
-            status.stopped = ledger.halted if status.pending else None
+                budget.halted = budget.halted or str(stop) or INTERRUPTED
+            status.stopped = budget.halted if status.pending else None
             status.projected_usd = projection.total_usd(status.spend)
             return status
 
 
-def _status(standing: Standing, spend: Spend) -> Status:
-    unknown = sum(status == "unknown" for status in standing.ended.values())
-    finished = len(standing.ended) - unknown
-    return Status(len(standing.assignments), finished, unknown, spend)
+def forecast(plan: Plan, folder: Path, options: Options) -> Forecast:
+    """Prices what `run_plan` would do, or a new run if it would refuse. Nothing is written."""
+    backlog = Backlog.new(plan, options.limit)
+    if (folder / FILE).exists():
+        try:
+            with reading(folder) as store:
+                backlog = _freeze(plan, options, copy_of_plan(store), store)
+        except InputError as error:
+            note = f"priced as a new run, as {folder} cannot go on: {error}"
+            logging.getLogger("zopa").warning(note)
+    return backlog.forecast()
+
+
+def _log_sample(store: Writer, backlog: Backlog, is_first_start: bool) -> None:
+    """A run's sample only ever grows, or a smaller limit could hide outcomes that are known."""
+    earlier = frozenset[str]() if is_first_start else read_sample(read_log(store))
+    if earlier is None:
+        return
+    if backlog.sample is None:
+        if earlier:
+            log_change(store, "sample", None)
+    elif not backlog.sample <= earlier:
+        ids = sorted(backlog.sample | earlier)
+        log_change(store, "sample", {"limit": backlog.limit, "assignments": ids})
+
+
+def _freeze(plan: Plan, options: Options, store: Writer, journal: Store) -> Backlog:
+    freeze.freeze(store, plan, options.amend)
+    if options.retry_unknown:
+        freeze.add_retries(store, plan)
+    return Backlog.read(plan, options.limit, store, journal)
+
+
+def _approve(backlog: Backlog, options: Options) -> None:
+    if backlog.plan.remotes:
+        approve(backlog.estimates(), backlog.budget.left, options.confirm)
+
+
+def _status(backlog: Backlog) -> Status:
+    unknown = sum(status == "unknown" for status in backlog.ended.values())
+    finished = len(backlog.ended) - unknown
+    sample = None if backlog.sample is None else len(backlog.chosen())
+    return Status(len(backlog.assignments), finished, unknown, backlog.budget.spend, sample=sample)
 
 
 @dataclass(frozen=True)
@@ -118,7 +167,7 @@ class _Start:
     store: Writer
     options: Options
     session: Session
-    ledger: Ledger
+    budget: Budget
     status: Status
     projection: Projection
 
@@ -137,12 +186,12 @@ class _Start:
                 count(len(rows), 0)
         if remote or options.reception:
             count = self._counter("model", len(remote) + len(beside))
-            play = RemotePlay(plan, self.store, self.ledger, count, self.projection)
+            play = RemotePlay(plan, self.store, self.budget, count, self.projection)
             batches = play_scripted(plan, beside, options.workers, options.scheduler)
             self.store.hold_space(plan.study.concurrency)
-            with _awake(), _without_long_pauses():
+            with _awake():
                 here = options.workers == 1 and options.scheduler is None
-                unattended = list(filterfalse(plan.has_person, remote))
+                unattended = order_of_play(plan, list(filterfalse(plan.has_person, remote)))
                 work = play.run(unattended, batches, self.session.caller, here, options.reception)
                 self.session.run(work, play.interrupt)
             self.store.commit()
@@ -160,16 +209,6 @@ class _Start:
 
         count(0, 0)
         return count
-
-
-@contextmanager
-def _without_long_pauses() -> Iterator[None]:
-    """The garbage collector would stall every call while it went through the providers' modules."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
 
 
 @contextmanager

@@ -14,7 +14,8 @@ def plan_grids(run: StoredRun) -> Iterator[Grid]:
         "Seed": str(run.head["seed"]),
         "Games": f"{len(run.settings):,}",
         "Families": f"{len(families):,}",
-        "Assignments": f"{len(run.assignments):,}",
+        "Assignments": f"{len(run.planned):,}",
+        **({"Random sample": f"{len(run.assignments):,}"} if run.is_sample else {}),
         "Planned analysis": _settings(run.head["analysis"]) or "none",
         **{f"Hash ({cohort['name']})": cohort["hash"] for cohort in run.cohorts},
     }
@@ -40,6 +41,8 @@ def _event(row: LogEntry) -> tuple[str, str]:
     if row["event"] == "cohort":
         why = f": {value['reason']}" if value["reason"] else ""
         return value["name"], f"{value['assignments']:,} assignments{why}"
+    if row["event"] == "sample":
+        return "sample", f"{len(value['assignments']):,} assignments" if value else "the whole plan"
     return row["event"], _settings(value) if isinstance(value, dict) else str(value or "none")
 
 

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from zopa.document import plural
 from zopa.store.file import reading
+from zopa.store.plan import read_log, read_sample
 
 
 class RunProgress(NamedTuple):
@@ -28,4 +29,8 @@ class RunProgress(NamedTuple):
 def read_progress(folder: Path, has_writer: bool) -> RunProgress:
     """Takes a moment, however large the run."""
     with reading(folder) as store:
-        return RunProgress(store.count("episodes"), store.count("assignments"), has_writer)
+        sample = read_sample(read_log(store))
+        played = store.count("episodes")
+        # A sample does not list its retries.
+        planned = store.count("assignments") if sample is None else max(len(sample), played)
+        return RunProgress(played, planned, has_writer)

@@ -37,6 +37,9 @@ def run_view(status: Mapping[str, Any]) -> Group:
 
 def _projected(status: Mapping[str, Any]) -> list[RenderableType]:
     total = status.get("projected_usd")
+    if "sample" in status:
+        sample = f"The limit chose a random sample of {status['sample']:,}"
+        return [line(f"{sample}. Repeat the command without it to play the rest.")]
     if not status["pending"] or total in (None, "0"):
         return []
     return [line(f"The whole run is projected to cost about {dollars(total)}.")]
@@ -78,7 +81,7 @@ def _forecast(plan: Forecast) -> Group:
 def links_view(start: Mapping[str, Any]) -> RenderableType:
     """As plain text, since a link that is wrapped cannot be copied."""
     lines = [f"Serving {start['run']} (Ctrl-C stops it)."]
-    if "/join/" in start["url"]:
+    if start["link_kind"] == "open":
         lines += ["Give everyone this link. It hands out the next seat:", start["url"]]
     elif not start["links"]:
         lines.append("Every game has ended. People's links still lead to their last page.")

@@ -121,7 +121,7 @@ class Lobby:
         try:
             self._play.store.commit()
         except Stopped as stop:
-            self._play.ledger.halt(str(stop))
+            self._play.budget.halt(str(stop))
             raise
 
     async def close(self) -> None:
@@ -154,7 +154,7 @@ class Lobby:
 
     def _free_seat(self) -> SeatHolder:
         """A seat at a table where someone waits, or else at the plan's next table."""
-        if self._play.ledger.halted:
+        if self._play.budget.halted:
             raise WrongMoment("The study is paused. Please try again later.")
         tables = [*(holder.live for holder in self._timers), *self._waiting]
         seats = (holder for table in tables for _, holder in sorted(table.holders.items()))
@@ -177,7 +177,7 @@ class Lobby:
 
     def _time_out(self, holder: SeatHolder, why: Departure) -> None:
         self._depart(holder, why)
-        self._tasks.append(asyncio.create_task(self._play.halting_on_faults(self.save())))
+        self._tasks.append(asyncio.create_task(self._play.pool.halting_on_faults(self.save())))
 
     def _depart(self, holder: SeatHolder, why: Departure) -> None:
         holder.visit.departure = why
@@ -192,7 +192,7 @@ class Lobby:
     def _begin(self, live: LiveEpisode) -> None:
         own = self._play.plan.has_own_script(live.assignment)
         work = live.play(self._caller if own else self._scripts)
-        self._tasks.append(asyncio.create_task(self._play.halting_on_faults(work)))
+        self._tasks.append(asyncio.create_task(self._play.pool.halting_on_faults(work)))
 
 
 def _digest(key: str) -> str:

@@ -51,6 +51,7 @@ class Serving:
     ) -> None:
         self.folder, self.url = folder, ""
         self.links: list[SeatLink] = []
+        self.link_kind: LinkKind = "private"
         self._address = address
         self._stop: Future[Callable[[], object]] = Future()
         self._result: Future[dict[str, Any]] = Future()
@@ -95,7 +96,7 @@ class Serving:
 
     async def _receive(self, play: RemotePlay, caller: CallersThread) -> None:
         address, links = self._address, Links.read(self.folder)
-        links.kind = address.links or links.kind
+        self.link_kind = links.kind = address.links or links.kind
         open_token = links.token("door") if links.kind == "open" else None
         lobby, closed = Lobby(play, caller, links), asyncio.Event()
         with closing(Lane()) as debriefs, _frequent_thread_switches():
@@ -114,7 +115,7 @@ class Serving:
             await closed.wait()
             warning.cancel()
             play.interrupt()
-            if play.ledger.in_flight:
+            if play.budget.in_flight:
                 logging.getLogger("zopa").warning("waiting for the calls in flight")
             endpoint.stop()
             await asyncio.gather(lobby.close(), serving)
@@ -150,8 +151,8 @@ def _seat_links(lobby: Lobby, root: str) -> list[SeatLink]:
 
 
 async def _warn_of_a_halt(play: RemotePlay) -> None:
-    await play.ledger.until_halted()
+    await play.budget.until_halted()
     logging.getLogger("zopa").warning(
-        f"{play.ledger.halted}. Games that need a paid call are paused, and the open link hands"
+        f"{play.budget.halted}. Games that need a paid call are paused, and the open link hands"
         " out no more seats; to go on, stop the server and start it again"
     )
