@@ -92,7 +92,7 @@ def test_the_mirror_swaps_positions_and_reverses_the_rules():
         ({"forbidden": [{"Term": {"min": 1}}]}, "a range needs a numeric issue"),
         ({"forbidden": [{"Rent": {}}]}, "needs 'min', 'max' or both"),
         ({"forbidden": [{"Rent": {"min": 61, "max": 64}}]}, "no value lies in this range"),
-        ({"forbidden": [{"Rent": 61}]}, "off the grid"),
+        ({"forbidden": [{"Rent": 61}]}, "falls between two steps"),
         ({"forbidden": [{"Rent": 80}], "protocol": {"opening": "middle"}}, "Rent is 80; give"),
         ({"protocol": {"opening": {"Term": "1 year", "Rent": 60, "Floors": 1}}}, "rules forbid"),
         ({"interactions": [{"per": "Rent"}]}, "'points' is missing"),

@@ -151,3 +151,15 @@ def test_a_party_needs_scores_or_interactions():
     del game["parties"][0]["interactions"]
     with pytest.raises(InputError, match="'scores' is missing"):
         load_game(game, 0)
+
+
+def test_the_seed_of_a_single_game_draws_it():
+    games = [zopa.play(uncertain(), seed=seed).game for seed in (0, 1, 0)]
+    assert games[0] == games[2] != games[1]
+
+
+def test_a_study_can_be_run_on_one_s_own_game_and_seat():
+    zopa.run("pressure", "run", game=uncertain(), seat="seller")
+    played = list(zopa.load("run").transcripts())
+    assert len(played) == 6 * len({each.game.family for each in played}) == 240
+    assert {each.seats[1] for each in played} == {"subject"}

@@ -17,7 +17,7 @@ from zopa.episode import Episode
 from zopa.interop.encoding import Encoding
 from zopa.library import load_game
 from zopa.scripts import SCRIPTS
-from zopa.theory import entangled, geometry
+from zopa.theory import geometry, interdependent
 
 PLAYERS = sorted(set(SCRIPTS) - {"human"})
 
@@ -110,8 +110,8 @@ def test_a_search_finds_the_points_that_listing_finds(most, monkeypatch):
 
     seeds = range(most, most + 8)
     listed = [points(random_contract(seed, count=(2, 3))) for seed in seeds]
-    monkeypatch.setattr(entangled, "_most_listed", lambda game: most)
-    monkeypatch.setattr("zopa.game.extremes._QUICKLY_LISTED", most)
+    monkeypatch.setattr(interdependent, "_most_listed", lambda game: most)
+    monkeypatch.setattr("zopa.game.sheet._QUICKLY_LISTED", most)
     assert [points(random_contract(seed, count=(2, 3))) for seed in seeds] == listed
 
 
@@ -136,13 +136,15 @@ def test_a_search_gets_past_deals_that_tie(fine, monkeypatch):
         return sorted(geometry(load_game(document)).frontier.x.round(9).tolist())
 
     listed = list(map(points, range(3)))
-    monkeypatch.setattr(entangled, "_most_listed", lambda game: 0)
+    monkeypatch.setattr(interdependent, "_most_listed", lambda game: 0)
     assert list(map(points, range(3))) == listed
 
 
-@pytest.mark.parametrize("limit", ["game.program._BRIEF_WORK", "theory.entangled._SEARCHING_WORK"])
+@pytest.mark.parametrize(
+    "limit", ["game.clause_program._BRIEF_WORK", "theory.frontier_search._SEARCHING_WORK"]
+)
 def test_a_search_is_refused_when_its_work_is_spent(limit, monkeypatch):
-    monkeypatch.setattr(entangled, "_most_listed", lambda game: 0)
+    monkeypatch.setattr(interdependent, "_most_listed", lambda game: 0)
     monkeypatch.setattr(f"zopa.{limit}", 10_000)
     with pytest.raises(zopa.InputError, match="did not end within its limit of work"):
         zopa.solve(tied_boxes(0))
@@ -165,7 +167,7 @@ def random_boxes(parties, each):
     [(5, 20_000_000, "more than 200 frontier points"), (2, 50_000, "would take too long")],
 )
 def test_a_long_search_is_refused_before_it_begins(parties, most_work, cause, monkeypatch):
-    monkeypatch.setattr("zopa.theory.search_trial._MAX_WORK", most_work)
+    monkeypatch.setattr("zopa.theory.frontier_search._MAX_WORK", most_work)
     seen = []
     with pytest.raises(zopa.InputError, match=cause):
         zopa.solve(random_boxes(parties, 25), progress=seen.append)

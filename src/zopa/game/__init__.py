@@ -15,7 +15,8 @@ from zopa.game.reading import (
     parse_seat,
     with_rules,
 )
-from zopa.game.sheet import Floats, Interaction, Points, Sheet
+from zopa.game.scoring import Floats, Interaction, Points
+from zopa.game.sheet import Sheet
 from zopa.game.writing import game_document, game_yaml
 
 __all__ = [

@@ -91,7 +91,7 @@ class DealSpace(Memo):
         return deal
 
     def legal(self, columns: Columns) -> NDArray[np.bool_]:
-        """Which of these deals, in a flat row, break no rule that is all about their issues."""
+        """Which of these partial deals are legal. Rules that involve other issues are ignored."""
         shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
         broken = np.zeros(shape, dtype=bool)
         for rule in self.forbidden:
@@ -101,14 +101,14 @@ class DealSpace(Memo):
         return ~broken.ravel()
 
     def legal_rows(self, rows: Indices) -> NDArray[np.bool_]:
-        """The same for whole deals, with a row of indices for each."""
+        """Which whole deals are legal, each given as a row of indices."""
         return self.legal(dict(enumerate(rows.T)))
 
     def refuse_as_empty(self) -> NoReturn:
         raise InputError(NO_LEGAL_DEAL)
 
-    def entangled(self, group: Sequence[int], reason: str) -> TooLarge:
-        """The refusal of dependent issues that can be neither listed nor searched."""
+    def too_interdependent(self, group: Sequence[int], reason: str) -> TooLarge:
+        """The error for interdependent issues that can be neither listed nor searched."""
         names = listing((self.issues[issue].name for issue in group), most=4)
         count = math.prod(self.shape[issue] for issue in group)
         return TooLarge(
@@ -155,7 +155,7 @@ class DealSpace(Memo):
 
 
 def _count_legal(space: DealSpace) -> int | None:
-    """Issue by issue, partial deals differ only in the rules that they could still break."""
+    """Counts one issue at a time, grouping partial deals by the rules that they could yet break."""
     clauses = [{each.issue: each for each in rule} for rule in space.forbidden]
     order = dict.fromkeys([*(i for clause in clauses for i in clause), *range(len(space.shape))])
     partial, work = Counter({2 ** len(clauses) - 1: 1}), _COUNTING_WORK

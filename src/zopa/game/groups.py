@@ -1,25 +1,20 @@
 """Which issues must be settled together, and which of their values are worth a look."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from zopa.game.conditions import Indices
+from zopa.game.scoring import UtilityFunction
 from zopa.game.tables import Tables
 
-if TYPE_CHECKING:
-    from zopa.game.sheet import Sheet
-
-Group = tuple[int, ...]
+IssueGroup = tuple[int, ...]
 
 _MOST_COMPARED = 1_100
 
 
-def groups(sheets: Sequence[Sheet]) -> list[Group]:
-    """No rule and no interaction spans two groups, so scores add up over them, but for a cap."""
+def groups(sheets: Sequence[UtilityFunction]) -> list[IssueGroup]:
+    """Partitions the issues so that no rule or interaction spans two groups."""
     space = sheets[0].space
     links: list[Iterable[int]] = [[each.issue for each in rule] for rule in space.forbidden]
     links += [each.scope for sheet in sheets for each in sheet.interactions]
@@ -31,8 +26,8 @@ def groups(sheets: Sequence[Sheet]) -> list[Group]:
     return sorted(tuple(sorted(group)) for group in set(group_of))
 
 
-def turning_points(sheet: Sheet, issue: int) -> Indices:
-    """With the other issues held, the score is straight and nothing turns legal between these."""
+def turning_points(sheet: UtilityFunction, issue: int) -> Indices:
+    """The indices at which the score bends, or at which a rule starts or stops applying."""
     size = sheet.space.shape[issue]
     clauses = (*sheet.space.forbidden, *(each.when for each in sheet.interactions))
     edges = [e for clause in clauses for each in clause if each.issue == issue for e in each.edges]
@@ -41,7 +36,7 @@ def turning_points(sheet: Sheet, issue: int) -> Indices:
 
 
 def undominated_values(tables: Tables, issue: int, indices: Indices) -> Indices:
-    """Without those that another does as well as for every sheet, whatever the other terms."""
+    """Drops each value that another matches or beats for every sheet, whatever the other terms."""
     interactions = [each for sheet in tables.sheets for each in sheet.interactions]
     shared = [each for each in interactions if len(each.scope) > 1 and issue in each.scope]
     if len(indices) > _MOST_COMPARED or any(issue in each.per for each in shared):

@@ -51,7 +51,7 @@ class Numeric:
 
     @cached_property
     def denominator(self) -> int:
-        """Times this, every value is whole."""
+        """The common denominator of its values."""
         return math.lcm(self.low.denominator, self.step.denominator)
 
     def position(self, value: Fraction) -> Fraction:
@@ -68,7 +68,7 @@ class Numeric:
 
     @cached_property
     def _by_spelling(self) -> dict[object, int]:
-        """Spares a short range the exact arithmetic, which is slow."""
+        """A look-up for short ranges, since exact arithmetic is slow."""
         return {show(self.value(i)): i for i in range(self.size if self.size <= _SHORT else 0)}
 
     def index(self, term: object) -> int:
@@ -81,12 +81,12 @@ class Numeric:
         if number and number.adjusted() > 100:
             raise self._refusal("out_of_range", term, "is out of range")
         if number and (number.adjusted() < -100 or len(number.as_tuple().digits) > 1000):
-            raise self._refusal("too_precise", term, "is off the grid")
+            raise self._refusal("too_precise", term, "falls between two steps")
         position = self.position(Fraction(number or 0))
         if not 0 <= position <= self.size - 1:
             raise self._refusal("out_of_range", term, "is out of range")
         if position.denominator != 1:
-            raise self._refusal("too_precise", term, "is off the grid")
+            raise self._refusal("too_precise", term, "falls between two steps")
         return int(position)
 
     def describe(self) -> str:

@@ -11,7 +11,8 @@ from zopa.errors import InputError
 from zopa.game.conditions import Clause, Condition
 from zopa.game.deals import Deal, DealSpace
 from zopa.game.game import Game
-from zopa.game.sheet import Interaction, Points, Sheet
+from zopa.game.scoring import Interaction, Points
+from zopa.game.sheet import Sheet
 
 
 def mirror_deal(space: DealSpace, deal: Deal) -> Deal:

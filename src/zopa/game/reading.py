@@ -33,7 +33,8 @@ from zopa.game.reading_conditions import (
     parse_interaction,
     parse_rule,
 )
-from zopa.game.sheet import Points, Sheet
+from zopa.game.scoring import Points
+from zopa.game.sheet import Sheet
 
 MAX_ISSUES = 64
 MAX_OPTIONS = 10_000

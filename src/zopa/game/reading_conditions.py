@@ -22,7 +22,7 @@ from zopa.document.shapes import (
 from zopa.errors import Illegal
 from zopa.game.conditions import Clause, Condition, describe_clause
 from zopa.game.issues import Issue, Numeric
-from zopa.game.sheet import Interaction
+from zopa.game.scoring import Interaction
 
 MAX_RULES = 1_000
 MAX_INTERACTIONS = 1_000

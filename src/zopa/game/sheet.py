@@ -1,169 +1,30 @@
-"""What deals are worth to one party."""
+"""A party's score sheet, with its best and worst deals."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields
-from fractions import Fraction
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from zopa.document import show
-from zopa.game import extremes
-from zopa.game.conditions import Clause, describe_clause, meets
-from zopa.game.deals import Deal, DealSpace
-from zopa.game.issues import Issue, Numeric
-from zopa.game.memo import Memo
-from zopa.game.tables import Tables
+from zopa.errors import TooLarge
+from zopa.game.clause_program import Choice, ClauseProgram
+from zopa.game.conditions import Indices
+from zopa.game.deals import Deal
+from zopa.game.groups import groups, turning_points, undominated_values
+from zopa.game.scoring import Floats, UtilityFunction
+from zopa.game.tables import Tables, grid
 
-Floats = NDArray[np.float64]
-
-_REMEMBERED_DEALS = 50_000
-_DWARFING = 1e5
+_QUICKLY_LISTED = 300_000
+_MAX_LISTED = 20_000_000
 
 
-@dataclass(frozen=True)
-class Points:
-    """A party's points on one issue: straight lines between knots, over the issue's indices.
-
-    A listed issue has a knot at every option. A numeric issue's knots may fall between indices.
-    """
-
-    knots: tuple[Fraction | int, ...]
-    values: tuple[Fraction, ...]
-
-    def at(self, index: int) -> Fraction:
-        right = bisect_left(self.knots, index)
-        if self.knots[right] == index:
-            return self.values[right]
-        start, end = self.knots[right - 1], self.knots[right]
-        rise = self.values[right] - self.values[right - 1]
-        return self.values[right - 1] + rise * (index - start) / (end - start)
-
-    @cached_property
-    def corners(self) -> tuple[int, ...]:
-        """The indices between which the points are linear, so every extreme is among them."""
-        return tuple(sorted({side(k) for k in self.knots for side in (math.floor, math.ceil)}))
-
-    @cached_property
-    def corner_values(self) -> tuple[Fraction, ...]:
-        return tuple(map(self.at, self.corners))
-
-    @cached_property
-    def slopes(self) -> tuple[Fraction, ...]:
-        """From each corner to the next, for a step of one index."""
-        line = zip(pairwise(self.corners), pairwise(self.corner_values), strict=True)
-        return tuple((last - first) / (end - start) for (start, end), (first, last) in line)
-
-    def extreme(self, end: Callable[[Sequence[Fraction]], Fraction] = max) -> int:
-        """The lowest index with the most points, or with `min` the fewest."""
-        return self.corners[self.corner_values.index(end(self.corner_values))]
-
-    def floats(self, indices: ArrayLike) -> Floats:
-        return np.asarray(np.interp(np.asarray(indices, dtype=float), *self._line))
-
-    @cached_property
-    def _line(self) -> tuple[Floats, Floats]:
-        return np.array(self.corners, dtype=float), np.array(self.corner_values, dtype=float)
-
-
-@dataclass(frozen=True)
-class Interaction:
-    """`points`, times the values of the numeric issues at the places `per`, where `when` holds."""
-
-    points: Fraction
-    when: Clause = ()
-    per: tuple[int, ...] = ()
-
-    @cached_property
-    def scope(self) -> frozenset[int]:
-        """The places of the issues that it depends on."""
-        return frozenset((*self.per, *(each.issue for each in self.when)))
-
-    def reach(self, issues: Sequence[Issue]) -> Fraction:
-        """How far from 0 it can be."""
-        sizes = (max(abs(issue.low), abs(issue.high)) for _, issue in self.factors(issues))
-        return abs(self.points) * math.prod(sizes)
-
-    def factors(self, issues: Sequence[Issue]) -> list[tuple[int, Numeric]]:
-        """The issues of `per`, each with its place."""
-        return [(i, issue) for i in self.per if isinstance(issue := issues[i], Numeric)]
-
-    def describe(self, issues: Sequence[Issue]) -> str:
-        """Such as "-0.5 times Price times Volume, if Payment is '90 days'"."""
-        amount = " times ".join([show(self.points), *(issues[place].name for place in self.per)])
-        when = f"if {describe_clause(self.when, issues)}" if self.when else "in any deal"
-        return f"{amount}, {when}"
-
-    def at(self, issues: Sequence[Issue], indices: Sequence[int]) -> Fraction | int:
-        if not meets(self.when, indices):
-            return 0
-        values = (issue.value(indices[i]) for i, issue in self.factors(issues))
-        return math.prod(values, start=self.points)
-
-
-@dataclass(frozen=True)
-class Sheet(Memo):
-    """A score is `base` plus the points on each issue plus the `interactions`, up to the `cap`.
-
-    A surplus is that minus `threshold`.
-    """
-
-    space: DealSpace
-    points: tuple[Points, ...]
-    threshold: Fraction
-    base: Fraction = Fraction(0)
-    interactions: tuple[Interaction, ...] = ()
-    cap: Fraction | None = None
-    _surpluses: dict[Deal, float] = field(
-        default_factory=dict, init=False, repr=False, compare=False
-    )
-
-    def __hash__(self) -> int:
-        """Sheets are keys of many caches, and fractions are slow to hash."""
-        return self.derive(Sheet._hash)
-
-    def _hash(self) -> int:
-        return hash(tuple(getattr(self, each.name) for each in fields(self) if each.compare))
-
-    @cached_property
-    def is_additive(self) -> bool:
-        """Whether each issue can be settled without a look at the others."""
-        return not (self.interactions or self.space.forbidden) and self.cap is None
-
-    def score(self, deal: Deal) -> Fraction:
-        return self.total(deal) if self.cap is None else min(self.total(deal), self.cap)
-
-    def total(self, deal: Deal) -> Fraction:
-        """The score before the cap."""
-        indices = self.space.indices(deal)
-        total = sum(map(Points.at, self.points, indices), self.base)
-        for each in self.interactions:
-            if points := each.at(self.space.issues, indices):
-                total += points
-        return total
-
-    def exact_surplus(self, deal: Deal) -> Fraction:
-        return self.score(deal) - self.threshold
-
-    def surplus(self, deal: Deal) -> float:
-        """The nearest float to the exact surplus, so its sign can be trusted."""
-        known = self._surpluses
-        surplus = known.get(deal)
-        if surplus is None:
-            if len(known) >= _REMEMBERED_DEALS:
-                known.clear()
-            surplus = known[deal] = float(self.exact_surplus(deal))
-        return surplus
-
-    def clears(self, deal: Deal) -> bool:
-        return self.surplus(deal) >= 0
+class Sheet(UtilityFunction):
+    """A utility function, with what can only be found by looking over many deals."""
 
     def surpluses(self, rows: NDArray[np.integer]) -> Floats:
-        """In floats, of deals that are given as a row of indices each."""
+        """The surpluses of many deals, each given as a row of indices."""
         return self._tables.surpluses(dict(enumerate(rows.T)))[:, 0]
 
     @cached_property
@@ -171,27 +32,20 @@ class Sheet(Memo):
         return Tables([self])
 
     @cached_property
-    def constant(self) -> Fraction:
-        """The part of the surplus that no issue moves."""
-        fixed = (each.points for each in self.interactions if not each.scope)
-        return sum(fixed, self.base - self.threshold)
-
-    @cached_property
-    def offset(self) -> float:
-        return float(self.constant)
-
-    @cached_property
     def best_deal(self) -> Deal:
         """A legal deal with the greatest score."""
         if self.is_additive:
             return self.space.number(each.extreme() for each in self.points)
-        return extremes.best_deal(self)
+        chosen: Choice = {}
+        for group in groups([self]):
+            chosen |= self._best_on(group) or self.space.refuse_as_empty()
+        return self.space.number(chosen[issue] for issue in range(len(chosen)))
 
     @cached_property
     def worst_deal(self) -> Deal:
-        if self.is_additive:
-            return self.space.number(each.extreme(min) for each in self.points)
-        return extremes.worst_deal(self)
+        points = tuple(replace(each, values=tuple(-v for v in each.values)) for each in self.points)
+        interactions = tuple(replace(each, points=-each.points) for each in self.interactions)
+        return replace(self, points=points, interactions=interactions).best_deal
 
     @cached_property
     def best(self) -> float:
@@ -199,62 +53,43 @@ class Sheet(Memo):
         return self.surplus(self.best_deal)
 
     @cached_property
-    def scale(self) -> float:
-        """What a surplus is divided by, to compare it with others'."""
-        return self.best if self.best > 0 else 1.0
-
-    @cached_property
     def worst(self) -> float:
         return self.surplus(self.worst_deal)
 
     @cached_property
-    def reach(self) -> Fraction:
-        """No sum of its points, on the way to a surplus, is further from 0."""
-        sizes = (each.reach(self.space.issues) for each in self.interactions)
-        most = sum(max(map(abs, each.values)) for each in self.points)
-        return sum(sizes, most + abs(self.base - self.threshold))
+    def scale(self) -> float:
+        """What a surplus is divided by, to compare it with other parties'."""
+        return self.best if self.best > 0 else 1.0
 
-    @cached_property
-    def ordinary_reach(self) -> float:
-        """The total of its steps in points, up to one that dwarfs all the smaller ones together."""
-        steps = [abs(self.offset), *(float(i.reach(self.space.issues)) for i in self.interactions)]
-        for each in self.points:
-            values = sorted(map(float, each.values))
-            steps += [high - low for low, high in pairwise(values)]
-        total = 0.0
-        for step in sorted(steps):
-            if total and step > _DWARFING * max(total, 1):
-                break
-            total += step
-        return max(total, 1)
+    def _best_on(self, group: tuple[int, ...]) -> Choice | None:
+        """The legal values of some interdependent issues that bring the most points."""
+        tables = self._tables
+        values = {i: undominated_values(tables, i, self._candidates(i)) for i in group}
+        count = math.prod(map(len, values.values()))
+        if count > _QUICKLY_LISTED:
+            try:
+                return ClauseProgram(tables, values).best()
+            except TooLarge as error:
+                if count > _MAX_LISTED:
+                    raise self.space.too_interdependent(group, str(error)) from None
+        return _best_by_listing(tables, values)
 
-    @cached_property
-    def is_lopsided(self) -> bool:
-        """Whether some figure dwarfs the rest, as a deal-breaker of -1e12 points does."""
-        return self.reach > _DWARFING and self.reach > _DWARFING * self.ordinary_reach
+    def _candidates(self, issue: int) -> Indices:
+        """The values at which the score can peak. If the issue is squared, that is all of them."""
+        if all(each.per.count(issue) < 2 for each in self.interactions):
+            return turning_points(self, issue)
+        if self.space.shape[issue] > _MAX_LISTED:
+            reason = "a search cannot multiply a value by itself"
+            raise self.space.too_interdependent((issue,), reason)
+        return np.arange(self.space.shape[issue])
 
-    @cached_property
-    def tolerance(self) -> float:
-        """Sums of floats this close are equal. It follows the sheet, so units do not matter.
 
-        A figure that dwarfs the rest is left out, or it would blur them all.
-        """
-        if not self.is_lopsided:
-            return 1e-12 * (float(self.reach) or 1.0)
-        top = float(sum((max(each.values) for each in self.points), self.constant))
-        return 1e-12 * min(max(top, self.ordinary_reach), _DWARFING * self.ordinary_reach)
-
-    @cached_property
-    def denominator(self) -> int:
-        """Times this, all its points are whole."""
-        issues = self.space.issues
-        numbers = [self.constant, (self.cap or 0) - self.threshold * (self.cap is not None)]
-        numbers += [v for each in self.points for v in (*each.corner_values, *each.slopes)]
-        for each in self.interactions:
-            numbers.append(each.points / math.prod(i.denominator for _, i in each.factors(issues)))
-        return math.lcm(*(number.denominator for number in numbers))
-
-    @cached_property
-    def sums_exactly(self) -> bool:
-        """Whether floats add its points with no rounding at all."""
-        return self.denominator == 1 and self.reach < 2**50
+def _best_by_listing(tables: Tables, values: Mapping[int, Indices]) -> Choice | None:
+    most, chosen = -math.inf, None
+    for columns in grid(values):
+        x, legal = tables.part(columns)[:, 0], np.flatnonzero(tables.space.legal(columns))
+        if len(legal) and x[row := legal[x[legal].argmax()]] > most:
+            shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
+            most = x[row]
+            chosen = {i: int(np.broadcast_to(c, shape).flat[row]) for i, c in columns.items()}
+    return chosen

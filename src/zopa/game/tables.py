@@ -1,32 +1,29 @@
 """The surpluses of many deals at once: a row for each deal, and a column for each sheet."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zopa.game.conditions import Columns, Indices
+from zopa.game.scoring import Floats, Interaction, Points, UtilityFunction
 
-if TYPE_CHECKING:
-    from zopa.game.sheet import Floats, Interaction, Points, Sheet
-
-Table = NDArray[Any]
+Matrix = NDArray[Any]
 
 _BLOCK = 200_000
 
 
 class Tables:
-    """It adds floats; but beside a deal-breaker a float would lose the small points.
+    """Scores many deals at once, usually in floats.
 
-    So if any sheet is lopsided it adds whole numbers, `units` of them to a point.
+    Beside a deal-breaker of -1e12 points, a float would lose the small ones. So if any sheet has
+    one, the sums are made in whole numbers, with `units` of them to a point.
     """
 
-    def __init__(self, sheets: Sequence[Sheet], floats: bool = False) -> None:
+    def __init__(self, sheets: Sequence[UtilityFunction], floats: bool = False) -> None:
         self.sheets, self.space = sheets, sheets[0].space
         self.is_whole = not floats and any(sheet.is_lopsided for sheet in sheets)
         self.units = [sheet.denominator if self.is_whole else 1 for sheet in sheets]
@@ -36,21 +33,21 @@ class Tables:
         self.tolerance = self.row([Fraction(sheet.tolerance) for sheet in sheets])[0]
         self.offsets = self.row([sheet.constant for sheet in sheets])
 
-    def row(self, numbers: Sequence[Fraction]) -> Table:
+    def row(self, numbers: Sequence[Fraction]) -> Matrix:
         """A number of points for each sheet."""
         return np.array([list(map(self._number, numbers, self.units))], dtype=self._type)
 
     def surpluses(self, columns: Columns) -> Floats:
-        """Of whole deals."""
+        """The surpluses of deals that settle every issue."""
         return self.floats(self.capped(self.part(columns, from_offsets=True)))
 
-    def part(self, columns: Columns, from_offsets: bool = False) -> Table:
+    def part(self, columns: Columns, from_offsets: bool = False) -> Matrix:
         """What these issues add, by their points and by the interactions among them."""
         shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
         table = np.empty((len(self.sheets), *shape), dtype=self._type)
         for seat, total in enumerate(table):
             # Terms are summed while their arrays are small, and only then spread over the grid.
-            sums: dict[tuple[int, ...], Table] = {}
+            sums: dict[tuple[int, ...], Matrix] = {}
             for term in self._terms(seat, columns):
                 sums[term.shape] = sums[term.shape] + term if term.shape in sums else term
             total[...] = self.offsets[0, seat] if from_offsets else 0
@@ -58,15 +55,15 @@ class Tables:
                 total += term
         return table.reshape(len(table), -1).T
 
-    def capped(self, x: Table) -> Table:
-        """Changes a table of whole deals in place."""
+    def capped(self, x: Matrix) -> Matrix:
+        """Applies each sheet's cap to the surpluses of whole deals, in place."""
         for column, sheet, unit in zip(x.T, self.sheets, self.units, strict=True):
             if sheet.cap is not None:
                 most = min(max(sheet.cap - sheet.threshold, -sheet.reach), sheet.reach)
                 np.minimum(column, self._number(most, unit), out=column)
         return x
 
-    def floats(self, x: Table) -> Floats:
+    def floats(self, x: Matrix) -> Floats:
         if not self.is_whole:
             return x
         return np.column_stack([c / unit for c, unit in zip(x.T, self.units, strict=True)]).astype(
@@ -76,7 +73,7 @@ class Tables:
     def _number(self, points: Fraction, unit: int) -> float:
         return int(points * unit) if self.is_whole else float(points)
 
-    def _terms(self, seat: int, columns: Columns) -> Iterator[Table]:
+    def _terms(self, seat: int, columns: Columns) -> Iterator[Matrix]:
         sheet, unit = self.sheets[seat], self.units[seat]
         for issue, column in columns.items():
             yield self._points(sheet.points[issue], column, unit)
@@ -84,7 +81,7 @@ class Tables:
             if each.scope and each.scope <= columns.keys():
                 yield self._interaction(each, columns, unit)
 
-    def _points(self, points: Points, indices: Indices, unit: int) -> Table:
+    def _points(self, points: Points, indices: Indices, unit: int) -> Matrix:
         if not self.is_whole:
             return points.floats(indices)
         corners = np.array(points.corners)
@@ -95,7 +92,7 @@ class Tables:
         left = corners.searchsorted(indices, side="right") - 1
         return np.asarray(values[left] + slopes[left] * (indices - corners[left]))
 
-    def _interaction(self, interaction: Interaction, columns: Columns, unit: int) -> Table:
+    def _interaction(self, interaction: Interaction, columns: Columns, unit: int) -> Matrix:
         points, factors = interaction.points, []
         for place, issue in interaction.factors(self.space.issues):
             # Values are made whole first, or a range through 0 would lose digits.

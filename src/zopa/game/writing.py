@@ -8,7 +8,7 @@ from zopa.document import plain, show
 from zopa.game.conditions import Clause, Condition
 from zopa.game.game import Game, Party, Rules
 from zopa.game.issues import Issue, Listed
-from zopa.game.sheet import Interaction, Points
+from zopa.game.scoring import Interaction, Points
 
 
 def game_document(game: Game) -> dict[str, object]:

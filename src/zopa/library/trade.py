@@ -25,7 +25,7 @@ _ITEMS = ("Tents", "Stoves", "Lamps", "Ropes", "Maps", "Radios")
 _Scores = Mapping[str, Mapping[int, int] | Mapping[str, int]]
 
 
-class _Party(TypedDict):
+class _PartyDocument(TypedDict):
     name: str
     threshold: int
     scores: _Scores
@@ -128,7 +128,7 @@ def _zone_as_promised(game: Game, category: str) -> bool:
     return solved.nash is not None and bool((solved.surpluses(solved.nash) > 0).all())
 
 
-def _party(name: str, threshold: int, scores: _Scores) -> _Party:
+def _party(name: str, threshold: int, scores: _Scores) -> _PartyDocument:
     return {"name": name, "threshold": threshold, "scores": scores}
 
 

@@ -16,10 +16,9 @@ from zopa.errors import TooLarge
 from zopa.game import Floats, Game
 from zopa.progress import Progress, report
 from zopa.theory.deal_breakers import softened
-from zopa.theory.faces import Faces
 from zopa.theory.frontier import Builder, Frontier
-from zopa.theory.landmarks import landmarks
-from zopa.theory.nearest import Nearest
+from zopa.theory.frontier_distance import Faces, FrontierDistance
+from zopa.theory.grid_optima import grid_optima
 from zopa.theory.surpluses import FEW_VALUES, corners, issue_points, scales, surpluses_of
 
 _MESH_WORK = 600_000
@@ -35,7 +34,7 @@ class Mesh:
             for issue, size in enumerate(game.space.shape)
         ]
         self._samples, self._sampled = self._finest(work, progress)
-        builder, found = Builder(game, math.inf, floats=True), landmarks(game, progress)
+        builder, found = Builder(game, math.inf, floats=True), grid_optima(game, progress)
         self.frontier = builder.merge([self._sampled, builder.of_deals(found or {0})])
         if game is not true:
             x = surpluses_of(true.sheets, self.frontier.deals.tolist())
@@ -46,10 +45,10 @@ class Mesh:
         return self._nearest.distance(x / self._scale, of_a_deal)
 
     @cached_property
-    def _nearest(self) -> Nearest:
+    def _nearest(self) -> FrontierDistance:
         longest = max(self._path(issue)[-1] for issue in range(len(self._corners)))
         faces = Faces(self._game, self._corners, self._sampled.deals)
-        return Nearest(faces, longest / self._samples)
+        return FrontierDistance(faces, longest / self._samples)
 
     def _path(self, issue: int) -> Floats:
         """How far the scaled surpluses have travelled at each of the issue's corners."""

@@ -9,7 +9,7 @@ import moocore
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.intp]
+RowNumbers = NDArray[np.intp]
 Ranks = NDArray[np.int32]
 
 _LEVELS = 256
@@ -44,7 +44,11 @@ class _Sieve:
             waiting, batch = waiting[self.standing[waiting]], batch * _GROWTH
 
     def _descend(
-        self, rivals: Rows, points: Rows, needed: NDArray[np.int16], floor: NDArray[np.uint8]
+        self,
+        rivals: RowNumbers,
+        points: RowNumbers,
+        needed: NDArray[np.int16],
+        floor: NDArray[np.uint8],
     ) -> None:
         """No rival is below `floor`, so one that beats a point has at least the sum `needed`."""
         if len(rivals) <= _LEAF or not len(points):
@@ -64,10 +68,10 @@ class _Sieve:
         rows = np.flatnonzero((own <= column[low[-1]]) & (needed <= self._sums[low].max()))
         self._descend(low, points.take(rows), needed.take(rows), floor)
 
-    def _sample(self, rows: Rows) -> NDArray[np.uint8]:
+    def _sample(self, rows: RowNumbers) -> NDArray[np.uint8]:
         return np.asarray(self._levels[rows[:: len(rows) // 256 + 1]])
 
-    def _compare(self, rivals: Rows, points: Rows) -> None:
+    def _compare(self, rivals: RowNumbers, points: RowNumbers) -> None:
         """A rival that beats a point rises at least as far above any given levels. Few rise far
         above those that are `high` for the leaf, so most points need meet only its first words.
         """
@@ -88,7 +92,11 @@ class _Sieve:
             most = least
 
     def _meet(
-        self, rivals: Rows, tables: NDArray[np.uint64], points: Rows, own: NDArray[np.uint8]
+        self,
+        rivals: RowNumbers,
+        tables: NDArray[np.uint64],
+        points: RowNumbers,
+        own: NDArray[np.uint8],
     ) -> None:
         found, chunk = [], _CHUNK // tables.shape[2]
         for start in range(0, len(points), chunk):

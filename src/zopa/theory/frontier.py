@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from zopa.errors import TooLarge
 from zopa.game import Deal, Game
 from zopa.game.conditions import Indices
-from zopa.game.tables import Table, Tables, grid
+from zopa.game.tables import Matrix, Tables, grid
 from zopa.progress import Progress, report
 from zopa.theory.dominance import Ranks, undominated
 from zopa.theory.surpluses import every_sum, surpluses_of
@@ -34,7 +34,7 @@ class Frontier:
     """
 
     deals: NDArray[Any]
-    x: Table
+    x: Matrix
     ties: NDArray[Any]
     is_counted: bool = True
 
@@ -60,7 +60,7 @@ class Builder:
     def start(self) -> Frontier:
         return self.rows([0], self.tables.offsets)
 
-    def rows(self, deals: Sequence[Deal] | NDArray[Any], x: Table) -> Frontier:
+    def rows(self, deals: Sequence[Deal] | NDArray[Any], x: Matrix) -> Frontier:
         """A partial deal's number is that of the deal with index 0 on every other issue."""
         return Frontier(np.array(deals, self._whole), x, np.ones(len(x), self._whole))
 
@@ -115,9 +115,9 @@ class Builder:
         return frontier
 
     def foresee(self, size: float, compared: int, options: Iterable[int]) -> None:
-        """Gives up now if issues with so many options would exhaust the work in the end.
+        """Gives up early if the issues still to come, with so many options, would be too much work.
 
-        The estimate is low: the share that survives each is the square of the latest share.
+        The estimate errs low: it takes the square of the latest survival rate for every issue.
         """
         work, surviving = 0.0, (size / compared) ** 2 * (size > _TELLING)
         for count in options:
@@ -126,7 +126,7 @@ class Builder:
         self._afford(work)
 
     def finish(self, frontier: Frontier) -> Frontier:
-        """In points, and capped. A cap can bring deals that were dropped level with those kept."""
+        """Converts to points and applies caps, after which dropped deals may tie with kept ones."""
         if any(sheet.cap is not None for sheet in self._game.sheets):
             tops = self.tables.capped(frontier.x.max(axis=0, keepdims=True))
             if (tops < frontier.x.max(axis=0)).any():
@@ -194,7 +194,7 @@ def _mostly_distinct(ranks: Ranks, ties: NDArray[Any]) -> tuple[NDArray[np.intp]
     return np.flatnonzero(kept), ties[kept]
 
 
-def _distinct(ranks: Table, ties: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
+def _distinct(ranks: Matrix, ties: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
     """The first row at each point, in order, and the ties there."""
     rows = np.ascontiguousarray(ranks + 0)  # adding makes -0.0 and 0.0 the same bytes
     whole_rows = rows.view(np.dtype((np.void, rows.strides[0]))).ravel()
@@ -205,7 +205,7 @@ def _distinct(ranks: Table, ties: NDArray[Any]) -> tuple[NDArray[np.intp], NDArr
     return order[starts][leaders], np.add.reduceat(ties[order], starts)[leaders]
 
 
-def _ranks(x: Table, tolerance: Table, whole: bool = False) -> Ranks:
+def _ranks(x: Matrix, tolerance: Matrix, whole: bool = False) -> Ranks:
     """Each column's values as ranks, so that sums which differ only by rounding are equal."""
     if whole and np.ptp(x) < 2**16:
         ranks = np.empty(x.shape, dtype=np.int32)

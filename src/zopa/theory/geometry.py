@@ -1,31 +1,26 @@
 """A game's frontier, zone of agreement and reference points."""
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from zopa.errors import TooLarge
 from zopa.game import Deal, Floats, Game, Listed, Numeric
-from zopa.progress import Progress
-from zopa.theory.contenders import contenders
-from zopa.theory.entangled import entangled_frontier, most_valued
-from zopa.theory.frontier import Frontier, additive_frontier
-from zopa.theory.optima import best_rows, leximin_row, nash_deal, nash_key
+from zopa.progress import Progress, report
+from zopa.theory.continuous import Mesh
+from zopa.theory.frontier import Builder, Frontier, additive_frontier
+from zopa.theory.interdependent import interdependent_frontier, most_valued
+from zopa.theory.optima import Optima, nash_deal, nash_key
 from zopa.theory.surpluses import (
     FEW_VALUES,
     MAX_LISTED,
     acceptable,
     blocks,
     closable,
-    scales,
-    tolerances,
 )
-
-if TYPE_CHECKING:
-    from zopa.theory.continuous import Mesh
 
 _FINE_ISSUE = 1_001
 _WORK_BEFORE_CONTINUOUS = 500_000
@@ -38,78 +33,35 @@ def geometry(game: Game, progress: Progress | None = None) -> "Geometry":
 
 
 def outline(game: Game, progress: Progress | None = None) -> "Geometry":
-    """For the zone and the reference points alone. Of a vast frontier it holds only a part."""
+    """The zone and the reference points. If the frontier is vast, only part of it is kept."""
     if not (_is_modest_crowd(game) and _CROWD_WORK // 2 < game.space.size <= most_valued(game)):
         return geometry(game, progress)
-    build = additive_frontier if game.is_additive else entangled_frontier
+    build = additive_frontier if game.is_additive else interdependent_frontier
     try:
         frontier = build(game, _CROWD_WORK, progress)
     except TooLarge:
-        frontier = contenders(game, progress)
+        frontier = _contenders(game, progress)
     return Geometry(game, progress, frontier)
 
 
-class Geometry:
-    """Reference points are None where no deal is acceptable."""
+class Geometry(Optima):
+    """A game's frontier, and the optima on it."""
 
     def __init__(
         self, game: Game, progress: Progress | None = None, frontier: Frontier | None = None
     ) -> None:
-        self._game = game
-        self._tolerance = tolerances(game.sheets)
         try:
             self.frontier, self._mesh = (frontier, None) if frontier else _frontier(game, progress)
-            self.scale = scales(game.sheets)
+            super().__init__(game, self.frontier.deals, self.frontier.x)
         except TooLarge as error:
             raise TooLarge(f"{game.name}: {error}") from None
         self.is_exact = self._mesh is None
-        self._inside = acceptable(game, self.frontier.x)
-        self._deals, self._x = self.frontier.deals[self._inside], self.frontier.x[self._inside]
-        self._closable = self.frontier.x[closable(game, self.frontier.x)]
-        self.has_zone = len(self._closable) > 0
 
     def surpluses(self, deal: Deal) -> Floats:
         return np.array([sheet.surplus(deal) for sheet in self._game.sheets])
 
     def normalized(self, x: Floats) -> Floats:
         return np.maximum(x, 0) / self.scale
-
-    @cached_property
-    def ideal(self) -> list[float] | None:
-        """Each party's best surplus over acceptable deals."""
-        if not len(self._deals):
-            return None
-        pairs = zip(self._game.sheets, self._deals[self._x.argmax(axis=0)], strict=True)
-        return [sheet.surplus(int(deal)) for sheet, deal in pairs]
-
-    @cached_property
-    def ceiling(self) -> float | None:
-        """The denominator of efficiency: the best sum of scaled surpluses among closable deals."""
-        best = float((self._closable / self.scale).sum(axis=1).max(initial=0))
-        return best if best > (self._tolerance / self.scale).sum() else None
-
-    @cached_property
-    def nash(self) -> Deal | None:
-        return nash_deal(self._game.sheets, self._deals, self._x) if self.ideal else None
-
-    @cached_property
-    def kalai_smorodinsky(self) -> Deal | None:
-        return (
-            self._leximin(np.array([best if best > 0 else 1.0 for best in self.ideal]))
-            if self.ideal
-            else None
-        )
-
-    @cached_property
-    def egalitarian(self) -> Deal | None:
-        return self._leximin(np.ones_like(self.scale)) if self.ideal else None
-
-    @cached_property
-    def utilitarian(self) -> Deal | None:
-        return self._greatest()
-
-    def best_for(self, seat: int) -> Deal | None:
-        return self._greatest(seat)
 
     @cached_property
     def max_nash_welfare(self) -> Deal | None:
@@ -171,22 +123,29 @@ class Geometry:
     def _frontier_z(self) -> Floats:
         return self.normalized(self.frontier.x)
 
-    @cached_property
-    def _sums(self) -> Floats:
-        return np.asarray(self._x.sum(axis=1))
-
     @property
     def _listable(self) -> bool:
         return self._game.space.size <= MAX_LISTED
 
-    def _leximin(self, divisors: Floats) -> Deal:
-        return int(self._deals[leximin_row(self._x / divisors, self._tolerance / divisors)])
 
-    def _greatest(self, *seats: int) -> Deal | None:
-        """The acceptable deal that is best for these seats in turn, and then in the sum."""
-        keys = [(self._x[:, seat], self._tolerance[seat]) for seat in seats]
-        keys.append((self._sums, self._tolerance.max()))
-        return int(self._deals[best_rows(keys)[0]]) if self.ideal else None
+def _contenders(game: Game, progress: Progress | None) -> Frontier:
+    """The few frontier deals among which every reference point lies, found by listing all deals.
+
+    With many parties, that is far quicker than finding the whole frontier.
+    """
+    found: set[Deal] = set()
+    ideal = np.zeros(len(game.parties))
+    for deals, x in blocks(game.sheets):
+        block = Optima(game, deals, x)
+        found |= block.contenders()
+        ideal = np.maximum(ideal, block.ideal or 0)
+        report(progress, "listing deals", int(deals[-1]) + 1, game.space.size)
+    for deals, x in blocks(game.sheets):  # Kalai and Smorodinsky's point needs the ideals first
+        if (block := Optima(game, deals, x)).ideal:
+            found.add(block.leximin(ideal.tolist()))
+    builder = Builder(game, MAX_LISTED, floats=True)
+    rows = builder.of_deals(found or game.space.refuse_as_empty())
+    return replace(builder.merge([rows]), is_counted=False)
 
 
 def max_work(game: Game) -> int:
@@ -204,16 +163,14 @@ def _has_range(game: Game, longer_than: int = FEW_VALUES) -> bool:
     return any(isinstance(each, Numeric) and each.size > longer_than for each in game.space.issues)
 
 
-def _frontier(game: Game, progress: Progress | None) -> tuple[Frontier, "Mesh | None"]:
+def _frontier(game: Game, progress: Progress | None) -> tuple[Frontier, Mesh | None]:
     if not game.is_additive:
-        return entangled_frontier(game, max_work(game), progress), None
+        return interdependent_frontier(game, max_work(game), progress), None
     work = _WORK_BEFORE_CONTINUOUS if _has_range(game, _FINE_ISSUE) else max_work(game)
     try:
         return additive_frontier(game, work, progress), None
     except TooLarge:
         if not _has_range(game):
             raise
-    from zopa.theory.continuous import Mesh  # its solver takes half a second to import
-
     mesh = Mesh(game, max_work(game), progress)
     return mesh.frontier, mesh

@@ -1,17 +1,98 @@
-"""Choosing the best row of a table of surpluses. Of equals, the first row wins."""
+"""The best of some deals by each criterion. Among equals, the first one wins."""
 
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zopa.game import Deal, Floats, Sheet
-from zopa.theory.surpluses import tolerances
+from zopa.game import Deal, Floats, Game, Sheet
+from zopa.theory.surpluses import acceptable, closable, scales, tolerances
 
 _ROUNDING = 1e-15
+
+
+class Optima:
+    """The reference points among some deals, whose surpluses are `x`.
+
+    Each is None if none of the deals is acceptable.
+    """
+
+    def __init__(self, game: Game, deals: NDArray[Any], x: Floats) -> None:
+        self._game, self._all = game, (deals, x)
+        self._tolerance, self.scale = tolerances(game.sheets), scales(game.sheets)
+        self._inside = acceptable(game, x)
+        # Each party's column stays in one piece, for speed.
+        self._deals, self._x = deals[self._inside], x.T.compress(self._inside, axis=1).T
+
+    def contenders(self) -> set[Deal]:
+        """The deals that win by some criterion, but for those that depend on the ideals."""
+        deals, _ = self._all
+        found = [self.nash, self.egalitarian, self.utilitarian, deals[self._efficiency.argmax()]]
+        found += map(self.best_for, range(len(self.scale)))
+        if self.ideal:
+            found.append(self._deals[(self._x / self.scale).min(axis=1).argmax()])
+        return {int(deal) for deal in found if deal is not None}
+
+    @cached_property
+    def has_zone(self) -> bool:
+        return bool(self._efficiency.max() > -np.inf)
+
+    @cached_property
+    def _efficiency(self) -> Floats:
+        _, x = self._all
+        return np.where(closable(self._game, x), (x / self.scale).sum(axis=1), -np.inf)
+
+    @cached_property
+    def ideal(self) -> list[float] | None:
+        """Each party's best surplus over acceptable deals."""
+        if not len(self._deals):
+            return None
+        pairs = zip(self._game.sheets, self._deals[self._x.argmax(axis=0)], strict=True)
+        return [sheet.surplus(int(deal)) for sheet, deal in pairs]
+
+    @cached_property
+    def ceiling(self) -> float | None:
+        """The denominator of efficiency: the best sum of scaled surpluses among closable deals."""
+        best = float(self._efficiency.max())
+        return best if best > (self._tolerance / self.scale).sum() else None
+
+    @cached_property
+    def nash(self) -> Deal | None:
+        return nash_deal(self._game.sheets, self._deals, self._x) if self.ideal else None
+
+    @cached_property
+    def kalai_smorodinsky(self) -> Deal | None:
+        return self.leximin(self.ideal) if self.ideal else None
+
+    @cached_property
+    def egalitarian(self) -> Deal | None:
+        return self.leximin([1.0] * len(self.scale)) if self.ideal else None
+
+    @cached_property
+    def utilitarian(self) -> Deal | None:
+        return self._greatest()
+
+    def best_for(self, seat: int) -> Deal | None:
+        return self._greatest(seat)
+
+    def leximin(self, units: Sequence[float]) -> Deal:
+        """The acceptable deal that is best for the worst off, with surpluses in these units."""
+        divisors = np.array([unit if unit > 0 else 1.0 for unit in units])
+        return int(self._deals[leximin_row(self._x / divisors, self._tolerance / divisors)])
+
+    @cached_property
+    def _sums(self) -> Floats:
+        return np.asarray(self._x.sum(axis=1))
+
+    def _greatest(self, *seats: int) -> Deal | None:
+        """The acceptable deal that is best for these seats in turn, and then in the sum."""
+        keys = [(self._x[:, seat], self._tolerance[seat]) for seat in seats]
+        keys.append((self._sums, self._tolerance.max()))
+        return int(self._deals[best_rows(keys)[0]]) if self.ideal else None
 
 
 def best_rows(keys: Iterable[tuple[Floats, float]]) -> NDArray[np.intp]:

@@ -1,5 +1,11 @@
-"""The flat pieces of a continuous frontier. Points are in surplus over scale, not clipped at 0."""
+"""The distance from an outcome to a continuous frontier.
 
+The search closes in from the nearest deals of a mesh, along the frontier's flat faces. One face can
+pass under another, and a steep one has wide gaps between its deals. So it visits only legal deals,
+and keeps only those that no face is found to dominate. Points are surpluses divided by the scale.
+"""
+
+import math
 from itertools import combinations, product
 from typing import Any
 
@@ -7,9 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zopa.game import Floats, Game
+from zopa.theory.dominance import RowNumbers
 from zopa.theory.surpluses import issue_points, offsets, scales, tolerances
 
-Rows = NDArray[np.intp]
+_KEPT = 3
+_PATTERN = 100  # about how many deals are tried around each one kept
+_ZOOM = 30  # the last stride is at least this many times finer than the mesh
+_BATCH = 24
 
 
 class Faces:
@@ -40,7 +50,7 @@ class Faces:
         tops = self._origins + np.maximum(rises, 0).sum(axis=1)
         self._tops = np.asfortranarray(tops[self._probed])  # compared a column at a time
 
-    def points(self, faces: Rows, steps: Floats) -> Floats:
+    def points(self, faces: RowNumbers, steps: Floats) -> Floats:
         return np.asarray(self._origins[faces] + np.einsum("fk,fkn->fn", steps, self.slopes[faces]))
 
     def dominate(self, points: Floats) -> NDArray[np.bool_]:
@@ -58,7 +68,7 @@ class Faces:
             dominated[rows[self._beat(legal, points[rows])]] = True
         return dominated
 
-    def _above(self, points: Floats) -> tuple[Rows, Rows, Floats]:
+    def _above(self, points: Floats) -> tuple[RowNumbers, RowNumbers, Floats]:
         """Rows of `points`, each with a face and steps that dominate it, on the grid or not."""
         rows, probes = self._under(points, self._tops)
         faces = self._probed[probes]
@@ -67,8 +77,8 @@ class Faces:
         above = self._beat(self.points(faces, steps), points[rows])
         return rows[above], faces[above], steps[above]
 
-    def _under(self, points: Floats, tops: Floats) -> tuple[Rows, Rows]:
-        """The pairs of rows in which the point passes the top for no party."""
+    def _under(self, points: Floats, tops: Floats) -> tuple[RowNumbers, RowNumbers]:
+        """The pairs of a point and a top in which no party gets more at the point."""
         floors = points - self._tolerance
         near = np.flatnonzero((tops >= floors.min(axis=0)).all(axis=1))
         clears = [top[near] >= floor[:, None] for top, floor in zip(tops.T, floors.T, strict=True)]
@@ -94,7 +104,7 @@ def _points_by_issue(game: Game, indices: NDArray[np.int64]) -> Floats:
     return np.stack([issue_points(game.sheets, *each) for each in enumerate(indices.T)], axis=1)
 
 
-def _probes(slopes: Floats, lengths: NDArray[np.int64]) -> tuple[Rows, Floats]:
+def _probes(slopes: Floats, lengths: NDArray[np.int64]) -> tuple[RowNumbers, Floats]:
     """Faces, each with a matrix from a point to the steps at which some parties gain equally.
 
     Raising the least gain over a point is a linear program. Inside a face with k free issues, its
@@ -114,3 +124,47 @@ def _probes(slopes: Floats, lengths: NDArray[np.int64]) -> tuple[Rows, Floats]:
             faces.append(rows[level])
             aims.append(aim[level])
     return np.concatenate(faces), np.concatenate(aims)
+
+
+class FrontierDistance:
+    """`spacing` is the longest way from a deal of the mesh to the next, along one issue."""
+
+    def __init__(self, faces: Faces, spacing: float) -> None:
+        self._faces = faces
+        free = faces.steps.shape[1]
+        side = max(1, int(_PATTERN ** (1 / free) / 2))
+        self._pattern = np.array(list(product(range(-side, side + 1), repeat=free)))
+        shrink = max(2, side)
+        self._strides = spacing / shrink ** np.arange(1, math.log(_ZOOM, shrink) + 1)
+
+    def distance(self, point: Floats, of_a_deal: bool) -> float:
+        if of_a_deal and not self._faces.dominate(point[None])[0]:
+            return 0.0
+        faces, steps, points = self._faces.of_deal, self._faces.steps, self._faces.samples
+        for stride in self._strides:
+            kept = self._closest(points, point)
+            faces, steps = self._around(faces[kept], steps[kept], stride)
+            points = self._faces.points(faces, steps)
+        return float(_gaps(points[self._closest(points, point)], point)[0])
+
+    def _around(self, faces: RowNumbers, steps: Floats, stride: float) -> tuple[RowNumbers, Floats]:
+        """The given deals and a lattice about each on its face, without repeats."""
+        lengths, slopes = self._faces.lengths[faces], self._faces.slopes[faces]
+        strides = np.ceil(stride / np.linalg.norm(slopes, axis=2).clip(1e-30))
+        moved = (steps + self._pattern[:, None] * strides).clip(0, lengths)
+        rows = np.insert(moved, 0, faces, axis=2).reshape(-1, steps.shape[1] + 1)
+        rows = rows[np.lexsort(rows.T)]
+        rows = rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)]
+        return rows[:, 0].astype(np.intp), rows[:, 1:]
+
+    def _closest(self, points: Floats, target: Floats) -> RowNumbers:
+        """A few of the undominated points, nearest first."""
+        order = np.argsort(_gaps(points, target))
+        batches = (order[start : start + _BATCH] for start in range(0, len(order), _BATCH))
+        standing = (rows[~self._faces.dominate(points[rows])] for rows in batches)
+        return next(filter(len, standing), order)[:_KEPT]
+
+
+def _gaps(points: Floats, target: Floats) -> Floats:
+    differences = np.maximum(points, 0) - np.maximum(target, 0)
+    return np.asarray(np.sqrt(np.einsum("pn,pn->p", differences, differences)))

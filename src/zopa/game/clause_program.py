@@ -1,19 +1,16 @@
 """A group of issues as a 0-1 programme, for when its combinations are too many to list."""
 
 import math
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from zopa.errors import TooLarge
 from zopa.game.conditions import Clause, Indices
-from zopa.game.sheet import Floats
-from zopa.game.solver import chatter_to_stderr
+from zopa.game.integer_program import IntegerProgram
+from zopa.game.scoring import Floats
 from zopa.game.tables import Tables
 
 Choice = dict[int, int]
@@ -29,7 +26,6 @@ _ROOT = 50  # the branches that a programme is worth before it has any
 _FEW_ROWS = 150
 _SPAN = 1e4  # each sheet is scaled to range over this, far above the solver's tolerances
 _SLACK = 1e-4
-_OPTIMAL, _INFEASIBLE = 0, 2
 _UNFINISHED = "a search did not end within its limit of work"
 
 # These programmes are small and take few branches, so that HiGHS would spend most of its time on
@@ -76,7 +72,12 @@ class ClauseProgram:
         meeting = [self._sum(masks)[:count] for masks in self._clauses]
         self._meeting = np.array(meeting).reshape(-1, count)
         self._conditions = np.array(list(map(len, self._clauses)))
-        self._rows = list(self._structure())
+        self._program = IntegerProgram()
+        for _ in self._weights.T:
+            self._program.variable(0, 1, whole=True)
+        for requirement in self._structure():
+            self._program.require(*requirement)
+        self._bests: dict[int, Choice | None] = {}
         self.work_left = _BRIEF_WORK
 
     def worth(self, choice: Choice) -> Floats:
@@ -84,10 +85,10 @@ class ClauseProgram:
         return np.asarray(self._weights[:, self._state(choice)].sum(axis=1))
 
     def better_than(self, choice: Choice, seat: int) -> list[Requirement]:
-        """Met by whatever is worth more to the seat, however little, and not by the choice itself.
+        """Constraints that rule out this choice, and allow all that are better for the seat.
 
-        Where points come in fine steps, a solver cannot tell more from as much. But more takes a
-        gain in some term, which it can.
+        A solver cannot tell a very small gain from none. So the second constraint asks for a gain
+        in at least one term, which it can tell.
         """
         weights, state = self._weights[seat], self._state(choice)
         gains = np.where(state, -1.0 * (weights < 0), 1.0 * (weights > 0))
@@ -100,38 +101,38 @@ class ClauseProgram:
     def at_least(self, worth: float, seat: int) -> Requirement:
         return self._weights[seat] * self._scale[seat], worth * self._scale[seat]
 
-    @chatter_to_stderr()
     def best(self, seat: int = 0, requirements: Sequence[Requirement] = ()) -> Choice | None:
         """The legal choice that is worth most to the seat, if any meets the requirements."""
-        branch = max(int(self._conditions.sum()), len(self._rows), _FEW_ROWS)
+        if requirements:
+            return self._solve(seat, requirements)
+        if seat not in self._bests:
+            self._bests[seat] = self._solve(seat, ())
+        return self._bests[seat]
+
+    def _solve(self, seat: int, requirements: Sequence[Requirement]) -> Choice | None:
+        program = self._program.copy()
+        branch = max(int(self._conditions.sum()), program.constraint_count, _FEW_ROWS)
         if (branches := self.work_left // branch - _ROOT) <= 0:
             raise TooLarge(_UNFINISHED)
-        rows, least = zip(*self._rows, *requirements, strict=True)
-        options: Any = {"mip_rel_gap": 0, "node_limit": branches, **_PLAIN_BRANCHING}
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Unrecognized options")  # scipy hands them on
-            result = milp(
-                -self._scale[seat] * self._weights[seat],
-                integrality=np.ones(len(rows[0]), dtype=int),
-                bounds=Bounds(0, 1),
-                constraints=LinearConstraint(np.array(rows), least),
-                options=options,
-            )
-        self.work_left -= branch * (_ROOT + (getattr(result, "mip_node_count", 0) or 0))
-        if result.status == _INFEASIBLE:
-            return None
-        if result.status != _OPTIMAL or result.x is None:
+        for requirement in requirements:
+            program.require(*requirement)
+        options = {"mip_rel_gap": 0, "node_limit": branches, **_PLAIN_BRANCHING}
+        solved = program.solve(self._scale[seat] * self._weights[seat], options)
+        self.work_left -= branch * (_ROOT + solved.branches)
+        if not solved.is_proven:
             raise TooLarge(_UNFINISHED)
-        taken = {issue: result.x[each].argmax() for issue, each in self._variables.items()}
+        if solved.values is None:
+            return None
+        taken = {issue: solved.values[each].argmax() for issue, each in self._variables.items()}
         found = {i: int(self._values[i][place]) for i, place in taken.items()}
         # Polishing may lead back to a tie that was ruled out, which would be found for ever.
         state = self._state(polished := self._polished(found.copy()))
         return polished if all(w @ state >= low - _SLACK for w, low in requirements) else found
 
     def _polished(self, choice: Choice) -> Choice:
-        """After every change of one issue that hurts nobody, and helps somebody or is lower.
+        """Makes each change of one issue that hurts nobody, and helps somebody or lowers the index.
 
-        A solver settles at will what its objective does not weigh.
+        The solver chooses arbitrarily wherever its objective is indifferent.
         """
         for issue, indices in self._values.items():
             columns = {i: np.array([index]) for i, index in choice.items()} | {issue: indices}
@@ -163,7 +164,7 @@ class ClauseProgram:
                     yield masks, alone * float(each.points * math.prod(values))
 
     def _structure(self) -> Iterator[Requirement]:
-        """A clause's variable is bound only on the side to which its points would pull it."""
+        """One value for each issue, no forbidden deal, and each clause tied to its conditions."""
         for variables in self._variables.values():
             yield self._sum([variables]), 1
             yield -self._sum([variables]), -1
@@ -172,6 +173,7 @@ class ClauseProgram:
                 yield -self._sum(self._masks(rule)), 1 - len(rule)
         for variable, masks in enumerate(self._clauses, self._count):
             holds = self._sum([np.array([variable])])
+            # Only the side to which its points pull it needs a bound.
             if self._weights[:, variable].sum() > 0:
                 yield from ((self._sum([mask]) - holds, 0) for mask in masks)
             else:
