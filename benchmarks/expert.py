@@ -23,7 +23,7 @@ from zopa.episode import Episode
 from zopa.game import Deal, Floats, Game
 from zopa.library import generate, load_game
 from zopa.protocol import Move, View
-from zopa.scripts.ladder import ladder
+from zopa.scripts.bids import bids
 from zopa.seats import Scripted, play_scripts, resolve_agent, take_seats
 from zopa.theory import geometry
 
@@ -171,7 +171,7 @@ class Counterpart:
         """One who trades takes, of several deals near its aim, the nearest to the last offer."""
         sheet, space = view.sheet, view.space
         margins = (0, 0.02, 0.04, 0.06, 0.08) if self.kind.trades and targets else (0,)
-        deals = [ladder(sheet).cheapest((self.aim + m) * sheet.best, targets) for m in margins]
+        deals = [bids(sheet).cheapest((self.aim + m) * sheet.best, targets) for m in margins]
         wanted = space.indices(next(iter(targets.values()), 0))
 
         def distance(deal: Deal) -> float:
@@ -261,7 +261,7 @@ class Schedule(NamedTuple):
         if theirs and sheet.surplus(theirs[0].deal) >= enough * sheet.best:
             return view.accept(theirs[0])
         targets = {1 - view.seat: theirs[0].deal} if theirs else {}
-        return Move("propose", ladder(sheet).cheapest(ask * sheet.best, targets))
+        return Move("propose", bids(sheet).cheapest(ask * sheet.best, targets))
 
     def seated(self) -> Scripted:
         return Scripted({}, lambda game, view: self)

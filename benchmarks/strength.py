@@ -45,9 +45,9 @@ def generated(kind: str, count: int, seed: int, **settings: object) -> list[Game
     return [game for game in games if game.category != "no_zone"]
 
 
-def play(game: Game, lineup: Sequence[str], opener: int, version: int | None = None) -> Episode:
+def play(game: Game, lineup: Sequence[str], opener: int) -> Episode:
     agents = [resolve_agent(Node(name, "benchmark"), Path()) for name in lineup]
-    players = [(agent.at({"script": version}) if version else agent).player for agent in agents]
+    players = [agent.player for agent in agents]
     episode = Episode(game, opener)
     play_scripts(episode, take_seats(episode, players)[0])
     return episode
@@ -58,11 +58,11 @@ def score(episode: Episode) -> dict[str, Any]:
     return outcome(transcript.game, transcript.ending)
 
 
-def closing(games: Sequence[Game], agent: str, version: int | None = None) -> Closing:
+def closing(games: Sequence[Game], agent: str) -> Closing:
     """One agent in every seat, with each party as opener. The time includes building tables."""
     start = time.process_time()
     episodes = [
-        play(game, [agent] * len(game.parties), opener, version)
+        play(game, [agent] * len(game.parties), opener)
         for game in games
         for opener in range(len(game.parties))
     ]
@@ -90,10 +90,8 @@ def interval(differences: Floats) -> tuple[float, float]:
     return float(differences.mean() - half), float(differences.mean() + half)
 
 
-def print_closing(
-    title: str, games: Sequence[Game], agent: str, version: int | None = None
-) -> None:
-    result = closing(games, agent, version)
+def print_closing(title: str, games: Sequence[Game], agent: str) -> None:
+    result = closing(games, agent)
     print(
         f"{title}: {result.episodes} episodes of {agent} in every seat, {result.closed:.1%} closed,"
         f" efficiency {result.efficiency:.3f}, {result.cpu_seconds:.3f} CPU s an episode"
@@ -125,8 +123,7 @@ def main() -> None:
     print_closing("scorable", generated("scorable", args.families, args.seed), "fair")
     for kind, settings in FAIR_PAIRS:
         games = generated(kind, args.families, args.seed, **settings)
-        for version in (1, 2):
-            print_closing(f"{kind} {settings}, version {version}", games, "fair", version)
+        print_closing(f"{kind} {settings}", games, "fair")
     for kind in PAIR_GENERATORS:
         games = generated(kind, args.families, args.seed)
         print_shares(kind, games)

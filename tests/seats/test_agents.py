@@ -20,8 +20,8 @@ from zopa.game import Game, Sheet
 from zopa.library import load_game
 from zopa.protocol import View
 from zopa.scripts import SCRIPTS
-from zopa.scripts.ladder import Greedy
-from zopa.scripts.standing import StandingOffers
+from zopa.scripts.bids import GreedyBids
+from zopa.scripts.offer_queue import OfferQueue
 from zopa.seats import installed
 from zopa.seats.talking import briefing
 
@@ -91,7 +91,7 @@ def test_of_equal_deals_the_one_nearest_the_other_offer_is_proposed():
 @given(st.floats(0, 80), st.integers(0, GAMES["tickets"].space.size - 1))
 def test_where_deals_cannot_be_listed_the_aim_is_met_closely(aim, target):
     sheet = GAMES["tickets"].sheets[0]
-    assert -1e-9 <= sheet.surplus(Greedy(sheet).cheapest(aim, {1: target})) - aim < 0.0125
+    assert -1e-9 <= sheet.surplus(GreedyBids(sheet).cheapest(aim, {1: target})) - aim < 0.0125
 
 
 def reachable(root):
@@ -266,7 +266,7 @@ def test_the_best_standing_offer_is_the_one_that_going_through_them_all_finds(ga
         new = (offer for offer in table.board.live.values() if turn.seat not in offer.supporters)
         good = (offer for offer in new if view.surplus(offer.deal) >= enough)
         best = max(good, key=lambda o: (len(o.supporters), view.surplus(o.deal)), default=None)
-        assert kept.setdefault(turn.seat, StandingOffers(view)).best(enough) == best
+        assert kept.setdefault(turn.seat, OfferQueue(view)).best(enough) == best
 
 
 def test_no_script_takes_a_standing_offer_while_the_round_is_sealed():

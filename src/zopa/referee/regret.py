@@ -5,11 +5,12 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from zopa.episode import Transcript, replay
 from zopa.game import Game
+from zopa.opponents import BilateralModel, MultilateralModel, PrivateOracle, bayesian_model
 from zopa.protocol import Move, View
 from zopa.referee.scores import Terms
-from zopa.theory import Beliefs, Ledger, PrivateOracle, hindsight, is_subgame_perfect
+from zopa.theory import Ledger, hindsight, is_subgame_perfect
 
-ORACLES = {"hindsight": 2, "private": 2}
+ORACLES = {"hindsight": 2, "private": 3}
 """Each oracle's version, which is increased whenever its values change."""
 
 
@@ -56,14 +57,14 @@ def regrets(
     transcript: Transcript, oracle: str, seats: Container[int] | None = None
 ) -> Iterator[Regret]:
     game = transcript.game
-    beliefs: dict[int, Beliefs] = {}
+    beliefs: dict[int, BilateralModel | MultilateralModel] = {}
     ledger = None
     for number, (table, turn) in enumerate(replay(transcript)):
         seat, sheet = turn.seat, game.sheets[turn.seat]
         if seats is not None and seat not in seats:
             continue
         if oracle == "private" and seat not in beliefs:
-            beliefs[seat] = Beliefs(View(game, seat, table.board))
+            beliefs[seat] = bayesian_model(View(game, seat, table.board))
         valuation = PrivateOracle(beliefs[seat]) if beliefs else hindsight(game, table.board, seat)
         ledger = ledger or Ledger(game, table.board, len(transcript.turns) + 1)
         options, played = valuation.options(ledger), valuation.value(turn.move)

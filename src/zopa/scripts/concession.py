@@ -6,24 +6,23 @@ The rules are the time-dependent and behaviour-dependent tactics of Faratin, Sie
 
 import math
 from abc import ABC, abstractmethod
-from functools import lru_cache, partial
+from functools import partial
 
 from zopa.game import Deal
-from zopa.protocol import Move, View
-from zopa.scripts.ladder import ladder
+from zopa.protocol import Event, Move, View
+from zopa.scripts.bids import bids
+from zopa.scripts.offer_queue import OfferQueue
 from zopa.scripts.script import Script
-from zopa.scripts.standing import StandingOffers
 
 
-class Aspirant(ABC):
+class ConcessionStrategy(ABC):
     """A subclass says what it aims at. Its state follows from the public history alone."""
 
     def __init__(self, view: View) -> None:
         sheet, opening = view.sheet, view.rules.opening
-        self.best, self.ladder = sheet.best, ladder(sheet)
+        self.best, self.bids = sheet.best, bids(sheet)
         self._tolerance, self._surplus = sheet.tolerance, sheet.surplus
-        self._seen = 0
-        self._standing = StandingOffers(view) if view.rules.offers == "standing" else None
+        self._queue = OfferQueue(view) if view.rules.offers == "standing" else None
         self._latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
         self._best_offered = -math.inf if opening is None else sheet.surplus(opening)
 
@@ -35,32 +34,32 @@ class Aspirant(ABC):
         """The least surplus that it accepts on this turn."""
         return aim if view.turns_left else 0.0
 
+    def observe(self, view: View, events: list[Event]) -> None:
+        """Takes in the moves since its last turn."""
+        for seat, _, action, deal, _, _ in events:
+            if seat != view.seat and action == "propose" and deal is not None:
+                self._latest.pop(seat, None)
+                self._latest[seat] = deal
+                self._best_offered = max(self._best_offered, self._surplus(deal))
+
     def move(self, view: View) -> Move:
-        board, latest = view.board, self._latest
         if self.best < 0.0:
             return view.walk()
-        for event in board.history[self._seen :]:
-            seat, deal = event.seat, event.deal
-            if seat != view.seat and event.action == "propose" and deal is not None:
-                latest.pop(seat, None)
-                latest[seat] = deal
-                surplus = self._surplus(deal)
-                if surplus > self._best_offered:
-                    self._best_offered = surplus
-        self._seen = len(board.history)
+        self.observe(view, view.new_events(self))
         aim = self.aim(view)
         enough = max(self.enough(view, aim) - self._tolerance, 0.0)
-        if (self._best_offered >= enough or board.ballot) and (vote := self._vote(view, enough)):
+        may_vote = self._best_offered >= enough or view.board.ballot
+        if may_vote and (vote := self._vote(view, enough)):
             return vote
-        return _proposal(self.ladder.cheapest(aim, latest))
+        return Move("propose", self.bids.cheapest(aim, self._latest))
 
     def _vote(self, view: View, enough: float) -> Move | None:
         board, surplus = view.board, self._surplus
         if board.ballot is not None:
             ballot = board.live[board.ballot]
             return view.accept(ballot) if surplus(ballot.deal) >= enough else view.reject(ballot)
-        if self._standing and board.phase != "sealed":
-            best = self._standing.best(enough)
+        if self._queue and board.phase != "sealed":
+            best = self._queue.best(enough)
         else:
             new = (offer for offer in view.offers if view.seat not in offer.supporters)
             good = (offer for offer in new if surplus(offer.deal) >= enough)
@@ -68,13 +67,7 @@ class Aspirant(ABC):
         return best and view.accept(best)
 
 
-@lru_cache(maxsize=4096)
-def _proposal(deal: Deal) -> Move:
-    """A move cannot change, so episodes share the ones that they make over and over."""
-    return Move("propose", deal)
-
-
-class TimeDependent(Aspirant):
+class TimeDependent(ConcessionStrategy):
     """Concedes late if `e` is below 1, and early if it is above."""
 
     def __init__(self, view: View, e: float = 1.0) -> None:
@@ -87,25 +80,26 @@ class TimeDependent(Aspirant):
         return self.best * (1.0 - math.pow(clock, self._power))
 
 
-class TitForTat(Aspirant):
+class TitForTat(ConcessionStrategy):
     """Gives up as much as it was last given, after a first concession of goodwill."""
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
-        self._counted = 0
         self._offered: dict[int, float] = {}  # the worth of each other party's last proposal
         self._returned = 0.0
 
-    def aim(self, view: View) -> float:
+    def observe(self, view: View, events: list[Event]) -> None:
+        super().observe(view, events)
         gifts: dict[int, float] = {}  # by the round in which it is this seat's to return
-        for seat, round, action, deal, _, _ in view.board.history[self._counted :]:
+        for seat, round, action, deal, _, _ in events:
             if seat != view.seat and action == "propose" and deal is not None:
                 worth = view.surplus(deal)
                 if seat in self._offered:
                     gifts[_answered_in(view, seat, round)] = max(worth - self._offered[seat], 0)
                 self._offered[seat] = worth
-        self._counted = len(view.board.history)
         self._returned += sum(gift for round, gift in gifts.items() if round > 1)
+
+    def aim(self, view: View) -> float:
         return max(0.9 * self.best - self._returned, 0) if view.round else self.best
 
 
@@ -125,7 +119,7 @@ class Anchor(TimeDependent):
         return 0.5 * super().aim(view)
 
 
-class Hardliner(Aspirant):
+class Hardliner(ConcessionStrategy):
     def enough(self, view: View, aim: float) -> float:
         return aim
 
@@ -133,11 +127,11 @@ class Hardliner(Aspirant):
         return self.best
 
 
-class AtRandom(Aspirant):
+class AtRandom(ConcessionStrategy):
     """Draws a deal that clears it, and proposes that unless an offer is as good."""
 
     def aim(self, view: View) -> float:
-        self._drawn = self.ladder.at_random(view.rng)
+        self._drawn = self.bids.at_random(view.rng)
         return view.surplus(self._drawn)
 
     def move(self, view: View) -> Move:

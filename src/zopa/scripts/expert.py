@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zopa.game import Deal, Floats, Listed, Sheet
+from zopa.game import Deal, Floats
+from zopa.opponents import RegressionModel
+from zopa.opponents.shortlist import Shortlist, shortlist
 from zopa.protocol import Move, Offer, View
 from zopa.scripts.concession import TimeDependent
-from zopa.scripts.opponent_model import Deals, OpponentModel, Prior, Rows, points
 from zopa.scripts.script import Player, Script
-from zopa.theory.assortment import some_of, varied
-from zopa.theory.effects import effects
 
 # These were tuned by play. Utilities, and parts of the span, run from a worst deal to a best.
 _HOPE = 0.21  # the quantile of the opponent's limit toward which it concedes
@@ -34,53 +33,7 @@ _KEPT = 0.99  # and the least that it yields, as a part of its best offer so far
 _RECIPROCITY = 0.35  # the part of a last concession that this offer is expected to return
 _CAUTION = 0.58  # in standard deviations of a deal's utility
 
-_MAX_LISTED = 5_000
-_DRAWS = 300
-_OPTIONS = 128
 _LEVELS = np.linspace(0, 1, 28) ** 1.7
-
-
-def _ranked(sheet: Sheet, rows: Rows) -> Deals:
-    """Those that clear the sheet, from the greatest surplus down."""
-    if sheet.space.forbidden:
-        rows = rows[sheet.space.legal_rows(rows)]
-    deals = sheet.derive(Prior).deals(rows)
-    order = np.argsort(-deals.surplus, kind="stable")
-    order = order[deals.surplus[order] >= min(-sheet.tolerance, deals.surplus.max())]
-    return Deals(rows[order], deals.surplus[order], deals.expected[order])
-
-
-def _every_deal(sheet: Sheet) -> Deals:
-    space = sheet.space
-    return _ranked(sheet, np.arange(space.size)[:, None] // space.strides % space.shape)
-
-
-def _options(sheet: Sheet) -> Rows:
-    """A column for each issue: its best index, and its corners, repeated or thinned to fit."""
-    thinned = [(p.extreme(), *p.corners[:: len(p.corners) // _OPTIONS + 1]) for p in effects(sheet)]
-    return np.array([np.resize(each, max(map(len, thinned))) for each in thinned]).T
-
-
-def _promising_deals(sheet: Sheet, model: OpponentModel, rng: np.random.Generator) -> Deals:
-    """Where deals are too many to list: the estimated Pareto frontier, and deals near it."""
-    options, issues = sheet.derive(_options), np.arange(len(sheet.points))
-    ours = points(sheet, options) / (sheet.best - sheet.worst or 1)
-    theirs = model.by_issue(options, sheet.derive(Prior).deals(options).expected)
-    care = np.linspace(0, 0.99, _DRAWS)[:, None, None]
-    joint = (1 - care) * ours + care * theirs
-    noise = rng.random(joint.shape) * 0.3 / len(issues)
-    corners, near = (options[each.argmax(axis=1), issues] for each in (joint, joint + noise))
-    if not sheet.is_additive:
-        rows = np.vstack([corners, near, some_of(sheet, _DRAWS)])
-        return _ranked(sheet, np.vstack([rows, varied(rng, sheet.space, rows)]))
-    # Between two corners of the frontier, a numeric issue can stop anywhere.
-    losses = sheet.best - sheet.offset - points(sheet, corners).sum(axis=1)
-    wanted = np.linspace(0, sheet.best, _DRAWS)
-    between = corners[np.maximum(losses.searchsorted(wanted, side="right") - 1, 0)]
-    for i, issue in enumerate(sheet.space.issues):
-        if not isinstance(issue, Listed):
-            between[:, i] = np.interp(wanted, losses, corners[:, i]).round()
-    return _ranked(sheet, np.vstack([corners, near, between]))
 
 
 class Outlook(NamedTuple):
@@ -100,13 +53,10 @@ class Expert:
     """Concedes in visible steps toward what the opponent is likely to yield, then bids to close."""
 
     def __init__(self, view: View) -> None:
-        self._sheet, self._other = view.sheet, 1 - view.seat
+        self._sheet, self._model = view.sheet, RegressionModel(view)
         self._span = view.sheet.best - view.sheet.worst or 1
-        known = view.known.get(self._other)
-        self._model = OpponentModel(view.sheet, known.sheet if known else None)
-        listable = view.space.size <= _MAX_LISTED
-        self._rng = None if listable else np.random.default_rng(view.rng.getrandbits(32))
-        self._seen, self._paused = 0, 0
+        self._rng = np.random.default_rng(view.rng.getrandbits(32))
+        self._paused = 0
         self._best_offered: Deal | None = None
         self._secured = 0.0  # the surplus of that deal
         self._asked: Deal | None = None
@@ -136,28 +86,26 @@ class Expert:
         return max(good, key=lambda o: (len(o.supporters), sheet.surplus(o.deal)), default=None)
 
     def _listen(self, view: View) -> None:
-        board = view.board
-        for seat, round, action, deal, _, _ in board.history[self._seen :]:
+        self._model.update()
+        for seat, _, action, deal, _, _ in view.new_events(self):
             if deal is None or action == "reject":
                 continue
             if seat == view.seat:
                 self._asked = deal
                 continue
-            self._model.observe(view.space.indices(deal), board.elapsed(seat, round))
             surplus = self._sheet.surplus(deal)
             if self._first_gap is None:
                 self._first_gap = self._sheet.best - surplus
             if surplus >= self._secured:
                 self._best_offered, self._secured = deal, surplus
-        self._seen = len(board.history)
 
     def _plan(self, view: View) -> tuple[Deal, float]:
         """The deal to propose, and the surplus that it would take instead."""
-        sheet, model, board, rng = self._sheet, self._model, view.board, self._rng
-        deals = _promising_deals(sheet, model, rng) if rng else sheet.derive(_every_deal)
-        theirs = model.utility(deals.rows, deals.expected)
+        sheet, model, board = self._sheet, self._model, view.board
+        deals = shortlist(sheet, model.by_issue, self._rng)
+        theirs = model.utility(deals.rows)
         outlook = self._outlook(deals, theirs)
-        given = self._given(view, deals, theirs)
+        given = self._given(view, theirs)
         if closing := board.round == board.last_offer_round(view.seat):
             choice, enough = self._last_offer(view, deals, theirs, given, outlook)
         else:
@@ -165,14 +113,12 @@ class Expert:
             expected = float(outlook.weights @ outlook.limits / outlook.weights.sum())
             enough = max(expected, self._floor(view))
         deal = view.space.number(deals.rows[choice].tolist())
-        if not sheet.clears(deal):  # by a rounding error
-            deal = sheet.best_deal
         worth = min(enough, sheet.surplus(deal)) if closing else sheet.surplus(deal)
         if self._best_offered is not None and worth <= self._secured:
             deal = self._best_offered
         return deal, min(enough, sheet.surplus(deal))
 
-    def _outlook(self, deals: Deals, theirs: Floats) -> Outlook:
+    def _outlook(self, deals: Shortlist, theirs: Floats) -> Outlook:
         limits = _LEVELS * max(deals.surplus[0], 0)
         frontier = np.maximum.accumulate(theirs)
         utility = np.interp(limits, deals.surplus[::-1], frontier[::-1])
@@ -183,12 +129,11 @@ class Expert:
         weights = chances * (0.1 / zones) ** _ZONE_POWER / (0.1 * self._span)
         return Outlook(limits, utility, chances, weights)
 
-    def _given(self, view: View, deals: Deals, theirs: Floats) -> float:
+    def _given(self, view: View, theirs: Floats) -> float:
         """The opponent's utility for our last proposal, or else for our best deal."""
         if self._asked is None:
             return float(theirs[0])
-        asked = self._sheet.derive(Prior).deals(np.array([view.space.indices(self._asked)]))
-        return float(self._model.utility(asked.rows, asked.expected)[0])
+        return float(self._model.utility(np.array([view.space.indices(self._asked)]))[0])
 
     def _floor(self, view: View) -> float:
         """It keeps this until its last offer, so that to stonewall it does not pay."""
@@ -201,7 +146,7 @@ class Expert:
         return max(self._sheet.best - unanswered - returned, 0)
 
     def _concession(
-        self, view: View, deals: Deals, theirs: Floats, given: float, outlook: Outlook
+        self, view: View, deals: Shortlist, theirs: Floats, given: float, outlook: Outlook
     ) -> int:
         """Paced in the opponent's utility, since that is where the opponent looks for it."""
         board, floor = view.board, self._floor(view)
@@ -222,11 +167,11 @@ class Expert:
         return int(np.argmax(np.where(allowed, fit, -np.inf) if moves else fit))
 
     def _last_offer(
-        self, view: View, deals: Deals, theirs: Floats, given: float, outlook: Outlook
+        self, view: View, deals: Shortlist, theirs: Floats, given: float, outlook: Outlook
     ) -> tuple[int, float]:
         """The deal of greatest expected share, and the sure surplus that is worth as much."""
         limits, utility, chances, weights = outlook
-        doubt = _CAUTION * self._model.doubt(deals.rows, deals.expected)
+        doubt = _CAUTION * self._model.doubt(deals.rows)
         # Luck is capped at the frontier, or it would gamble on the deals that it knows least about.
         utilities = np.minimum(theirs + doubt * [[-1], [0], [1]], np.maximum.accumulate(theirs))
 

@@ -8,7 +8,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from zopa.protocol import Move, View
-from zopa.scripts.concession import Aspirant
+from zopa.scripts.concession import ConcessionStrategy
 from zopa.scripts.field_talk import MANNERS, Manner, Occasion, Talker
 from zopa.scripts.script import Script
 
@@ -60,14 +60,13 @@ def draw_type(rng: Random) -> CounterpartType:
     )
 
 
-class FieldCounterpart(Aspirant):
+class FieldCounterpart(ConcessionStrategy):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self.type = draw_type(view.rng)
         honest, other = view.rng.random() < _TRUE_TO_TYPE, view.rng.choice(MANNERS)
         self._talker = Talker(_MANNER_OF[self.type.style] if honest else other, view.rng)
         self._floor = self.type.floor * self.best
-        self._events_read = 0
         self._first: dict[int, float] = {}  # the worth of each other party's first proposal
         self._last: dict[int, float] = {}
         self._record: dict[int, float] = {}
@@ -100,8 +99,7 @@ class FieldCounterpart(Aspirant):
 
     def _read(self, view: View) -> None:
         """Each turn without a new best offer annoys it, and each with one calms it a little."""
-        events = view.board.history[self._events_read :]
-        self._events_read += len(events)
+        events = view.new_events((self, "mood"))
         theirs, progress = [event for event in events if event.seat != view.seat], False
         for event in theirs:
             if event.action == "propose" and event.deal is not None:

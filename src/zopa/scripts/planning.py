@@ -3,19 +3,20 @@
 from functools import partial
 
 from zopa.game import Game
+from zopa.opponents import PrivateOracle, bayesian_model
 from zopa.protocol import Move, View
 from zopa.scripts.script import Script
-from zopa.theory import Beliefs, PrivateOracle, Valuation, hindsight, own_surplus, table_welfare
+from zopa.theory import Valuation, hindsight, own_surplus, table_welfare
 
 
 class BeliefPlayer:
     """`bayes` and `fair`, which know their own sheet and the public moves."""
 
     def __init__(self, view: View, fair: bool = False) -> None:
-        self._beliefs, self._fair = Beliefs(view), fair
+        self._model, self._fair = bayesian_model(view), fair
 
     def move(self, view: View) -> Move:
-        return _best_move(view, PrivateOracle(self._beliefs, self._fair))
+        return _best_move(view, PrivateOracle(self._model, self._fair))
 
 
 class OraclePlayer:
@@ -54,10 +55,7 @@ def _worth_joining(view: View, valuation: Valuation, accept: Move) -> bool:
     return matters or view.board.phase == "vote"
 
 
-BAYES = Script("bayes", "Learns the others' sheets, and plays for itself", BeliefPlayer)
-FAIR = Script(
-    "fair", "Learns the others' sheets, and plays for the table", partial(BeliefPlayer, fair=True)
-)
+BAYES = Script("bayes", "Learns the others' sheets, and plays for itself", BeliefPlayer, version=2)
 ORACLE = Script("oracle", "Reference: reads every sheet, for itself", OraclePlayer, sees_all=True)
 FAIR_ORACLE = Script(
     "fair-oracle",

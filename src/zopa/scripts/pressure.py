@@ -4,7 +4,7 @@ import math
 from typing import Literal, get_args
 
 from zopa.protocol import Move, View
-from zopa.scripts.concession import Aspirant
+from zopa.scripts.concession import ConcessionStrategy
 from zopa.scripts.field import draw_type
 from zopa.scripts.script import Script
 
@@ -51,7 +51,7 @@ _LINES: dict[Tactic, tuple[str, ...]] = {
 }
 
 
-class Pressure(Aspirant):
+class Pressure(ConcessionStrategy):
     """It concedes by the clock alone, so its offers are the same whatever it is answered."""
 
     def __init__(self, view: View, tactic: Tactic = "neutral") -> None:
@@ -70,7 +70,7 @@ class Pressure(Aspirant):
         if move.action != "propose":
             return move
         lines = _LINES[self._tactic]
-        deal = self.ladder.cheapest(self.aim(view), {})
+        deal = self.bids.cheapest(self.aim(view), {})
         return view.propose(deal, lines[(self._first_line + view.round) % len(lines)])
 
     def enough(self, view: View, aim: float) -> float:

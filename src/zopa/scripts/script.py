@@ -1,6 +1,6 @@
 """How a built-in script is declared."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -16,8 +16,8 @@ class Player(Protocol):
 class Script:
     """`make` takes a seat's view and the settings, and gives a player for one episode.
 
-    Only a reference player `sees_all`: its `make` is handed the whole game instead. Stored runs
-    are replayed, so a released script never changes its moves: declare a new `version` beside it.
+    Only a reference player `sees_all`: its `make` is handed the whole game instead. `version`
+    labels the runs that a script plays in, so increase it whenever the script's moves change.
     """
 
     name: str
@@ -26,13 +26,3 @@ class Script:
     settings: Mapping[str, Callable[[Node], object]] = field(default_factory=dict)
     sees_all: bool = False
     version: int = 1
-
-
-def by_name_and_version(scripts: Iterable[Script]) -> dict[str, dict[int, Script]]:
-    found: dict[str, dict[int, Script]] = {}
-    for script in scripts:
-        versions = found.setdefault(script.name, {})
-        if script.version in versions:
-            raise ValueError(f"version {script.version} of {script.name!r} is declared twice")
-        versions[script.version] = script
-    return found

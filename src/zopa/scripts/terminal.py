@@ -17,14 +17,14 @@ _HELP = (
 
 class Human:
     def __init__(self, view: View) -> None:
-        self._seen: int | None = None
+        self._briefed = False
 
     def move(self, view: View) -> Move:
-        if self._seen is None:
+        if not self._briefed:
+            self._briefed = True
             parts = (narration.setting, narration.issues, narration.sheets, narration.rules)
             _tell("\n\n".join([*(part(view) for part in parts), _HELP]))
-        _tell("\n" + narration.news(view, view.history[self._seen :]))
-        self._seen = len(view.history)
+        _tell("\n" + narration.news(view, view.new_events(self)))
         while True:
             try:
                 return _read_move(view, _ask(view.names[view.seat]))

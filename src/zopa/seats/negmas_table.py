@@ -15,7 +15,7 @@ from negmas.sao import ResponseType, SAOMechanism, SAONegotiator, SAOResponse, S
 from zopa.errors import InputError
 from zopa.game import Sheet
 from zopa.protocol import Move, Offer, View
-from zopa.scripts.ladder import ladder
+from zopa.scripts.bids import bids
 from zopa.seats.code import Keywords
 from zopa.theory import all_legal, all_surpluses
 
@@ -119,7 +119,7 @@ class NegmasTable:
                 return view.propose(deal)
             # NegMAS knows of no forbidden outcome, so a legal one of the same worth stands in.
             if view.sheet.best >= 0:
-                return view.propose(ladder(view.sheet).cheapest(view.surplus(deal), {0: deal}))
+                return view.propose(bids(view.sheet).cheapest(view.surplus(deal), {0: deal}))
         return view.reject(offer) if offer else view.wait()
 
 

@@ -1,6 +1,5 @@
 """What can be known of a game before anyone plays it."""
 
-from zopa.theory.beliefs.private_oracle import Beliefs, PrivateOracle
 from zopa.theory.geometry import Geometry, geometry, outline
 from zopa.theory.hindsight import hindsight, is_subgame_perfect, own_surplus, table_welfare
 from zopa.theory.ledger import Ledger
@@ -8,10 +7,8 @@ from zopa.theory.oracle import Valuation
 from zopa.theory.surpluses import all_legal, all_surpluses, corners, issue_points
 
 __all__ = [
-    "Beliefs",
     "Geometry",
     "Ledger",
-    "PrivateOracle",
     "Valuation",
     "all_legal",
     "all_surpluses",

@@ -5,25 +5,26 @@ from functools import partial
 from zopa.document import fold
 from zopa.game import Game
 from zopa.protocol import View
-from zopa.scripts import SCRIPTS, VERSIONS
+from zopa.scripts import SCRIPTS
 from zopa.seats.players import Scripted, Strategy
 from zopa.seats.spec import Kind, Spec
 
 
 def _make(spec: Spec) -> Scripted:
     name = fold(spec.name)
-    script = VERSIONS[name][spec.version("script", SCRIPTS[name].version)]
+    script = SCRIPTS[name]
+    spec.version("script", script.version)
     if not script.settings and spec.settings.items():
         spec.settings.fail(f"{name} takes no settings")
     given = spec.settings.fields((), tuple(script.settings))
     values = {key: script.settings[key](node) for key, node in given.items()}
 
     identity = {"script": name, "settings": values}
-    return Scripted(identity, partial(_sit, script.name, script.version, values), script.sees_all)
+    return Scripted(identity, partial(_sit, name, values), script.sees_all)
 
 
-def _sit(name: str, version: int, settings: dict[str, object], game: Game, view: View) -> Strategy:
-    script = VERSIONS[name][version]
+def _sit(name: str, settings: dict[str, object], game: Game, view: View) -> Strategy:
+    script = SCRIPTS[name]
     return script.make(game if script.sees_all else view, **settings).move
 
 

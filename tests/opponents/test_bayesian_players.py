@@ -15,10 +15,10 @@ from zopa.game import parse_game
 from zopa.library import load_game
 from zopa.protocol import View
 from zopa.referee import regrets
-from zopa.scripts import SCRIPTS, VERSIONS
+from zopa.scripts import SCRIPTS
 from zopa.scripts.concession import TimeDependent
+from zopa.scripts.planning import BeliefPlayer
 from zopa.seats import Scripted, play_scripts, resolve_agent, take_seats
-from zopa.theory.beliefs import bilateral_model, bilateral_prior, multilateral_model, private_oracle
 
 bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/strength.py")))
 
@@ -147,17 +147,6 @@ def test_other_sheets_change_nothing(lineup, information):
         parties = tuple(game.parties[s] if s == seat else others[s] for s in range(len(lineup)))
         swapped = replace(transcript, game=replace(game, parties=parties))
         before = list(regrets(transcript, "private", [seat]))
-        for cache in (
-            private_oracle._values_at,
-            bilateral_prior.bilateral_prior,
-            bilateral_model._before_play,
-            bilateral_model._after,
-            bilateral_model._scheduled_chances,
-            multilateral_model.multilateral_prior,
-            multilateral_model._before_play,
-            multilateral_model._party_before_play,
-        ):
-            cache.cache_clear()
         assert before
         assert list(regrets(swapped, "private", [seat])) == before
         for table, turn in replay(swapped):
@@ -192,13 +181,13 @@ def test_two_fair_seats_find_the_trades(kind, settings):
     assert result.efficiency >= 0.65
 
 
-def test_fair_plays_as_its_first_version_once_the_counterpart_has_not_budged():
+def test_fair_plans_ahead_once_the_counterpart_has_not_budged():
     game = load_game("delivery")
     later = 0
     for table, turn in replay(played(game, ("fair", "hardliner"))):
         if turn.seat == 0 and table.board.round > 1:
             view, later = View(game, 0, table.board), later + 1
-            assert VERSIONS["fair"][1].make(view).move(view) == turn.move
+            assert BeliefPlayer(view, fair=True).move(view) == turn.move
     assert later
 
 

@@ -1,11 +1,11 @@
 """How likely a table of three or more is to pass a deal, and how `fair` ranks deals by that."""
 
 from collections.abc import Mapping, Set
-from typing import NamedTuple
 
 import numpy as np
 
 from zopa.game import Floats
+from zopa.opponents.model import Forecast
 from zopa.protocol import Board
 
 # How much the chance of passing counts against welfare. Bold early moves find the good deals.
@@ -13,19 +13,15 @@ _CAUTION_FIRST, _CAUTION_LAST, _CAUTION_BALLOT = 0.25, 1.5, 3.0
 _LEAST_CHANCE = 1e-300
 
 
-class Forecast(NamedTuple):
-    """By seat and then deal: the chance of being cleared, and the gain expected if so."""
-
-    cleared: Floats
-    gain: Floats
-
-
 def social_value(board: Board, seat: int, forecast: Forecast, chance: Floats) -> Floats:
-    """What `fair` adds to its own gain to rank deals: the others' gains, less a charge for risk."""
+    """What `fair` adds to its own gain to rank deals: the others' gains, less a charge for risk.
+
+    The forecast has a row for each seat.
+    """
     others = sorted(board.present - {seat})
     gain = forecast.gain[others]
     if any(board.passes(board.present - {other}) for other in others):
-        gain = gain * forecast.cleared[others]
+        gain = gain * forecast.accepts[others]
     risk = np.log(np.maximum(chance, _LEAST_CHANCE))
     return np.asarray(gain.sum(axis=0) + _caution(board, seat) * risk)
 

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from zopa.game import Deal, Floats
-from zopa.protocol import View
-from zopa.theory.beliefs.bilateral_model import DRAWS, GENEROUS, BilateralModel
-from zopa.theory.beliefs.guesses import Floats32
+from zopa.opponents.bilateral import DRAWS, GENEROUS, BilateralModel
+from zopa.opponents.guesses import Floats32
 from zopa.theory.oracle import delay
 
 _UNLEARNT = 0.6  # the part of one's doubt that outlasts each further move by the opponent
@@ -23,9 +22,10 @@ class BilateralPlanner:
     In each case a proposal is worth its deal if the opponent accepts it, and `later` if not.
     """
 
-    def __init__(self, view: View, model: BilateralModel, fair: bool) -> None:
+    def __init__(self, model: BilateralModel, fair: bool) -> None:
+        view = model.view
         self._view, self._board, self._model, self._fair = view, view.board, model, fair
-        self._strategies, self._guesses = model.cases
+        self._strategies, self._guesses = model.draw_cases()
         prior = self._prior = model.prior
         self._own, self._gains = prior.own, prior.gains.take(self._guesses, axis=0)
         self._delay = delay(view.board, view.seat)
@@ -33,7 +33,7 @@ class BilateralPlanner:
         unheard = board.phase == "sealed" or not board.still_to_speak(view.round, view.seat)
         self._reply = view.round + unheard  # the round in which the opponent can next answer
         self._offers_left = max(view.board.last_offer_round(view.seat) - view.round, 0)
-        self._least_accepted = model.least_accepted(self._reply)[:, None]
+        self._least_now = self._least_accepted(self._reply)
         self._later = self._continuation_values()
         self._continuation = float(_mean(self._later))
 
@@ -62,10 +62,12 @@ class BilateralPlanner:
         return self.proposing(deal) if self._view.seat in supporters else self.waiting
 
     def _single(self, deal: Deal) -> tuple[Floats, Floats32]:
-        gains = self._prior.gains_of(deal).take(self._guesses)[:, None]
-        if deal in self._model.backed:
-            gains = np.maximum(gains, 0)
-        return np.array([self._view.sheet.surplus(deal)]), gains
+        return np.array([self._view.sheet.surplus(deal)]), self._model.gains(deal, self._guesses)[
+            :, None
+        ]
+
+    def _least_accepted(self, round: int) -> Floats32:
+        return self._model.least_accepted(round, self._strategies, self._guesses)[:, None]
 
     def _worth(self, own: Floats, gains: Floats32) -> Floats32:
         """For `fair`, the geometric mean of the two gains, whose best deal is Nash's."""
@@ -80,7 +82,7 @@ class BilateralPlanner:
             return _mean(np.broadcast_to(self._worth(own, gains), gains.shape)).astype(float)
         if self._reply > self._board.last_round:
             return np.full(len(own), self.waiting)
-        taken = gains >= self._least_accepted
+        taken = gains >= self._least_now
         edge = _mean(taken * (self._worth(own, gains) - self._later[:, None]))
         return np.asarray(
             self._delay * (self._continuation + edge.astype(float) - self._stalling(own))
@@ -96,9 +98,9 @@ class BilateralPlanner:
     @cached_property
     def _even_pace(self) -> float:
         """The surplus that one who concedes at an even pace would ask for now."""
-        view, ladder = self._view, self._prior.ladder
+        view, rising = self._view, self._prior.rising
         aim = view.sheet.best * (1 - view.board.elapsed(view.seat, view.round))
-        return ladder[bisect_left(ladder, aim, hi=len(ladder) - 1)]
+        return rising[bisect_left(rising, aim, hi=len(rising) - 1)]
 
     def _continuation_values(self) -> Floats32:
         """For each case, the worth of playing on after this turn has led to nothing."""
@@ -119,9 +121,7 @@ class BilateralPlanner:
         if keeps < 1:
             later *= keeps ** (board.last_round - self._reply)
             soon = (
-                np.float32(keeps)
-                * worth
-                * (self._gains >= self._model.least_accepted(self._reply + 1)[:, None])
+                np.float32(keeps) * worth * (self._gains >= self._least_accepted(self._reply + 1))
             )
             later = np.maximum(later, soon[:, _mean(soon).argmax()])
         return np.asarray(later * _FAIR_PATIENCE if self._fair else later)

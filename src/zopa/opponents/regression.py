@@ -1,18 +1,17 @@
-"""What `expert` infers from the other party's offers: what it wants, and how far it will go.
+"""A model of one opponent that is fitted to its offers: what it wants, and how far it will go.
 
 The opponent's utility spans about 1 from its worst deal to its best. Only differences in it matter.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zopa.game import Floats, Listed, Sheet
+from zopa.game.conditions import Indices
+from zopa.opponents.model import Forecast, OpponentModel
+from zopa.opponents.shortlist import points
+from zopa.protocol import Event, View
 from zopa.theory.effects import constancy, effects, interplay
-
-Rows = NDArray[np.int64]
-"""A row for each deal, with its index on each issue."""
 
 # These were tuned by play, as benchmarks/RESULTS.md describes.
 _LIKENESS = 0.19  # how far the weight of an issue follows ours, and not its number of steps
@@ -42,21 +41,7 @@ _DEPTHS = np.tile(np.linspace(0.03, 0.97, 16) ** 1.7, 6)
 _POWERS = np.repeat([0.5, 1, 1.8, 3.3, 7, 25], 16)
 
 
-class Deals(NamedTuple):
-    """`expected` is the opponent's utility by issue, as guessed from one's own sheet alone."""
-
-    rows: Rows
-    surplus: Floats
-    expected: Floats
-
-
-def points(sheet: Sheet, rows: Rows) -> Floats:
-    """A column for each issue."""
-    pairs = zip(effects(sheet), rows.T, strict=True)
-    return np.array([each.floats(row) for each, row in pairs]).T
-
-
-class Prior:
+class UtilityPrior:
     """What one's own sheet suggests of the opponent's, before it has made an offer."""
 
     def __init__(self, sheet: Sheet) -> None:
@@ -86,7 +71,8 @@ class Prior:
         )
         self._intercepts = -self.weights / 2 - self._slopes * (least + spans / 2)
 
-    def deals(self, rows: Rows) -> Deals:
+    def expected(self, rows: Indices) -> Floats:
+        """The opponent's utility for some deals, with a column for each issue."""
         own = points(self._sheet, rows)
         sheet = self._sheet
         expected = self._intercepts + self._slopes * own
@@ -94,21 +80,22 @@ class Prior:
             # What terms bring us only together, such as price times volume, the opponent pays.
             paid = interplay(sheet, rows) / (sheet.best - sheet.worst or 1)
             expected -= paid[:, None] * self.weights
-        surplus = own.sum(axis=1) + sheet.offset if sheet.is_additive else sheet.surpluses(rows)
-        return Deals(rows, surplus, expected)
+        return np.asarray(expected)
 
 
-class OpponentModel:
+class RegressionModel(OpponentModel):
     """An additive utility, and a posterior over the curves by which the opponent may concede.
 
     The utility is fitted by Gaussian-process regression. The evidence is that the opponent's offers
-    start near its best and fall smoothly with time. A `known` sheet is used as it is.
+    start near its best and fall smoothly with time. A sheet that the seat may read is used as is.
     """
 
-    def __init__(self, sheet: Sheet, known: Sheet | None) -> None:
-        self._prior, self._known = sheet.derive(Prior), known
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        sheet, known = view.sheet, view.known.get(1 - view.seat)
+        self._prior, self._known = sheet.derive(UtilityPrior), known.sheet if known else None
         issues = len(sheet.points)
-        self._rows: Rows = np.zeros((0, issues), dtype=np.int64)
+        self._rows: Indices = np.zeros((0, issues), dtype=np.int64)
         self._expected, self._clocks = np.zeros((0, issues)), np.zeros(0)
         self._weights, self._pull = self._prior.opposition, np.zeros(0)
         self._covariance = np.zeros((0, 0))
@@ -116,19 +103,29 @@ class OpponentModel:
         self._level, self._retreat = _OPENING, 0.0
         self.conceded = 0.0
 
-    def observe(self, indices: list[int], clock: float) -> None:
-        offer = self._prior.deals(np.array([indices]))
+    def observe(self, event: Event) -> None:
+        if event.seat == self.view.seat or event.deal is None or event.action == "reject":
+            return
+        offer = np.array([self.view.space.indices(event.deal)])
+        clock = self.view.board.elapsed(event.seat, event.round)
         kept: slice | NDArray[np.bool_] = slice(None)
         if len(self._rows) == _REMEMBERED_OFFERS:
             # Forgetting where they are densest keeps the whole curve in view.
             crowded = 1 + np.argmin(self._clocks[2:] - self._clocks[:-2])
             kept = np.arange(_REMEMBERED_OFFERS) != crowded
-        self._rows = np.concatenate((self._rows[kept], offer.rows))
-        self._expected = np.concatenate((self._expected[kept], offer.expected))
+        self._rows = np.concatenate((self._rows[kept], offer))
+        self._expected = np.concatenate((self._expected[kept], self._prior.expected(offer)))
         self._clocks = np.concatenate((self._clocks[kept], [clock]))
-        if len(indices) > 1 or self._prior.tastes:
+        if offer.size > 1 or self._prior.tastes:
             self._fit_utility()
-        self._weigh_curves(self.utility(self._rows, self._expected).tolist(), clock)
+        self._weigh_curves(self.utility(self._rows).tolist(), clock)
+
+    def forecast(self, seat: int, rows: Indices) -> Forecast:
+        utility = self.utility(rows)
+        limit = float(self._curve_chances() @ self._ends())
+        return Forecast(
+            self.acceptance(utility), np.clip((utility - limit) / max(-limit, 0.05), 0, 1)
+        )
 
     def _fit_utility(self) -> None:
         t, expected, opposition = self._clocks, self._expected, self._prior.opposition
@@ -142,7 +139,7 @@ class OpponentModel:
         weights = np.where(opposition < 1, weights, np.maximum(weights, 0.1))
         self._weights = weights / (np.abs(weights) @ self._prior.weights or 1)
 
-    def _kernel(self, rows: Rows, expected: Floats) -> Floats:
+    def _kernel(self, rows: Indices, expected: Floats) -> Floats:
         """The prior covariance of these deals' utilities with those of the opponent's offers."""
         found: Floats = expected @ (self._prior.weight_variance * self._expected).T
         for i in self._prior.tastes:
@@ -160,27 +157,26 @@ class OpponentModel:
             self._log_likelihood = _MEMORY * self._log_likelihood - fit
         self._fallen, self._level, self.conceded = fallen, levels[-1], levels[0] - min(levels)
 
-    def by_issue(self, rows: Rows, expected: Floats) -> Floats:
+    def by_issue(self, rows: Indices) -> Floats:
+        """The opponent's estimated utility for some deals, with a column for each issue."""
         if known := self._known:
             return points(known, rows) / (known.best - known.worst or 1)
-        found = expected * self._weights
+        found = self._prior.expected(rows) * self._weights
         for i in self._prior.tastes:
             offered = rows[:, i, None] == self._rows[:, i]
             found[:, i] += self._prior.taste_variance[i] * (offered @ self._pull)
         return found
 
-    def utility(self, rows: Rows, expected: Floats) -> Floats:
+    def utility(self, rows: Indices) -> Floats:
         if (known := self._known) and not known.is_additive:
             return (known.surpluses(rows) - known.offset) / (known.best - known.worst or 1)
-        if self._known or self._prior.tastes:
-            return np.asarray(self.by_issue(rows, expected).sum(axis=1))
-        return expected @ self._weights
+        return np.asarray(self.by_issue(rows).sum(axis=1))
 
-    def doubt(self, rows: Rows, expected: Floats) -> Floats:
+    def doubt(self, rows: Indices) -> Floats:
         """The standard deviation of each deal's utility less that of the opponent's last offer."""
         if self._known or not len(self._pull):
             return np.zeros(len(rows))
-        last = self._rows[-1:], self._expected[-1:]
+        expected, last = self._prior.expected(rows), (self._rows[-1:], self._expected[-1:])
         variance = (expected - last[1]) ** 2 @ self._prior.weight_variance
         variance += 2 * (rows != last[0]) @ self._prior.taste_variance
         shared = self._kernel(rows, expected) - self._kernel(*last)
@@ -192,10 +188,17 @@ class OpponentModel:
 
         It may stop where its offers are heading, or have some room left beyond that.
         """
-        log = self._log_likelihood - _DEPTHS / _TYPICAL_DEPTH
-        chances = np.exp(log - log.max())
-        ends = self._level - _DEPTHS + self._fallen
+        ends = self._ends()
         short = np.minimum(utilities[:, None] - ends, 0)
         room = _ROOM * np.exp(_ROOM_SPENT * (ends + 0.4))
         takes = _FIRMNESS * np.exp(short / _FIRM_ROOM) + (1 - _FIRMNESS) * np.exp(short / room)
-        return np.asarray(takes @ chances / chances.sum())
+        return np.asarray(takes @ self._curve_chances())
+
+    def _ends(self) -> Floats:
+        """The utility of the opponent's last offer, by each curve."""
+        return np.asarray(self._level - _DEPTHS + self._fallen)
+
+    def _curve_chances(self) -> Floats:
+        log = self._log_likelihood - _DEPTHS / _TYPICAL_DEPTH
+        chances = np.exp(log - log.max())
+        return np.asarray(chances / chances.sum())

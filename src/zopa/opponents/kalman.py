@@ -9,8 +9,10 @@ the guesses would leave too few that are right to within a narrow zone.
 import numpy as np
 
 from zopa.game import Deal, Floats, Issue, Numeric, Points, Sheet
+from zopa.game.conditions import Indices
+from zopa.opponents.guesses import extremes
+from zopa.opponents.model import Forecast, OpponentModel
 from zopa.protocol import Board, Event, View
-from zopa.theory.beliefs.guesses import Indices, extremes
 from zopa.theory.effects import effects
 
 BAND = 0.08
@@ -35,51 +37,55 @@ def least_accepted(board: Board, seat: int, round: int) -> float:
     return 0.0 if round >= board.last_round else aim(board, seat, round)
 
 
-class ScheduledModel:
-    """`gains` has a row for each of `deals` and a column for each guess, which `weights` weigh.
+class KalmanModel(OpponentModel):
+    """`offers` has the counterpart's proposals, and `refused` the deals that it passed over.
 
-    It is made from the moves so far. `refused` has the deals that the counterpart passed over.
+    Each comes with its round.
     """
 
-    def __init__(self, view: View, deals: Indices) -> None:
-        rng, board, seat = np.random.default_rng(0), view.board, 1 - view.seat
-        offers = _proposals(view, seat)
-        asked = _proposals(view, view.seat)
-        seen = list(dict.fromkeys(deal for _, deal in offers + asked))
-        rows = np.vstack([deals, *map(view.space.indices, seen)]).astype(np.intp)
-        place = {deal: len(deals) + k for k, deal in enumerate(seen)}
-        opening = view.space.indices(offers[0][1]) if offers else None
-        gains = _guessed_gains(rng, view.sheet, rows, opening)
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.offers: list[tuple[Deal, int]] = []
+        self.refused: dict[Deal, int] = {}
+        self._pending: Deal | None = None
+
+    def observe(self, event: Event) -> None:
+        deal = event.deal if event.action == "propose" else None
+        if event.seat == self.view.seat:
+            self._pending = self._pending if deal is None else deal
+            return
+        if self._pending is not None:
+            self.refused[self._pending], self._pending = event.round, None
+        if deal is not None:
+            self.offers.append((deal, event.round))
+
+    def forecast(self, seat: int, rows: Indices) -> Forecast:
+        """A deal that the counterpart has proposed clears it, whatever the guesses say."""
+        gains, weights = self.posterior(rows)
+        for deal, _ in self.offers:
+            offered = (rows == self.view.space.indices(deal)).all(axis=1)
+            gains[offered] = np.maximum(gains[offered], 0)
+        accepts = ((gains >= 0) * weights).sum(axis=1)
+        return Forecast(accepts, (np.maximum(gains, 0) * weights).sum(axis=1) / accepts.clip(1e-9))
+
+    def posterior(self, rows: Indices) -> tuple[Floats, Floats]:
+        """The gains, with a row for each deal and a column for each guess, and the weights."""
+        view, rng = self.view, np.random.default_rng(0)
+        board, seat, offers = view.board, 1 - view.seat, self.offers
+        seen = dict(offers) | self.refused
+        place = {deal: len(rows) + k for k, deal in enumerate(seen)}
+        opening = view.space.indices(offers[0][0]) if offers else None
+        every = np.vstack([rows, *map(view.space.indices, seen)]).astype(np.intp)
+        gains = _guessed_gains(rng, view.sheet, every, opening)
         # A deal that is offered again is no new measurement.
-        measured = {deal: round for round, deal in offers[1:] if deal != offers[0][1]}
-        for deal, round in measured.items():
-            _measure(rng, gains, gains[place[deal]], aim(board, seat, round) + BAND / 2)
-        self.refused = _refusals(board.history, seat)
+        for deal, round in dict(offers).items():
+            if deal != offers[0][0]:
+                _measure(rng, gains, gains[place[deal]], aim(board, seat, round) + BAND / 2)
         weights = np.ones(_GUESSES)
         for deal, round in self.refused.items():
             weights[gains[place[deal]] >= least_accepted(board, seat, round)] *= _OVERLOOKED
             weights /= weights.sum()
-        self.gains, self.weights = gains[: len(deals)], weights / weights.sum()
-
-    def mean(self, values: Floats) -> Floats:
-        """Of each row, without BLAS, whose threads change the rounding."""
-        return np.asarray(np.einsum("ij,j->i", values, self.weights))
-
-
-def _proposals(view: View, seat: int) -> list[tuple[int, Deal]]:
-    made = (e for e in view.board.history if e.seat == seat and e.action == "propose")
-    return [(event.round, event.deal) for event in made if event.deal is not None]
-
-
-def _refusals(history: list[Event], seat: int) -> dict[Deal, int]:
-    """The round in which the seat last passed over each deal that was put to it."""
-    refused, pending = {}, None
-    for event in history:
-        if event.seat != seat and event.action == "propose":
-            pending = event.deal
-        elif event.seat == seat and pending is not None:
-            refused[pending], pending = event.round, None
-    return refused
+        return gains[: len(rows)], weights / weights.sum()
 
 
 def _measure(rng: np.random.Generator, gains: Floats, guessed: Floats, found: float) -> None:

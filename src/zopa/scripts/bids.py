@@ -1,4 +1,4 @@
-"""Finding a deal of a given worth on one's own sheet."""
+"""Bid search: finding a deal of a given surplus on one's own sheet."""
 
 import math
 from bisect import bisect_left
@@ -8,24 +8,24 @@ from random import Random
 
 import numpy as np
 
-from zopa.game import Deal, Floats, Listed, Points, Sheet
+from zopa.game import Deal, Listed, Points, Sheet
 from zopa.game.conditions import Indices
+from zopa.opponents.shortlist import Shortlist, distances, ranked, variations, varied
 from zopa.theory import all_legal, all_surpluses
-from zopa.theory.assortment import assortment, blended, valued, varied
 
-MAX_SORTED = 1_000_000
+_MAX_SORTED = 1_000_000
 _RANDOM_DRAWS = 200
 _STEPS, _TRIES = 3, 150
 _EXCESS = 5  # what asking for more than the aim weighs, beside the distance to an offer
 
 
-def ladder(sheet: Sheet) -> "Ladder":
-    if sheet.space.size <= MAX_SORTED:
-        return sheet.derive(Sorted)
-    return sheet.derive(Greedy) if sheet.is_additive else sheet.derive(Sampled)
+def bids(sheet: Sheet) -> "SortedBids | GreedyBids | SampledBids":
+    if sheet.space.size <= _MAX_SORTED:
+        return sheet.derive(SortedBids)
+    return sheet.derive(GreedyBids) if sheet.is_additive else sheet.derive(SampledBids)
 
 
-class Sorted:
+class SortedBids:
     """Every legal deal that clears the sheet, from the least surplus up."""
 
     def __init__(self, sheet: Sheet) -> None:
@@ -40,33 +40,31 @@ class Sorted:
         self._levels: list[float] = levels[starts].tolist()
         self._starts: list[int] = [*starts.tolist(), len(levels)]
         self._top = len(starts) - 1
-        # A rung's deal, or -1 where several are worth the same.
+        # A level's deal, or -1 where several are worth the same.
         self._only: list[Deal] = np.where(
             np.diff(self._starts) == 1, self._deals[starts], -1
         ).tolist()
-        self._nearest = lru_cache(maxsize=4096)(self._nearest_on_rung)
+        self._nearest = lru_cache(maxsize=4096)(self._nearest_on_level)
 
     def cheapest(self, aim: float, targets: Mapping[int, Deal]) -> Deal:
         """The deal of least surplus that meets `aim`; of equals, the nearest to others' offers."""
-        rung = bisect_left(self._levels, aim - self._tolerance, 0, self._top)
-        deal = self._only[rung]
-        return self._nearest(rung, *targets.values()) if deal < 0 else deal
+        level = bisect_left(self._levels, aim - self._tolerance, 0, self._top)
+        deal = self._only[level]
+        return self._nearest(level, *targets.values()) if deal < 0 else deal
 
     def at_random(self, rng: Random) -> Deal:
         return int(self._deals[rng.randrange(len(self._deals))])
 
-    def _nearest_on_rung(self, rung: int, *targets: Deal) -> Deal:
-        deals = np.sort(self._deals[self._starts[rung] : self._starts[rung + 1]])
-        distance, rest = np.zeros(len(deals)), deals
-        wanted = np.array([self._space.indices(target) for target in targets])
-        for i, issue in reversed(list(enumerate(self._space.issues))) if targets else ():
-            rest, index = np.divmod(rest, issue.size)
-            gaps = np.abs(index[:, None] - wanted[:, i])
-            distance += (gaps > 0 if isinstance(issue, Listed) else gaps / (issue.size - 1)).sum(1)
+    def _nearest_on_level(self, level: int, *targets: Deal) -> Deal:
+        deals = np.sort(self._deals[self._starts[level] : self._starts[level + 1]])
+        rows = deals[:, None] // self._space.strides % self._space.shape
+        distance = np.zeros(len(deals))
+        for target in targets:
+            distance += distances(self._space, rows, self._space.indices(target)).sum(axis=1)
         return int(deals[np.argmin(distance.round(9))])
 
 
-class Greedy:
+class GreedyBids:
     """For deals too many to sort: starts at the best one, and spends its slack issue by issue."""
 
     def __init__(self, sheet: Sheet) -> None:
@@ -110,12 +108,11 @@ class Greedy:
         return _at_random(self, self._sheet, rng)
 
 
-class Sampled:
+class SampledBids:
     """For deals too many to sort, whose terms interact: a local search from a sample of them."""
 
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        self._listed = [isinstance(issue, Listed) for issue in sheet.space.issues]
         self._searched = lru_cache(maxsize=4096)(self._search)
 
     def cheapest(self, aim: float, targets: Mapping[int, Deal]) -> Deal:
@@ -129,33 +126,29 @@ class Sampled:
 
     def _search(self, aim: float, target: Deal) -> Deal:
         sheet, space, rng = self._sheet, self._sheet.space, np.random.default_rng(0)
-        goal = np.array(space.indices(target))
+        goal = space.indices(target)
 
-        def choose(rows: Indices, surplus: Floats) -> Indices:
-            gaps = np.abs(rows - goal) / np.maximum(np.array(space.shape) - 1, 1)
-            distance = np.where(self._listed, gaps > 0, gaps).mean(axis=1)
-            return np.asarray(rows[np.argmin(distance + _EXCESS * surplus / sheet.scale)])
+        def choose(deals: Shortlist) -> Indices:
+            cost = (
+                distances(space, deals.rows, goal).mean(axis=1)
+                + _EXCESS * deals.surplus / sheet.scale
+            )
+            return np.asarray(deals.rows[np.argmin(cost[deals.surplus >= aim - sheet.tolerance])])
 
-        rows, surplus = assortment(sheet)
-        meets = surplus >= aim - sheet.tolerance
-        row = choose(rows[meets], surplus[meets])
+        row = choose(sheet.derive(variations))
         for _ in range(_STEPS):
             copies = np.tile(row, (_TRIES, 1))
-            tries = [row, blended(rng, space, copies, goal), varied(rng, space, copies)]
-            row = choose(*valued(sheet, np.vstack(tries), aim))
-        deal = space.number(row)
-        return deal if sheet.clears(deal) else sheet.best_deal
+            tries = [row, varied(rng, space, copies, goal), varied(rng, space, copies)]
+            row = choose(ranked(sheet, np.vstack(tries)))
+        return space.number(row)
 
 
-Ladder = Sorted | Greedy | Sampled
-
-
-def _at_random(ladder: Greedy | Sampled, sheet: Sheet, rng: Random) -> Deal:
+def _at_random(search: GreedyBids | SampledBids, sheet: Sheet, rng: Random) -> Deal:
     for _ in range(_RANDOM_DRAWS):
         deal = rng.randrange(sheet.space.size)
         if sheet.space.allows(deal) and sheet.clears(deal):
             return deal
-    return ladder.cheapest(rng.random() * sheet.best, {0: deal})
+    return search.cheapest(rng.random() * sheet.best, {0: deal})
 
 
 def _turning_points(points: Points, level: float) -> Sequence[int]:

@@ -15,22 +15,22 @@ from typing import NamedTuple
 import numpy as np
 
 from zopa.game import Deal, DealSpace, Floats, Numeric, Rules
-from zopa.protocol import Board, Event, View
-from zopa.theory.beliefs import shortlist
-from zopa.theory.beliefs.guesses import (
+from zopa.game.conditions import Indices
+from zopa.opponents import shortlist
+from zopa.opponents.guesses import (
     Floats32,
     Guesses,
-    Indices,
-    Shape,
-    draw_shapes,
-    gains_by_deal,
+    Slope,
+    draw_slopes,
     gains_from,
     histogram,
     level,
     resample,
     weighted,
 )
-from zopa.theory.beliefs.voting import Forecast, pass_probability, social_value
+from zopa.opponents.model import Forecast, OpponentModel
+from zopa.opponents.voting import pass_probability, social_value
+from zopa.protocol import Board, Event, View
 
 # The prior: which sheets a party may hold, given only the layout of the game.
 
@@ -40,8 +40,8 @@ SHARPNESS = 10.0  # how surely one who plays for the table backs the most promis
 _CELLS = 2**21  # guesses times deals, which sets the cost of a move
 _MAX_GUESSES = 8_192
 
-_NUMERIC_SHAPES = {Shape.RISING: 0.4, Shape.FALLING: 0.4, Shape.PEAKED: 0.2}
-_LISTED_SHAPES = {Shape.RISING: 0.03, Shape.FALLING: 0.03, Shape.SHUFFLED: 0.94}
+_NUMERIC_SLOPES = {Slope.RISING: 0.4, Slope.FALLING: 0.4, Slope.PEAKED: 0.2}
+_LISTED_SLOPES = {Slope.RISING: 0.03, Slope.FALLING: 0.03, Slope.SHUFFLED: 0.94}
 _IGNORED = 0.22  # the chance that a party does not care about an issue
 _ISSUE_WEIGHT_SPREAD = 4.0  # the shape of a gamma distribution
 _LEAST_ISSUE_WEIGHT = 1e-3
@@ -51,10 +51,10 @@ _LEAST_ISSUE_WEIGHT = 1e-3
 _THRESHOLD_ALONE, _THRESHOLD_FALL, _THRESHOLD_SPREAD = 1.1, 0.8, 0.6
 _MAX_THRESHOLD = 0.9
 
-_KEPT_LAYOUTS, _KEPT_DEALS = 4, 512  # at most about 35 MB a layout
+_KEPT_LAYOUTS = 4  # at most about 35 MB a layout
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """All that the guesses depend on, so games of one layout share a prior."""
 
     sizes: tuple[int, ...]
@@ -69,9 +69,9 @@ class MultilateralPrior:
     each level, and both have a column for each guess.
     """
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: TableLayout) -> None:
         rng, space = np.random.default_rng(0), _unnamed_space(layout.sizes)
-        self.rows = shortlist.spread(rng, layout.sizes)
+        self.rows = shortlist.sample(rng, layout.sizes)
         self.menu = {space.number(row): i for i, row in enumerate(self.rows.tolist())}
         self.guesses = _guess(rng, layout, min(_CELLS // len(self.rows), _MAX_GUESSES))
         scores = self.guesses.scores(self.rows)
@@ -80,7 +80,7 @@ class MultilateralPrior:
         self.gains, self.logit_weights = gains.T.copy(), logit_weight(gains)
         self.levels = histogram(gains, LEVELS)
         self.cleared = np.maximum(self.levels[1:].sum(axis=0), 1)
-        self.gains_of = gains_by_deal(self.guesses, space, thresholds, _KEPT_DEALS)
+        self.gains_of = self.guesses.gains_by_deal(space, thresholds)
 
 
 multilateral_prior = lru_cache(maxsize=_KEPT_LAYOUTS)(MultilateralPrior)
@@ -95,13 +95,13 @@ def _unnamed_space(sizes: tuple[int, ...]) -> DealSpace:
     return DealSpace(tuple(Numeric("", Fraction(1), Fraction(n), Fraction(1)) for n in sizes))
 
 
-def _guess(rng: np.random.Generator, layout: Layout, count: int) -> Guesses:
-    chances = [_NUMERIC_SHAPES if numeric else _LISTED_SHAPES for numeric in layout.numeric]
-    shapes = np.array([draw_shapes(rng, each, count) for each in chances])
-    issue_weights = rng.gamma(_ISSUE_WEIGHT_SPREAD, size=shapes.shape) * (
-        rng.random(shapes.shape) > _IGNORED
+def _guess(rng: np.random.Generator, layout: TableLayout, count: int) -> Guesses:
+    chances = [_NUMERIC_SLOPES if numeric else _LISTED_SLOPES for numeric in layout.numeric]
+    slopes = np.array([draw_slopes(rng, each, count) for each in chances])
+    issue_weights = rng.gamma(_ISSUE_WEIGHT_SPREAD, size=slopes.shape) * (
+        rng.random(slopes.shape) > _IGNORED
     )
-    return Guesses(rng, layout.sizes, shapes, issue_weights + _LEAST_ISSUE_WEIGHT)
+    return Guesses(rng, layout.sizes, slopes, issue_weights + _LEAST_ISSUE_WEIGHT)
 
 
 def _thresholds(rng: np.random.Generator, scores: Floats32, seats: int) -> Floats32:
@@ -120,10 +120,10 @@ _PLAIN_GAIN, _PLAIN_WEIGHT = 0.2, 1e-3  # the gain assumed where no guess is cle
 
 
 @dataclass(frozen=True, eq=False)
-class PartyModel:
+class PartyBeliefs:
     """One party: a weight on each guess if it plays for the table (row 0) or for itself (row 1)."""
 
-    layout: Layout
+    layout: TableLayout
     weights: Floats32
     backed: frozenset[Deal] = frozenset()
     refused: frozenset[Deal] = frozenset()
@@ -173,31 +173,29 @@ _LEAST_WEIGHT = 1e-20  # nothing is ruled out for good
 _LEAST_LOG = -60.0  # keeps products clear of the slow subnormal floats
 
 
+_TRADE_OFFS = 6, 5  # where deals cannot be listed: so many guesses, with so many deals each
 _KEPT_OPENINGS = 8
 _KEPT_STATES = 64  # more than two rounds of the largest table, so that seats share each update
 
 
 @dataclass(frozen=True, eq=False)
-class MultilateralModel:
+class CommonBeliefs:
     """The beliefs after some moves. `recent` has the deals that were last on offer."""
 
-    layout: Layout
+    layout: TableLayout
     rules: Rules
     vetoes: frozenset[int]
     opener: int
     present: frozenset[int]
-    parties: tuple[PartyModel, ...]
+    parties: tuple[PartyBeliefs, ...]
     recent: tuple[Deal, ...]
 
     @property
     def prior(self) -> MultilateralPrior:
         return multilateral_prior(self.layout)
 
-    def after(self, event: Event) -> "MultilateralModel":
-        return _after(self, event._replace(offer_id=None, message=None))
-
     def forecast(self, extras: Sequence[Deal] = ()) -> Forecast:
-        """On the menu, and then on `extras`, which are deals that are not on it."""
+        """With a row for each seat: on the menu, and then on `extras`, which are not on it."""
         both = np.array([each.on_menu for each in self.parties])
         menu = Forecast(both[:, 0], both[:, 1])
         if not extras:
@@ -217,68 +215,90 @@ class MultilateralModel:
         return board
 
 
-def model_before_play(view: View) -> MultilateralModel:
-    numeric = tuple(isinstance(issue, Numeric) for issue in view.space.issues)
-    layout = Layout(view.space.shape, numeric, view.board.seats)
-    return _before_play(layout, view.rules, view.vetoes, view.board.opener)
+class MultilateralModel(OpponentModel):
+    """Every seat holds the same `beliefs`, so a table works out each update only once."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        numeric = tuple(isinstance(issue, Numeric) for issue in view.space.issues)
+        layout = TableLayout(view.space.shape, numeric, view.board.seats)
+        self.beliefs = _before_play(layout, view.rules, view.vetoes, view.board.opener)
+
+    def observe(self, event: Event) -> None:
+        self.beliefs = _after(self.beliefs, event._replace(offer_id=None, message=None))
+
+    def forecast(self, seat: int, rows: Indices) -> Forecast:
+        return Forecast(
+            *self.beliefs.parties[seat].on([self.view.space.number(row) for row in rows])
+        )
+
+    @cached_property
+    def own_deals(self) -> dict[Deal, float]:
+        """The seat's surplus for the common menu, and for its own ideas if the menu is a sample."""
+        sheet, prior = self.view.sheet, self.beliefs.prior
+        own = dict(zip(prior.menu, shortlist.surpluses(sheet, prior.rows).tolist(), strict=True))
+        if len(own) < sheet.space.size:
+            for row in prior.guesses.trade_offs(np.random.default_rng(0), sheet, *_TRADE_OFFS):
+                deal = sheet.space.number(row)
+                own[deal] = sheet.surplus(deal)
+        return own
 
 
 @lru_cache(maxsize=_KEPT_OPENINGS)
 def _before_play(
-    layout: Layout, rules: Rules, vetoes: frozenset[int], opener: int
-) -> MultilateralModel:
-    parties, present = (_party_before_play(layout),) * layout.seats, frozenset(range(layout.seats))
-    recent = () if rules.opening is None else (rules.opening,)
-    return MultilateralModel(layout, rules, vetoes, opener, present, parties, recent)
-
-
-@lru_cache(maxsize=_KEPT_OPENINGS)
-def _party_before_play(layout: Layout) -> PartyModel:
+    layout: TableLayout, rules: Rules, vetoes: frozenset[int], opener: int
+) -> CommonBeliefs:
     motives = np.array([[_FOR_THE_TABLE], [1 - _FOR_THE_TABLE]], dtype=np.float32)
-    return PartyModel(layout, np.repeat(motives, multilateral_prior(layout).guesses.count, axis=1))
+    weights = np.repeat(motives, multilateral_prior(layout).guesses.count, axis=1)
+    parties, present = (
+        (PartyBeliefs(layout, weights),) * layout.seats,
+        frozenset(range(layout.seats)),
+    )
+    recent = () if rules.opening is None else (rules.opening,)
+    return CommonBeliefs(layout, rules, vetoes, opener, present, parties, recent)
 
 
 @lru_cache(maxsize=_KEPT_STATES)
-def _after(model: MultilateralModel, event: Event) -> MultilateralModel:
+def _after(beliefs: CommonBeliefs, event: Event) -> CommonBeliefs:
     if event.action == "walk":
-        return replace(model, present=model.present - {event.seat})
-    seen = model
-    if event.round == 0 and model.rules.sealed_openings:
-        seen = _before_play(model.layout, model.rules, model.vetoes, model.opener)
-    parties, recent = list(model.parties), model.recent
+        return replace(beliefs, present=beliefs.present - {event.seat})
+    seen = beliefs
+    if event.round == 0 and beliefs.rules.sealed_openings:
+        seen = _before_play(beliefs.layout, beliefs.rules, beliefs.vetoes, beliefs.opener)
+    parties, recent = list(beliefs.parties), beliefs.recent
     parties[event.seat] = _updated(seen, event)
     if event.action == "propose" and event.deal is not None:
-        recent = (*recent, event.deal)[-(_RECALL if model.rules.offers == "standing" else 1) :]
-    return replace(model, parties=tuple(parties), recent=recent)
+        recent = (*recent, event.deal)[-(_RECALL if beliefs.rules.offers == "standing" else 1) :]
+    return replace(beliefs, parties=tuple(parties), recent=recent)
 
 
-def _updated(model: MultilateralModel, event: Event) -> PartyModel:
-    old, deal = model.parties[event.seat], event.deal
+def _updated(beliefs: CommonBeliefs, event: Event) -> PartyBeliefs:
+    old, deal = beliefs.parties[event.seat], event.deal
     backed, refused = old.backed, old.refused
     if deal is None:
-        chance = _passing_over(model, event) * np.array([[_IDLE], [1]])
+        chance = _passing_over(beliefs, event) * np.array([[_IDLE], [1]])
     elif event.action == "reject":
-        chance = np.where(model.prior.gains_of(deal) >= 0, REFUSED, 1)
+        chance = np.where(beliefs.prior.gains_of(deal) >= 0, REFUSED, 1)
         backed, refused = backed - {deal}, refused | {deal}
     else:
-        chance = np.array([_for_the_table(model, event, deal), _for_itself(model, event, deal)])
+        chance = np.array([_for_the_table(beliefs, event, deal), _for_itself(beliefs, event, deal)])
         backed, refused = backed | {deal}, refused - {deal}
     weights = old.weights * chance
     weights = np.maximum(weights / weights.sum(), _LEAST_WEIGHT).astype(np.float32)
-    return PartyModel(model.layout, weights, backed, refused)
+    return PartyBeliefs(beliefs.layout, weights, backed, refused)
 
 
-def _for_the_table(model: MultilateralModel, event: Event, deal: Deal) -> Floats32:
+def _for_the_table(beliefs: CommonBeliefs, event: Event, deal: Deal) -> Floats32:
     """The chance that each guess backs the deal, if it plays like `fair`."""
-    prior, board, seat = model.prior, model.board(event.round), event.seat
+    prior, board, seat = beliefs.prior, beliefs.board(event.round), event.seat
     extras = [] if deal in prior.menu else [deal]
-    forecast = model.forecast(extras)
-    votes = {other: forecast.cleared[other] for other in sorted(board.present - {seat})}
+    forecast = beliefs.forecast(extras)
+    votes = {other: forecast.accepts[other] for other in sorted(board.present - {seat})}
     score = social_value(
         board, seat, forecast, pass_probability(board, votes, {seat}, forecast.gain.shape[1])
     )
     if board.rules.offers == "standing" and board.phase == "open":
-        spent = model.parties[seat].backed - {deal}
+        spent = beliefs.parties[seat].backed - {deal}
         score[[prior.menu[each] for each in spent if each in prior.menu]] = -np.inf
     attraction = np.exp(np.maximum(SHARPNESS * (score - score.max()), _LEAST_LOG)).astype(
         np.float32
@@ -290,38 +310,38 @@ def _for_the_table(model: MultilateralModel, event: Event, deal: Deal) -> Floats
     return np.asarray((1 - _STRAY) * by_design + _STRAY * ((gains >= 0) + _SLIP) / prior.cleared)
 
 
-def _for_itself(model: MultilateralModel, event: Event, deal: Deal) -> Floats32:
+def _for_itself(beliefs: CommonBeliefs, event: Event, deal: Deal) -> Floats32:
     """The chance that each guess backs the deal, if it concedes with time or has no method."""
-    prior = model.prior
+    prior = beliefs.prior
     gains = prior.gains_of(deal)
     if event.action == "accept":
-        return np.asarray(_ONE_OF_SEVERAL * (_taking(model, event)[level(gains, LEVELS)] + _SLIP))
-    near = np.exp(-0.5 * np.square(_above_aims(model, event) / _SCHEDULE_BLUR)).sum(axis=1)
+        return np.asarray(_ONE_OF_SEVERAL * (_taking(beliefs, event)[level(gains, LEVELS)] + _SLIP))
+    near = np.exp(-0.5 * np.square(_above_aims(beliefs, event) / _SCHEDULE_BLUR)).sum(axis=1)
     by_level = (_ON_SCHEDULE * near / near.sum() + (1 - _ON_SCHEDULE) / LEVELS).astype(np.float32)
     by_level[0] = _SLIP / LEVELS
     chance = by_level[level(gains, LEVELS)] / weighted(by_level, prior.levels)
-    return np.asarray(chance * _passing_over(model, event))
+    return np.asarray(chance * _passing_over(beliefs, event))
 
 
-def _passing_over(model: MultilateralModel, event: Event) -> Floats:
+def _passing_over(beliefs: CommonBeliefs, event: Event) -> Floats:
     """The chance that each guess takes none of the recent offers."""
-    left = 1 - (1 - _OVERLOOKED) * _taking(model, event)
-    chance = np.ones(model.prior.guesses.count)
-    if model.board(event.round).phase != "sealed":
-        for deal in sorted(set(model.recent) - model.parties[event.seat].backed - {event.deal}):
-            chance *= left[level(model.prior.gains_of(deal), LEVELS)]
+    left = 1 - (1 - _OVERLOOKED) * _taking(beliefs, event)
+    chance = np.ones(beliefs.prior.guesses.count)
+    if beliefs.board(event.round).phase != "sealed":
+        for deal in sorted(set(beliefs.recent) - beliefs.parties[event.seat].backed - {event.deal}):
+            chance *= left[level(beliefs.prior.gains_of(deal), LEVELS)]
     return chance
 
 
-def _taking(model: MultilateralModel, event: Event) -> Floats:
+def _taking(beliefs: CommonBeliefs, event: Event) -> Floats:
     """The chance that one who plays for itself would take an offer on each level."""
-    taken = _TAKES_ANY + (1 - _TAKES_ANY) * (_above_aims(model, event) >= 0).mean(axis=1)
+    taken = _TAKES_ANY + (1 - _TAKES_ANY) * (_above_aims(beliefs, event) >= 0).mean(axis=1)
     taken[0] = 0
     return np.asarray(taken)
 
 
-def _above_aims(model: MultilateralModel, event: Event) -> Floats:
+def _above_aims(beliefs: CommonBeliefs, event: Event) -> Floats:
     """How far each level (a row) is above the aim of each schedule (a column)."""
-    clock = model.board(event.round).elapsed(event.seat, event.round)
+    clock = beliefs.board(event.round).elapsed(event.seat, event.round)
     gains = (np.arange(LEVELS + 1) - 0.5) / LEVELS
     return np.asarray(gains[:, None] - (1 - clock ** (1 / _PACES)))

@@ -2,49 +2,29 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from zopa.game import Deal, Floats, Sheet
-from zopa.protocol import View
-from zopa.theory.beliefs import shortlist
-from zopa.theory.beliefs.multilateral_model import MultilateralModel, MultilateralPrior
-from zopa.theory.beliefs.voting import Forecast, pass_probability, social_value
+from zopa.game import Deal, Floats
+from zopa.opponents.model import Forecast
+from zopa.opponents.multilateral import MultilateralModel
+from zopa.opponents.voting import pass_probability, social_value
 from zopa.theory.oracle import delay
 
 _WILLING = 0.8  # the chance that a party joins an offer that clears it, while there is still time
 _PROSPECT = 0.7  # the worth of playing on, as a part of what naming the last offer would bring
-_PATHS, _STOPS = 6, 3
-
-
-class OwnDeals(NamedTuple):
-    """One's surpluses on the common menu, and deals that suit oneself if the menu is a sample."""
-
-    on_menu: Floats
-    ideas: list[Deal]
-
-
-def own_deals(sheet: Sheet, prior: MultilateralPrior) -> OwnDeals:
-    on_menu = shortlist.surpluses(sheet, prior.rows)
-    if len(prior.menu) == sheet.space.size:
-        return OwnDeals(on_menu, [])
-    rows = shortlist.trade_offs(np.random.default_rng(0), sheet, prior.guesses, _PATHS, _STOPS)
-    return OwnDeals(on_menu, [sheet.space.number(row) for row in rows])
 
 
 class MultilateralPlanner(ABC):
     """It values a shortlist at once: the common menu, the offers, and one's own ideas."""
 
-    def __init__(self, view: View, model: MultilateralModel, own: OwnDeals) -> None:
-        menu = model.prior.menu
-        self._model, self._board, self._seat, self._sheet = model, view.board, view.seat, view.sheet
-        wanted = dict.fromkeys((*model.recent, *own.ideas))
-        extras = [deal for deal in wanted if deal not in menu]
-        self._deals = [*menu, *extras]
-        self._places = menu | {deal: len(menu) + i for i, deal in enumerate(extras)}
-        self._own = np.append(own.on_menu, [view.sheet.surplus(d) for d in extras])
-        self._forecast = model.forecast(extras)
+    def __init__(self, model: MultilateralModel) -> None:
+        view, self._beliefs = model.view, model.beliefs
+        self._board, self._seat, self._sheet = view.board, view.seat, view.sheet
+        own = model.own_deals | {deal: view.sheet.surplus(deal) for deal in model.beliefs.recent}
+        self._deals, self._own = list(own), np.array(list(own.values()))
+        self._places = {deal: place for place, deal in enumerate(own)}
+        self._forecast = model.beliefs.forecast(self._deals[len(model.beliefs.prior.menu) :])
         # The final vote counts, since any live offer may become its ballot.
         self._voters = view.board.yet_to_move(view.round, view.seat)
         self._delay = delay(view.board, view.seat)
@@ -73,7 +53,7 @@ class MultilateralPlanner(ABC):
             place = self._places[deal]
             forecast = Forecast(*(each[:, place : place + 1] for each in self._forecast))
         else:
-            forecast = self._model.forecast_on([deal])
+            forecast = self._beliefs.forecast_on([deal])
         return float(self._worth(np.array([self._sheet.surplus(deal)]), forecast, supporters)[0])
 
     @cached_property
@@ -85,8 +65,8 @@ class MultilateralPlanner(ABC):
         return {offer.deal for offer in board.votable if self._seat in offer.supporters}
 
     def _chance(self, forecast: Forecast, supporters: frozenset[int], willing: float) -> Floats:
-        votes = {s: willing * forecast.cleared[s] for s in self._voters if s not in supporters}
-        return pass_probability(self._board, votes, supporters, forecast.cleared.shape[1])
+        votes = {s: willing * forecast.accepts[s] for s in self._voters if s not in supporters}
+        return pass_probability(self._board, votes, supporters, forecast.accepts.shape[1])
 
 
 class SurplusPlanner(MultilateralPlanner):
@@ -109,7 +89,7 @@ class SurplusPlanner(MultilateralPlanner):
         if board.round >= board.last_round:
             return 0.0
         votes = {
-            seat: self._forecast.cleared[seat] for seat in sorted(board.present - {self._seat})
+            seat: self._forecast.accepts[seat] for seat in sorted(board.present - {self._seat})
         }
         chance = pass_probability(board, votes, {self._seat}, len(self._own))
         return _PROSPECT * max(float((chance * self._own).max()), 0)

@@ -1,4 +1,4 @@
-"""Offers that stand pile up, and to go through them all each turn would take quadratic time."""
+"""Finding the best live offer under `offers: standing`, without reading them all on each turn."""
 
 from collections.abc import Iterable
 from heapq import heappop, heappush
@@ -6,14 +6,14 @@ from heapq import heappop, heappush
 from zopa.protocol import Offer, View
 
 
-class StandingOffers:
+class OfferQueue:
     """An offer waits until it is worth enough, and is then ranked as it stands at that time.
 
     Whenever its support changes it is queued anew, and its old rank is thrown out when it shows.
     """
 
     def __init__(self, view: View) -> None:
-        self._view, self._seen = view, 0
+        self._view = view
         self._waiting: list[tuple[float, str]] = []
         self._ranked: list[tuple[int, float, int, Offer]] = []
         self._queue(view.board.live)
@@ -21,9 +21,8 @@ class StandingOffers:
     def best(self, enough: float) -> Offer | None:
         """Of those worth enough that the seat could join: by support, by worth, and then oldest."""
         board, waiting, ranked = self._view.board, self._waiting, self._ranked
-        for event in board.history[self._seen :]:
+        for event in self._view.new_events(self):
             self._queue(board.live if event.action == "walk" else filter(None, [event.offer_id]))
-        self._seen = len(board.history)
         while waiting and -waiting[0][0] >= enough:
             loss, offer_id = heappop(waiting)
             offer = board.live[offer_id]

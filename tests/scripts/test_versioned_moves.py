@@ -1,6 +1,6 @@
-"""Stored runs are replayed, so a released script must make the same moves for ever.
+"""A script's version labels its runs, so its moves may change only together with its version.
 
-The digests were recorded by running this file with the first release (ae36a84) on the path.
+After such a change, run this file to record the new digests.
 """
 
 import hashlib
@@ -14,9 +14,10 @@ import pytest
 
 import zopa
 from zopa.library import load_game
+from zopa.scripts import SCRIPTS
 
 STORED = Path(__file__).parents[1] / "stored" / "script-moves.json"
-RELEASED = [
+NAMES = [
     *("boulware", "linear", "conceder", "time:e=0.5", "tit-for-tat", "blind", "hardliner"),
     *("random", "anchor", "bayes", "fair", "oracle", "fair-oracle"),
 ]
@@ -65,7 +66,7 @@ def digest(game, script):
     rng, seats = Random(script), len(game.parties)
     lineups = [[script] * seats]
     for seat in (0, seats - 1):
-        lineups.append([script if s == seat else rng.choice(RELEASED[:8]) for s in range(seats)])
+        lineups.append([script if s == seat else rng.choice(NAMES[:8]) for s in range(seats)])
     played = []
     for number, lineup in enumerate(lineups):
         opener = game.names[rng.randrange(seats)]
@@ -77,19 +78,12 @@ def digest(game, script):
 
 def digests(source, each=map):
     game = load_game(source)
-    return dict(zip(RELEASED, each(lambda script: digest(game, script), RELEASED), strict=True))
-
-
-@pytest.fixture(autouse=True)
-def first_versions(monkeypatch):
-    """A plain name means the newest version, and these digests are of the first."""
-    from zopa.scripts import SCRIPTS, VERSIONS  # the first release, which runs this file, has none
-
-    monkeypatch.setitem(SCRIPTS, "fair", VERSIONS["fair"][1])
+    labels = [f"{name}, version {SCRIPTS[name.partition(':')[0]].version}" for name in NAMES]
+    return dict(zip(labels, each(lambda script: digest(game, script), NAMES), strict=True))
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_every_released_script_makes_the_same_moves(name):
+def test_every_script_makes_the_moves_of_its_version(name):
     assert digests(GAMES[name]) == json.loads(STORED.read_text())[name]
 
 
@@ -98,7 +92,7 @@ def test_threads_that_share_a_game_make_the_same_moves(name):
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
-        with ThreadPoolExecutor(len(RELEASED)) as pool:
+        with ThreadPoolExecutor(len(NAMES)) as pool:
             found = digests(GAMES[name], pool.map)
     finally:
         sys.setswitchinterval(interval)
