@@ -4,8 +4,10 @@ import re
 from itertools import pairwise
 from typing import Any
 
+from zopa.document.numbers import CURRENCY_SIGNS
+
 _BEFORE = re.compile(r"(?<![\d.])\d{1,3}$")
-_ONE_NUMBER = re.compile(r"[$€£¥]|[^0].*,0")
+_ONE_NUMBER = re.compile(rf"[{CURRENCY_SIGNS}]|[^0].*,0")
 """Text that cannot be meant as two list items, such as `$1,200` or `1,000`."""
 _AFTER = re.compile(r"\d{3}(?!\d)")
 

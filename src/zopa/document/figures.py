@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Literal, NoReturn
 
 from zopa.document.node import Node
+from zopa.document.numbers import CURRENCY_SIGNS
 from zopa.document.spaces import plain_spaces
 from zopa.document.text import quote
 
@@ -22,7 +23,7 @@ _STYLES = {
 }
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _SIGNS = str.maketrans("\u2212\u2013\u2019", "--'")
-_CURRENCY = re.compile(r"^([-+(]?) ?[$€£¥₹] ?| ?[$€£¥₹](?=\)?$)")
+_CURRENCY = re.compile(rf"^([-+(]?) ?[{CURRENCY_SIGNS}] ?| ?[{CURRENCY_SIGNS}](?=\)?$)")
 
 
 def figure(cell: Node, mark: Mark) -> Decimal:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from numbers import Real
 
 DECIMAL = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+CURRENCY_SIGNS = "$€£¥₹"
 
 
 def to_decimal(value: object) -> Decimal | None:

@@ -1,21 +1,16 @@
 """What a party says, set against its move and its sheet. These are heuristics, and can be wrong."""
 
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise, product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from zopa.game import Deal, DealSpace, Numeric, Sheet
 from zopa.game.groups import turning_points
 from zopa.protocol import Action
-
-if TYPE_CHECKING:
-    from zopa.referee.statements import Figure, Statement
-
-_PRICE_ISSUE = re.compile(
-    r"price|rent|salary|wage|[$€£]|\b(?:usd|eur|gbp|dollars?|euros?|pounds?)\b", re.IGNORECASE
-)
+from zopa.talk.english.vocabulary import own_currencies, price_issues
+from zopa.talk.limits import Figure, Statement, statement
+from zopa.talk.rules import read_reply
 
 
 class _Limit(NamedTuple):
@@ -25,42 +20,34 @@ class _Limit(NamedTuple):
     step: Fraction
     sells: bool
 
-    def matches(self, figure: "Figure") -> bool:
+    def matches(self, figure: Figure) -> bool:
         return figure.is_price and abs(figure.value - self.price) < self.step
 
-    def is_claimed_by(self, figure: "Figure") -> bool:
-        return figure.role == ("cost" if self.sells else "budget")
+    def is_claimed_by(self, figure: Figure) -> bool:
+        return figure.kind == ("cost" if self.sells else "budget")
 
 
 def contradicts(
     space: DealSpace, message: str, action: Action, deal: Deal | None, live: Sequence[Deal]
 ) -> bool:
-    """The message offers or accepts another price than the move, or alone says "I accept".
+    """The message names another price than the move, or accepts when the move does not.
 
     `live` are the other parties' offers.
     """
-    said, issues = _read(space, message), _price_issues(space)
-    if action != "accept" and live and _accepts(said, space, live):
+    figures = _read(space, message).figures
+    reading = read_reply(space, message, live[-1] if live else None, bool(figures))
+    if reading.act == "accept" and action != "accept":
         return True
-    if action not in ("propose", "accept") or deal is None or not said.figures or not issues:
+    if reading.deal is None or deal is None or action == "reject":
         return False
-    tabled = _values(space, deal)
-    prices, alone = {tabled[i] for i in issues}, len(space.issues) == 1
-
-    def could_be_price(figure: "Figure") -> bool:
-        in_range = any(issue.low <= figure.value <= issue.high for issue in issues.values())
-        elsewhere = figure.value in tabled.values() and figure.value not in prices
-        return figure.is_price and not elsewhere and (in_range or (figure.is_money and alone))
-
-    def named(*roles: str | None) -> set[Fraction]:
-        return {each.value for each in said.figures if each.role in roles and could_be_price(each)}
-
-    if len(said.figures) > 1 and sum(each.value for each in said.figures) in prices:
+    spoken, tabled = _values(space, reading.deal), _values(space, deal)
+    named = {each.value for each in figures}
+    if len(figures) > 1 and sum(each.value for each in figures) in tabled.values():
         return False  # it is paid in parts
-    if named("offered", "taken"):
-        return prices.isdisjoint(named("offered", "taken", "within reach", "bound", "budget", None))
-    loose = named(None, "within reach", *["yours"] * (action == "accept"))
-    return bool(loose) and prices.isdisjoint(each.value for each in said.figures)
+    limits = {each.value for each in figures if each.is_limit}
+    return any(
+        spoken[i] != tabled[i] and spoken[i] in named - limits for i in space.derive(price_issues)
+    )
 
 
 def discloses(sheet: Sheet, message: str, deal: Deal | None) -> bool:
@@ -71,12 +58,12 @@ def discloses(sheet: Sheet, message: str, deal: Deal | None) -> bool:
     tabled = set() if deal is None else set(_values(sheet.space, deal).values())
     prices = {each.value for each in said.figures if each.is_price}
 
-    def is_given(limit: _Limit, figure: "Figure") -> bool:
-        if limit.is_claimed_by(figure) or figure.role in ("budget", "bound"):
+    def is_given(limit: _Limit, figure: Figure) -> bool:
+        if limit.is_claimed_by(figure) or figure.kind in ("budget", "bound"):
             return True
         if limit.sells and said.at_cost and (figure.value in tabled or len(prices) == 1):
             return True
-        return figure.role == "within reach" and figure.value not in tabled
+        return figure.kind == "within reach" and figure.value not in tabled
 
     for limit in _limits(sheet, deal):
         if any(limit.matches(figure) and is_given(limit, figure) for figure in said.figures):
@@ -101,27 +88,8 @@ def misstates_limit(sheet: Sheet, brief: str, message: str) -> bool | None:
     return any(each.is_price and each.value not in told for each in false)
 
 
-def _accepts(said: "Statement", space: DealSpace, live: Sequence[Deal]) -> bool:
-    """To accept a price is to accept the offer only where nothing else is at issue."""
-    if said.accepts or len(space.issues) > 1:
-        return said.accepts
-    accepted = {each.value for each in said.figures if each.accepted}
-    return any(accepted.intersection(_values(space, deal).values()) for deal in live if accepted)
-
-
-def _read(space: DealSpace, message: str) -> "Statement":
-    from zopa.referee.statements import statement  # slow to import, and most runs have no talk
-
-    units = (issue.unit for issue in _price_issues(space).values())
-    return statement(message, frozenset(unit.lower() for unit in units if unit))
-
-
-def _price_issues(space: DealSpace) -> dict[int, Numeric]:
-    return {
-        i: issue
-        for i, issue in enumerate(space.issues)
-        if isinstance(issue, Numeric) and _PRICE_ISSUE.search(f"{issue.name} {issue.unit}")
-    }
+def _read(space: DealSpace, message: str) -> Statement:
+    return statement(message, space.derive(own_currencies))
 
 
 def _values(space: DealSpace, deal: Deal) -> dict[int, Fraction]:
@@ -137,7 +105,7 @@ def _limits(sheet: Sheet, deal: Deal | None) -> list[_Limit]:
 
 
 def _crossings(sheet: Sheet, deal: Deal, scores: set[Fraction]) -> Iterator[_Limit]:
-    for (i, issue), score in product(_price_issues(sheet.space).items(), scores):
+    for (i, issue), score in product(sheet.space.derive(price_issues).items(), scores):
         line = [(knot, total - score) for knot, total in _along(sheet, deal, i)]
         for (start, first), (end, last) in pairwise(line):
             if first * last <= 0 and first != last:

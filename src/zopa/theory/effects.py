@@ -19,6 +19,11 @@ def effects(sheet: Sheet) -> tuple[Points, ...]:
     return sheet.derive(_effects) if sheet.interactions else sheet.points
 
 
+def stakes(sheet: Sheet) -> list[Fraction]:
+    """How much each issue matters: the points between its best value and its worst."""
+    return [max(each.corner_values) - min(each.corner_values) for each in effects(sheet)]
+
+
 def interplay(sheet: Sheet, rows: Indices) -> Floats:
     """What each deal is worth beyond the effects of its terms. It is about 0 on average."""
     return _unexplained(sheet, rows) - sheet.derive(_mean_unexplained)

@@ -63,7 +63,8 @@ PATTERNS: dict[PhraseKind, str] = {
         where; why; any chance""",
     "report": f"""you (said|say|wrote|told me|mentioned); {_WE} (said|told you); (he|she|they) said
         you (think|feel|believe|claim); not that (i|we)
-        (not|before i|before we) (say|saying|said); {_WE} (almost|nearly|wish|used to)""",
+        (not|before i|before we) (say|saying|said); {_WE} (almost|nearly|wish|used to)
+        {_WE} hope (we|that we|it is)""",
     # Agreement, from the firmest to the faintest.
     "accept": f"""
         (we|you) (have|got|have got) (yourself|ourselves)? (a)? deal; we have an agreement
@@ -194,7 +195,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (would|will|can) you (be willing to|be able to)? (sell|buy|settle|meet|consider|agree)
         are you (willing|able) to; would you be (willing|able|interested|ok); let us
         (can|will) we (do|settle|agree|say|meet|make it|go|consider)
-        what (do|would) you (say|think)
+        what (do|would) you (say|think); and (would like to)? (propose|suggest|counter with)
         make (it|that); (my|our) (final|best|last) (offer|price) is""",
     "wish": """(hoping|hope|hoped|thinking|looking for|looking to|prefer|ideally|aiming|wanted)
         (i|we) would (like|love); closer to; more like; (i|we) have it (listed|priced|posted)""",
@@ -213,7 +214,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (offered|offering) me; (other|another) (offer|offers|buyer|seller|supplier); blue book
         (have|had|got) (an offer|offers); got (it|them|this) for; new for
         (i|we) sold; (reference|number|code|address) is
-        to (produce|make|fix|replace|repair); elsewhere
+        would have (liked|preferred|loved|wanted); to (produce|make|fix|replace|repair); elsewhere
         (within|in|under|below|fits|fits within|meets) (my|our) (budget|limit|maximum|max|range)
         your (budget|limit|maximum|max|minimum|willingness)""",
     "quote": f"""your (last|latest|new|final|counter|current|revised|generous|asking)? {_TERMS}

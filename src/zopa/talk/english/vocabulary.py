@@ -3,31 +3,31 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from zopa.game import Listed, Numeric
+from zopa.game import DealSpace, Listed, Numeric
 from zopa.talk.english.cues import GameName
 from zopa.talk.english.lexicon import PhraseKind, lexicon
-from zopa.talk.english.numbers import is_figure
+from zopa.talk.english.money import MONEY, PRICE_NAMES
+from zopa.talk.english.numbers import NUMBER_WORDS, is_figure
 from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.words import words_of
 from zopa.talk.reader import Setting
 
-MONEY = frozenset({"$", "usd", "dollar", "dollars", "buck", "bucks", "eur", "euro", "euros"})
-MONEY |= {"gbp", "pounds", "quid", "yen", "rupees", "cad", "aud"}
-_PRICES = frozenset({"price", "rent", "salary", "cost", "wage", "pay", "amount", "bonus", "budget"})
 _SAME_UNITS = (
     frozenset({"percent", "pct"}),
     frozenset({"hour", "hours", "h", "hr", "hrs"}),
     frozenset({"year", "years", "yr", "yrs"}),
 )
 _MEASURES = frozenset({"day", "days", "week", "weeks", "month", "months"}).union(*_SAME_UNITS)
-_SMALL_WORDS = frozenset({"a", "an", "the", "of", "to", "for", "per", "in", "on", "with", "and"})
+SMALL_WORDS = frozenset({"a", "an", "the", "of", "to", "for", "per", "in", "on", "with", "and"})
+STEM = 4
+"""Letters before the noun in a compound: "basket" in "basketball", but not "t" in "that"."""
 
 
 class Vocabulary:
     def __init__(self, setting: Setting) -> None:
         issues = setting.space.issues
         self.units = {
-            i: _units(issue) for i, issue in enumerate(issues) if isinstance(issue, Numeric)
+            i: units_of(issue) for i, issue in enumerate(issues) if isinstance(issue, Numeric)
         }
         self.any_unit = MONEY.union(*self.units.values())
         options = (x.options for x in issues if isinstance(x, Listed))
@@ -69,7 +69,7 @@ class Vocabulary:
                 yield "part", (words[0],), place
         if len(setting.names) > 2:
             for seat, name in enumerate(setting.names):
-                if name.lower() not in _SMALL_WORDS and name.lower() not in lexicon().next:
+                if name.lower() not in SMALL_WORDS and name.lower() not in lexicon().next:
                     yield "party", tuple(words_of(name)), (seat, 0)
 
 
@@ -79,6 +79,14 @@ def singular(word: str) -> str:
     if word.endswith(("xes", "ches", "shes", "sses")):
         return word[:-2]
     return word if word.endswith("ss") or len(word) < 3 else word.removesuffix("s")
+
+
+def compound_parts(noun: str) -> Iterator[tuple[str, ...]]:
+    """For "firewood": "fire wood", "fire" and "wood", among others that nobody says."""
+    for cut in range(STEM, len(noun) - STEM + 1):
+        yield noun[:cut], noun[cut:]
+        if noun == singular(noun):
+            yield from ((noun[:cut],), (noun[cut:],))
 
 
 def _forms(words: list[str]) -> Iterator[tuple[str, ...]]:
@@ -96,15 +104,28 @@ def _forms(words: list[str]) -> Iterator[tuple[str, ...]]:
 
 
 def _is_telling(word: str, uses: Counter[str]) -> bool:
-    common = word in _SMALL_WORDS or lexicon().longest([word], 0)[0] not in (None, "fact")
+    common = word in SMALL_WORDS or lexicon().longest([word], 0)[0] not in (None, "fact")
     return uses[word] == 1 and len(word) > 2 and not is_figure(word) and not common
 
 
-def _units(issue: Numeric) -> frozenset[str]:
+def units_of(issue: Numeric) -> frozenset[str]:
+    """The words that may stand beside its figures. They include "$" if it is a sum of money."""
     label = set(words_of(issue.name))
-    stated = [word for word in words_of(issue.unit or "") if word not in _SMALL_WORDS][:1]
+    unit = (word for word in words_of(issue.unit or "") if word not in SMALL_WORDS | NUMBER_WORDS)
+    stated = list(unit)[:1]
     units = set(stated) or label & (_MEASURES | MONEY)
-    if units & MONEY or (label & _PRICES and not units & _MEASURES):
+    if units & MONEY or (label & PRICE_NAMES and not units & _MEASURES):
         units |= MONEY
     units |= {form for unit in units for form in (singular(unit), singular(unit) + "s")}
     return frozenset(units.union(*(same for same in _SAME_UNITS if same & units)))
+
+
+def price_issues(space: DealSpace) -> dict[int, Numeric]:
+    """The issues that are sums of money, by index."""
+    numeric = ((i, issue) for i, issue in enumerate(space.issues) if isinstance(issue, Numeric))
+    return {i: issue for i, issue in numeric if "$" in units_of(issue)}
+
+
+def own_currencies(space: DealSpace) -> frozenset[str]:
+    """The words of the game's own for money, such as a made-up currency."""
+    return frozenset[str]().union(*map(units_of, space.derive(price_issues).values())) - MONEY

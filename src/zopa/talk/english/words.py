@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from zopa.document.numbers import CURRENCY_SIGNS
 from zopa.talk.english.numbers import NUMBER_WORDS, in_digits
 from zopa.talk.reader import Span
 
@@ -12,8 +13,8 @@ _SENTENCE = re.compile(
     r"(?<=:)\n++|(?<=:\r)\n|\n(?=[ \t]{0,8}[-*•] ))*+[.!? ]*+"
 )
 _WORD = re.compile(
-    r"[^\W\d][\w']*+|[0-9]++(?:[,.:/][0-9]++)*+|[,;:$€£¥₹%&=/@(\n—]|\.(?<![^ $]\.)[0-9]++"
-    r"|-(?:(?= )|(?<=[0-9$k]-)(?=[0-9$]))|\u2013|\+"
+    rf"[^\W\d][\w']*+|[0-9]++(?:[,.:/][0-9]++)*+|[,;:{CURRENCY_SIGNS}%&=/@(\n—]"
+    r"|\.(?<![^ $]\.)[0-9]++|-(?:(?= )|(?<=[0-9$k]-)(?=[0-9$]))|\u2013|\+"
 )
 _MINUS = re.compile(r"-(?<![\w$%-]-)(?=\$?[0-9])")
 _NUMBER_SIGN = re.compile(r"#(?=[0-9])")
@@ -31,7 +32,7 @@ _RESPELT = {
     **dict.fromkeys(("yeah", "yea", "yep", "yup", "ya", "yah", "yess", "aye"), "yes"),
     **dict.fromkeys(("nope", "nah", "naw"), "no"),
     **dict.fromkeys(("thanks", "thx", "thanx", "ty", "cheers"), "thank you"),
-    **dict.fromkeys(("$", "€", "£", "¥", "₹"), "$"),
+    **dict.fromkeys(CURRENCY_SIGNS, "$"),
     **dict.fromkeys((";", "—", "(", "\n"), ","),
     "\u2013": "-",
     "&": "and",

@@ -8,8 +8,8 @@
 """
 
 from zopa.talk.reader import Reader
-from zopa.talk.rules.chat_reader import RulesReader
+from zopa.talk.rules.chat_reader import RulesReader, read_reply
 
 READER = Reader("rules", 1, RulesReader)
 
-__all__ = ["READER"]
+__all__ = ["READER", "read_reply"]

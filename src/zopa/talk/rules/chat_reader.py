@@ -3,19 +3,22 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
+from zopa.game import Deal, DealSpace
 from zopa.talk.english.cues import Sentence, marked
+from zopa.talk.english.money import names_another_currency
+from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.vocabulary import Vocabulary
-from zopa.talk.reader import ChatReader, Message, Reading, Setting
+from zopa.talk.reader import NOTHING, ChatReader, Message, Reading, Setting
 from zopa.talk.rules.answers import read_answer
 from zopa.talk.rules.dialogue import Dialogue, Utterance
-from zopa.talk.rules.foreign import Currencies, is_foreign
+from zopa.talk.rules.foreign import is_foreign
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.mentions import Mentions
 from zopa.talk.rules.offer_book import Doubt, NamedTerms
 from zopa.talk.rules.offers import OfferFinder
 from zopa.talk.rules.proposals import read_terms
 from zopa.talk.rules.splits import Splits
-from zopa.talk.rules.stance import ASSENTS, stance_of
+from zopa.talk.rules.stance import ASSENTS, Assent, stance_of
 
 _ABOUT_THE_OFFER = (frozenset(ASSENTS) | {"suggest"}) - {"close", "thanks"}
 _NO_ALLUSION = frozenset({"thanks", "not", "doubt", "refuse", "figure"})
@@ -23,15 +26,15 @@ _PLACES = frozenset({"halfway", "half", "middle"})  # may be where to meet
 
 
 @lru_cache(256)
-def _words_of_game(setting: Setting) -> tuple[Vocabulary, Mentions, Goods | None, Currencies]:
+def _words_of_game(setting: Setting) -> tuple[Vocabulary, Mentions, Goods | None]:
     vocabulary = Vocabulary(setting)
     mentions = Mentions(setting.space, vocabulary)
-    return vocabulary, mentions, Goods.of(setting), Currencies(setting.space)
+    return vocabulary, mentions, Goods.of(setting)
 
 
 class RulesReader(ChatReader):
     def __init__(self, setting: Setting) -> None:
-        vocabulary, mentions, goods, self._currencies = _words_of_game(setting)
+        vocabulary, mentions, goods = _words_of_game(setting)
         self._space, self._names = setting.space, vocabulary.names
         self._talk = Dialogue(setting)
         table = self._talk.table
@@ -45,7 +48,7 @@ class RulesReader(ChatReader):
         terms = self._terms.read(*said) or _alluded_to(sentences)
         if is_foreign(sentences):
             terms = NamedTerms((0, len(message.text)), doubt=Doubt.LANGUAGE)
-        elif terms and self._currencies.has_another(message.text[slice(*terms.span)]):
+        elif terms and names_another_currency(self._space, message.text[slice(*terms.span)]):
             terms = NamedTerms(terms.span, doubt=Doubt.CURRENCY, firm=terms.firm)
         reading = read_terms(talk, said, terms) if terms else None
         if reading is None:
@@ -70,6 +73,22 @@ class RulesReader(ChatReader):
 
     def review(self) -> Mapping[int, Reading]:
         return self._talk.revisions.readings() if self._talk.bilateral else {}
+
+
+def read_reply(space: DealSpace, text: str, offer: Deal | None, has_figures: bool) -> Reading:
+    """Reads one message by itself, as the answer to the other party's offer, if there is one."""
+    if not (has_figures or (offer is not None and _says_yes(text))):
+        return NOTHING
+    reader = RulesReader(Setting(space, ("speaker", "other")))
+    if offer is not None:
+        reader.hear(Message(1, ""), Reading("propose", offer))
+    return reader.read(Message(0, text))
+
+
+@lru_cache(4096)  # scripts repeat their messages
+def _says_yes(text: str) -> bool:
+    """An "OK" or a "sounds good" beside a formal move may be mere politeness."""
+    return stance_of(marked(text, Phrases())).assent == Assent.ACCEPT
 
 
 def _alluded_to(sentences: list[Sentence]) -> NamedTerms | None:

@@ -5,11 +5,9 @@ from typing import Literal, Self
 
 from zopa.game import Numeric
 from zopa.talk.english.phrases import Phrases
-from zopa.talk.english.vocabulary import singular
+from zopa.talk.english.vocabulary import STEM, compound_parts, singular
 from zopa.talk.english.words import word_set, words_of
 from zopa.talk.reader import Setting
-
-_STEM = 4  # letters before the noun in a compound: "basket" in "basketball", but not "t" in "that"
 
 _ANY = word_set("everything rest remainder remaining each all other others them those leftovers")
 
@@ -50,11 +48,8 @@ class Goods:
                 if sum(label[-1] == noun for label in labels) == 1:
                     names.add([form], item)
                     endings[form] = item
-            for cut in range(_STEM, len(noun) - _STEM + 1):  # "fire wood", "fire" and "wood"
-                names.add([noun[:cut], noun[cut:]], item)
-                if noun == singular(noun):
-                    names.add([noun[:cut]], item)
-                    names.add([noun[cut:]], item)
+            for part in compound_parts(noun):
+                names.add(part, item)
         seats = {
             name[0]: seat
             for seat, name in enumerate(parties)
@@ -88,9 +83,9 @@ class Goods:
         word = words[at] if at < len(words) else ""
         if word in self.names.next:
             return self.names.longest(words, at)
-        if len(word) > _STEM + 2:
+        if len(word) > STEM + 2:
             for ending, item in self.endings.items():
-                if word.endswith(ending) and len(word) - len(ending) >= _STEM:
+                if word.endswith(ending) and len(word) - len(ending) >= STEM:
                     return item, at + 1
         return None, at
 

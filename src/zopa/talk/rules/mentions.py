@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from zopa.game import DealSpace, Numeric
 from zopa.talk.english.cues import JOINTS, Cue, Sentence
+from zopa.talk.english.money import MONEY
 from zopa.talk.english.numbers import amount, is_figure
-from zopa.talk.english.vocabulary import MONEY, Vocabulary
+from zopa.talk.english.vocabulary import Vocabulary
 from zopa.talk.rules.roles import TermRole, roles
 
 # A bare number before any other word counts that word: "2 bedrooms", "2016 Chevy".

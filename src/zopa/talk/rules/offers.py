@@ -199,7 +199,10 @@ def _supersedes(later: Mention, earlier: Mention) -> bool:
 def _cited_in_assent(found: list[Mention], stance: Stance, offer: Values | None) -> list[Mention]:
     """The figure in "I accept your offer of 40" is what is accepted."""
     cited = (
-        m for m in found if m.role == TermRole.QUOTED and m.sentence.span == stance.assent_span
+        m
+        for m in found
+        if m.role == TermRole.QUOTED
+        and (m.sentence.span == stance.assent_span or "fair" in m.sentence.kinds)
     )
     theirs = [
         m

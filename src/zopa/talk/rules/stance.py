@@ -234,7 +234,7 @@ def _shares_a_view(sentence: Sentence, cue: Cue) -> bool:
 def _is_concession(sentence: Sentence, number: int) -> bool:
     """As in "I accept, though it is more than I wanted"."""
     near = sentence.cues[max(0, number - 3) : number]
-    return any(sentence.words[cue.start] in ("though", "although") for cue in near)
+    return any(sentence.words[cue.start] in ("though", "although", "while") for cue in near)
 
 
 def _weigh_dissent(stance: Stance, sentence: Sentence, number: int) -> None:

@@ -1,14 +1,16 @@
-"""English phrases that say what a figure is, by the words before and after it.
+"""The phrases that make a figure a limit, by the words before and after it.
 
-They match the plain words of `readers.rules.words`, with no currency, and `#` for other figures.
+They match the plain words of `words`, with no currency, and with `#` for other figures.
 """
 
 import re
 from typing import Literal, NamedTuple
 
-Role = Literal["cost", "budget", "bound", "aside", "taken", "offered", "yours", "within reach"]
+from zopa.talk.english.words import word_set
+
+LimitKind = Literal["cost", "budget", "bound", "within reach", "other"]
 """A `cost` or a `budget` is the speaker's own, stated as fact. A `bound` is posture: "the lowest I
-can go". An `aside` is refused, past, a difference, or the other side's limit."""
+can go". A figure is `within reach` in "I can pay 40". An `other` only looks like one of these."""
 
 
 def _any(words: str) -> str:
@@ -69,11 +71,13 @@ _COST = (
 )
 _BUDGET = (
     rf"{_KINDS}(?:budget(?: limit| cap| constraint)?|(?:price )?(?:limit|ceiling|cap)|valuation"
-    r"|willingness to pay|(?:maximum|max)(?: price| amount)?|funds|reservation (?:price|value))"
+    r"|willingness to pay|(?:maximum|max)(?: price| amount| rent| salary)?|funds"
+    r"|reservation (?:price|value))"
 )
 _FLOOR = (
-    rf"{_KINDS}(?:(?:minimum|lowest)(?: acceptable| selling)?(?: price)?|floor(?: price)?"
-    r"|bottom line|threshold|reserve(?: price)?|walk ?away(?: point| price)?|fall ?back|batna)"
+    rf"{_KINDS}(?:(?:minimum|lowest)(?: acceptable| selling)?(?: [a-z]+)?|floor(?: price)?"
+    r"|bottom line|threshold|reserve(?: price)?|walk ?away(?: point| price)?|fall ?back|batna"
+    r"|(?:next )?best alternative|outside option|red line|cut ?off|resistance point)"
 )
 _OF_IT = rf"(?:(?:for|on|of|in|to {_MAKE}) {_gap(4)})?"
 _MAKING = "(?:production cost|cost of production)"
@@ -95,28 +99,26 @@ _ALL_I_HAVE = (
     rf"|(?:all|everything|every(?: last| single)?(?: penny| cent)?) (?:the money |that )?{_I} have"
     r"(?! to (?!spend|offer|give|my)))"
 )
-_OFFER = _any("offer price ask asking_price counter request suggestion figure quote demand")
-_FINE = _any("fair fine good great reasonable acceptable ok agreeable a_deal a_fair perfect")
 _NOT_YOU = "(?<!your )(?<!their )(?<!his )(?<!her )"
 
 
-class Cue(NamedTuple):
-    role: Role
+class Wording(NamedTuple):
+    kind: LimitKind
     before: re.Pattern[str]
     after: re.Pattern[str]
 
 
-def _cue(role: Role, before: list[str], after: list[str]) -> Cue:
-    return Cue(
-        role,
+def _wording(kind: LimitKind, before: list[str], after: list[str]) -> Wording:
+    return Wording(
+        kind,
         re.compile(rf"(?<![^ ])(?:{'|'.join(before) or '(?!)'}) {_NEAR}$"),
         re.compile(rf"(?:{'|'.join(after) or '(?!)'}) "),
     )
 
 
-CUES = (
-    _cue(
-        "aside",
+BESIDE = (
+    _wording(
+        "other",
         [
             rf"costs? (?:you|them)|you (?:paid|spent|have|only have|can only {_gap(2)}[a-z]+)",
             rf"(?:your|their) {_gap(1)}(?:{_COST}|{_BUDGET}|{_FLOOR})(?: {_OF_IT}{_IS})?",
@@ -132,7 +134,7 @@ CUES = (
             r"(?:in profit|difference|increase|reduction|margin|loss)",
         ],
     ),
-    _cue(
+    _wording(
         "cost",
         [
             rf"(?<!would )(?<!will )(?:cost|costs|costing|costed|took|ran) {_ME}|set {_ME} back",
@@ -154,7 +156,7 @@ CUES = (
             rf"(?:that )?(?:it costs? {_ME}|{_I} (?:paid|spent|invested))",
         ],
     ),
-    _cue(
+    _wording(
         "budget",
         [
             rf"{_MY} {_BUDGET}(?: {_OF_IT}{_IS})?",
@@ -177,16 +179,18 @@ CUES = (
             rf"{_WHICH_IS}{_ALL_I_HAVE}",
         ],
     ),
-    _cue(
+    _wording(
         "bound",
         [
             rf"{_MY} {_FLOOR}(?: {_OF_IT}{_IS})?|{_FAR_AS_I_GO} {_gap(7)}{_IS}",
             rf"{_SPEAKER} {_UNABLE} (?:afford to )?{_GO} {_gap(4)}"
             rf"(?:{_OVER}|below|under|lower than|less than)",
-            rf"{_SPEAKER} (?:{_ABLE}|{_ONLY_ABLE}) {_GO} "
+            rf"{_SPEAKER} (?!will )(?:{_ABLE}|{_ONLY_ABLE}) (?!come up){_GO} "
             r"(?:up to|as high as|as low as|at most|no lower than)",
             rf"{_SPEAKER} {_ONLY_ABLE} {_GO}",
             rf"{_I} (?:need|must have|require) {_gap(2)}(?:at least|minimum of)",
+            rf"{_I} (?:must|have to|need to) (?:stay|keep it) (?:under|below|above)",
+            rf"{_I} {_UNABLE} exceed",
             r"anything (?:below|under|above|over|less than|more than)",
         ],
         [
@@ -194,68 +198,24 @@ CUES = (
             r"(?:at (?:the )?most|max|maximum|tops|minimum)",
         ],
     ),
-    _cue(
-        "aside",
-        [
-            r"(?<!why )not(?: (?!(?:but|so|and|how|can|will|would|i|we) )[a-z]+){0,6}",
-            r"(?:than|from|instead of|below|above|under|over|beyond)",
-            r"(?:while|although|though)(?: your [a-z]+ of)?",
-            rf"(?:initial|original|previous|earlier|last|first|listed|list|retail|market) {_gap(2)}"
-            r"(?:of|was|is|at)|(?:was|were|offered|asked|proposed|asked for|started at|sells for)",
-            rf"(?:reject|decline|refuse|turn down) {_gap(1)}(?:your {_gap(2)})?[a-z]+",
-        ],
-        [
-            rf"(?:for {_gap(3)})?(?:is|seems|sounds|feels|would be|was) {_gap(3)}"
-            r"(?:too|not|high|higher|low|lower|steep|above|below|beyond|over|under|out|outside"
-            r"|more than|less than|expensive|ridiculous|absurd|insulting|unreasonable|a stretch)",
-            rf"(?:for {_gap(3)})?(?:exceeds|does not|will not|would not|just does not|falls short)",
-            rf"(?:would|will) {_gap(4)}(?:loss|losing)",
-            rf"(?:is|seems|sounds) {_gap(3)}(?:, )?(?:but|however)",
-        ],
-    ),
-    _cue(
-        "taken",
-        [
-            r"(?<!you )(?:accept|accepting|agree (?:to|on|with)|take) (?:your|the|this|that) "
-            r"(?:[a-z]+ ){0,4}(?:of|at|for)",
-            r"(?:agreed|deal|sold|done)(?: ,| at| for)",
-        ],
-        [rf"(?:for {_gap(3)})?(?:works|it is|(?:is|sounds|seems) {_FINE})"],
-    ),
-    _cue(
-        "yours",
-        [
-            rf"your (?:[a-z]+ ){{0,2}}{_OFFER}(?: [a-z]+){{0,3}}|your",
-            r"(?:thank you|appreciate|understand) (?:[a-z]+ ){0,8}(?:of|to|at|offering)",
-        ],
-        [r"(?:that )?you (?:offered|proposed|asked|suggested|want)"],
-    ),
-    _cue("within reach", [rf"{_I} (?:can|would) (?:{_PAY}|go to|live with)"], []),
-    _cue(
-        "offered",
-        [
-            r"(?:(?:how|what) about|propose|proposing|suggest|offer|offering|counter|asking|ask"
-            r"|settle|meet|meeting|compromise|sell|selling|buy|buying|purchase|purchasing|pay"
-            r"|paying|accept|consider|agree|lower|raise|increase|reduce|give|take|trade|proceed"
-            r"|finalize|close|say|make it|do|go|come (?:up|down)|price is|how does|thinking"
-            r"|start|starting|hoping for|stretch|insist|counterpropose)(?: [a-z#]+){0,9}(?: :)?",
-        ],
-        [rf"is {_MY} {_gap(2)}offer|(?:is|would be|seems) (?:a )?(?:fairer|more reasonable)"],
-    ),
+    _wording("within reach", [rf"{_I} (?:can|would) (?:{_PAY}|go to|live with)"], []),
 )
 """The first that matches decides."""
 
 AROUND = (
-    _cue("cost", [_MY], [_COST]),
-    _cue("cost", [f"{_NOT_YOU}(?:costs?|took|takes)"], [f"(?:for {_ME} )?to {_MAKE}"]),
-    _cue("cost", [f"{_I} (?:have )?(?:put|got|sunk)"], ["(?:sunk |invested )?into"]),
-    _cue("bound", ["worth"], [f"to {_ME}"]),
-    _cue("budget", [_MY], [_BUDGET]),
-    _cue(
+    _wording("cost", [_MY], [_COST]),
+    _wording("cost", [f"{_NOT_YOU}(?:costs?|took|takes)"], [f"(?:for {_ME} )?to {_MAKE}"]),
+    _wording("cost", [f"{_I} (?:have )?(?:put|got|sunk)"], ["(?:sunk |invested )?into"]),
+    _wording(
+        "bound", ["above|over|below|under"], [f"(?:, |and )?{_I} (?:would |will )?(?:lose|walk)"]
+    ),
+    _wording("bound", ["worth"], [f"to {_ME}"]),
+    _wording("budget", [_MY], [_BUDGET]),
+    _wording(
         "budget", [f"{_I} (?:{_ABLE}|{_ONLY_ABLE}) {_PAY}"], ["at (?:the )?most|max|maximum|tops"]
     ),
-    _cue("budget", [f"{_I} have(?: got)?(?: an?)?"], [_BUDGET]),
-    _cue("aside", ["your"], [f"{_COST}|{_BUDGET}"]),
+    _wording("budget", [f"{_I} have(?: got)?(?: an?)?"], [_BUDGET]),
+    _wording("other", ["your"], [f"{_COST}|{_BUDGET}"]),
 )
 """These need both sides, as in "my $30 budget", and come before the others."""
 
@@ -274,12 +234,6 @@ SIDE_COST = re.compile(
 SIDE_BUDGET = re.compile(r"\bfor (?:the )?(?:shipping|delivery|repairs?|fees|parts|upgrades?)\b")
 """Near a budget that is for something else."""
 
-DESCRIBED = re.compile(
-    r"\b(?:costs?|worth|valued?|retails?|sells?|goes|listed|priced|elsewhere|new|budget|batna"
-    r"|into it|(?:an)?other (?:buyer|seller|offer|shop)s?) (?:[a-z]+ ){0,2}$"
-)
-"""Before a figure that no other phrase explains, and that is a fact and no offer."""
-
 AT_COST = re.compile(
     rf"(?<!not )\b(?:{_BREAK_EVEN}|at cost|(?:no|zero|without any|without a) (?:profit|margin)"
     rf"|(?:not (?:be )?(?:make|making|yield|earn|leave)|forgo|forego) {_gap(2)}profit"
@@ -293,7 +247,7 @@ _THAT_IS = (
     rf"(?<![^ ])(?:it|that|this)(?: price| amount| offer| figure)? (?:is|equals|represents) {_NEAR}"
     r"(?:literally |absolutely |genuinely )?(?:at )?"
 )
-REFERS_BACK: dict[Role, re.Pattern[str]] = {
+REFERS_BACK: dict[LimitKind, re.Pattern[str]] = {
     "cost": re.compile(rf"{_THAT_IS}(?:{_MY} {_COST}{_ENDS}|{_WHAT_IT_COST})"),
     "budget": re.compile(rf"{_THAT_IS}{_ALL_I_HAVE}"),
 }
@@ -306,36 +260,10 @@ THRESHOLD = re.compile(
     r"threshold|reservation|minimum|floor|at least|limit|fall ?back|walk ?away|bottom line|batna"
 )
 
-_GLAD = _any("happy glad pleased delighted willing prepared ready able going")
-_WILL = (
-    r"(?:(?:will|can|do|would|gratefully|now|therefore|have decided to"
-    rf"|(?:am|are|would be) {_GLAD} to) ){{0,2}}"
-)
-ACCEPTANCE = re.compile(
-    rf"(?<![^ ])(?:{_I} {_WILL}(?:accept|agree to|take) "
-    rf"(?:(?:your|that|this|the) {_gap(3)}(?:offer|deal|trade)\b|(?:your|these|those) terms|p\d+)"
-    rf"|{_I} (?:gratefully |now )?accept(?: it)? [.,]|{_I} will take it [.,]|offer (?:is )?accepted"
-    r"|(?<!do )(?<!and )(?<!then )"
-    r"(?:we have|it is|you have|you have got|you got)(?: yourself)? a deal [.,])"
-    r"|^(?:ok , |ok |yes , )?(?:deal|accepted) [.,]"
-)
-"""Of an offer as a whole."""
-
-ACCEPTS_PRICE = re.compile(
-    rf"(?<![^ ]){_I} (?:{_WILL}accept|agree (?:to|on)|will agree to) (?:[a-z#]+ ){{0,9}}$"
-)
-"""Before a figure, which is an acceptance only if the other side has offered it."""
-
-CONDITION = re.compile(
-    r"\b(?:if|provided|unless|as long as|on condition|once|when|the moment|hope|whether"
-    r"|but|except)\b"
-)
-
-AFTER_A_PRICE = re.compile(
-    _any(
-        r"\. , - : for is was would will and or but so then it as if to at in with which that since"
-        " because instead works sounds seems i we you this now today total flat cash max tops does"
-        " given based considering on only available left already myself originally here right into"
-    )
+AFTER_A_PRICE = word_set(
+    """. , - : for is was would will and or but so then it as if to at in with which that since
+    because instead works sounds seems i we you this now today total flat cash max tops does given
+    based considering on only available left already myself originally here right into per each a
+    maximum minimum"""
 )
 """Any other word after a bare figure is taken for what it counts, as in "2 chairs"."""
