@@ -14,6 +14,7 @@ from zopa.referee.verdict import RaisedFlag
 from zopa.report.html import headline, wording
 from zopa.report.html.deal_map import DealMap, Nearest
 from zopa.report.html.game_facts import GameFacts
+from zopa.report.html.heard import heard_by_turn
 from zopa.report.html.oracles import OracleValues, oracle_values
 from zopa.report.html.shell import render_page
 from zopa.report.html.story import Story
@@ -73,6 +74,7 @@ def episode_page(
         "oracle_values": valued,
         "refusals": refusals,
         "flags": _flags(scores),
+        "heard": heard_by_turn(transcript),
         "origin": origin_of(transcript),
         "what_happened": headline.what_happened(transcript, story),
         "judgement": headline.judgement(scores, game_facts.no_zone),

@@ -66,9 +66,9 @@ PATTERNS: dict[PriorityKind, str] = {
         help (me|us) (to)? understand; (helps|help|helpful) (me|us)? to (know|understand)""",
     "IDLE": """at (the)? least; at most; most of (the|my|your|it); a little; no matter; take care
         in order (to|for); thank you; (tell|with|give|giving|offer|from|assure) you
-        (so|as) you know; you should know; let you know; first of all; (good|fair|market) value; not only
+        (so|as) you know; you should know; let you know; first of all; (good|fair|market) value
         (the|a) matter of; (no|not) (worry|worries); (at|the) first
-        (last|next) (offer|round|time)""",
+        not only; (last|next) (offer|round|time)""",
 }
 
 SYNONYMS = (
