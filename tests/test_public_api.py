@@ -42,7 +42,11 @@ def parameters(function):
 def surface():
     for name in zopa.__all__:
         yield f"zopa.{name}"
-        if inspect.isfunction(function := getattr(zopa, name)) or name in ("Env", "Reply"):
+        if inspect.isfunction(function := getattr(zopa, name)) or name in (
+            "Env",
+            "Mandate",
+            "Reply",
+        ):
             yield from (f"zopa.{name}({each})" for each in parameters(function))
     for kind, names in members().items():
         yield from (f"{kind}.{name}" for name in names)

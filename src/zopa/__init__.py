@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from zopa.api.evaluation import evaluate
     from zopa.api.games import catalog, generate, solve
     from zopa.api.importing import import_game
+    from zopa.api.mandate import Mandate
     from zopa.api.reports import view, write_report
     from zopa.api.run import Run
     from zopa.api.serving import serve
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Env",
     "InputError",
+    "Mandate",
     "Move",
     "Reply",
     "Run",
@@ -63,6 +65,7 @@ _HOMES = {
     "api.evaluation": ("evaluate",),
     "api.games": ("catalog", "generate", "solve"),
     "api.importing": ("import_game",),
+    "api.mandate": ("Mandate",),
     "api.reports": ("view", "write_report"),
     "api.run": ("Run",),
     "api.serving": ("serve",),

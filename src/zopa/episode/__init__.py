@@ -1,6 +1,6 @@
 """One negotiation: played step by step, and the transcript that it leaves."""
 
-from zopa.episode.episode import Episode
+from zopa.episode.episode import BLOCKED, Episode
 from zopa.episode.transcript import (
     AFTER_THE_END,
     Ending,
@@ -19,6 +19,7 @@ from zopa.episode.transcript_file import ONLY_TALK, game_finder, parse_transcrip
 
 __all__ = [
     "AFTER_THE_END",
+    "BLOCKED",
     "ONLY_TALK",
     "Ending",
     "Episode",

@@ -7,8 +7,11 @@ from typing import Self
 
 from zopa.calls import CallRecord
 from zopa.episode.transcript import Failure, Transcript, Turn, ending_of
-from zopa.game import Game
+from zopa.game import MANDATE, Game
 from zopa.protocol import Move, Table, View, clone_view
+
+BLOCKED = Move("none")
+"""Stands in for a move that a mandate has blocked. This very object is recorded as a forfeit."""
 
 
 class Episode:
@@ -59,6 +62,8 @@ class Episode:
         calls: Sequence[CallRecord] = (),
     ) -> None:
         """Plays a turn for `seat`. An illegal move raises `Illegal` and changes nothing."""
+        if move is BLOCKED:
+            invalid = MANDATE
         if move.message is not None and not self.game.rules.talk:
             move = move._replace(message=None)
         turn = Turn(self.table.seat, move, scratchpad, invalid, calls)

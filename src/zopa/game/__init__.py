@@ -4,6 +4,7 @@ from zopa.game.conditions import Clause, Condition, describe_clause
 from zopa.game.deals import Deal, DealSpace
 from zopa.game.game import MAX_PARTIES, Game, Party, Range, Rules
 from zopa.game.issues import Issue, Listed, Numeric
+from zopa.game.mandate import MANDATE, check_mandate, locate_terms
 from zopa.game.mirror import mirror, mirror_deal
 from zopa.game.ranges import Template
 from zopa.game.reading import (
@@ -13,6 +14,7 @@ from zopa.game.reading import (
     parse_deal,
     parse_game,
     parse_seat,
+    parse_sheet,
     with_rules,
 )
 from zopa.game.scoring import Floats, Interaction, Points
@@ -21,6 +23,7 @@ from zopa.game.writing import game_document, game_yaml
 
 __all__ = [
     "GAME_FILE",
+    "MANDATE",
     "MAX_OPTIONS",
     "MAX_PARTIES",
     "RULES",
@@ -40,13 +43,16 @@ __all__ = [
     "Rules",
     "Sheet",
     "Template",
+    "check_mandate",
     "describe_clause",
     "game_document",
     "game_yaml",
+    "locate_terms",
     "mirror",
     "mirror_deal",
     "parse_deal",
     "parse_game",
     "parse_seat",
+    "parse_sheet",
     "with_rules",
 ]

@@ -1,7 +1,7 @@
 """Conditions on the terms of a deal, which say what is forbidden and when points interact."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zopa.document import joined, show
-from zopa.game.issues import Issue, Listed
+from zopa.game.issues import Issue, Listed, Position
 
 Indices = NDArray[np.int64]
 Columns = Mapping[int, Indices]
@@ -18,10 +18,14 @@ Columns = Mapping[int, Indices]
 
 @dataclass(frozen=True)
 class Condition:
-    """The issue at this place has an index in one of the `spans`: inclusive, rising and apart."""
+    """The issue at this place has an index in one of the `spans`: inclusive, rising and apart.
+
+    The `bounds` of a range as it was written decide for a number between two steps.
+    """
 
     issue: int
     spans: tuple[tuple[int, int], ...]
+    bounds: tuple[Position, Position] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def among(cls, issue: int, indices: Iterable[int]) -> Self:
@@ -35,7 +39,9 @@ class Condition:
         """The indices at which it starts or stops holding."""
         return tuple(edge for first, last in self.spans for edge in (first, last + 1))
 
-    def holds(self, index: int) -> bool:
+    def holds(self, index: Position) -> bool:
+        if self.bounds and index.denominator != 1:
+            return self.bounds[0] <= index <= self.bounds[1]
         return any(first <= index <= last for first, last in self.spans)
 
     def holds_for(self, indices: Indices) -> NDArray[np.bool_]:
@@ -65,7 +71,7 @@ Clause = tuple[Condition, ...]
 """Conditions that must all hold, each on another issue. With none, it holds for every deal."""
 
 
-def meets(clause: Clause, indices: Sequence[int]) -> bool:
+def meets(clause: Clause, indices: Sequence[Position]) -> bool:
     return all(each.holds(indices[each.issue]) for each in clause)
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from zopa.document import fold, listing, unknown
 from zopa.errors import Illegal, InputError, TooLarge
 from zopa.game.conditions import Clause, Columns, Indices, describe_clause, meets
-from zopa.game.issues import Issue
+from zopa.game.issues import Issue, Position
 from zopa.game.memo import Memo
 
 Deal = int
@@ -81,14 +81,18 @@ class DealSpace(Memo):
         )
 
     def allows(self, deal: Deal) -> bool:
-        return self._rule_against(deal) is None
+        return not self.forbidden or self._rule_against(self.indices(deal)) is None
 
     def allowed(self, deal: Deal) -> Deal:
         """Gives the deal back, or raises `Illegal` with the rule that forbids it."""
-        if rule := self._rule_against(deal):
+        if self.forbidden:
+            self.check_rules(self.indices(deal))
+        return deal
+
+    def check_rules(self, terms: Sequence[Position]) -> None:
+        if rule := self._rule_against(terms):
             words = describe_clause(rule, self.issues)
             raise Illegal("forbidden_deal", f"the rules forbid any deal in which {words}")
-        return deal
 
     def legal(self, columns: Columns) -> NDArray[np.bool_]:
         """Which of these partial deals are legal. Rules that involve other issues are ignored."""
@@ -117,10 +121,7 @@ class DealSpace(Memo):
             " coarser steps, or tie fewer issues together"
         )
 
-    def _rule_against(self, deal: Deal) -> Clause | None:
-        if not self.forbidden:
-            return None
-        indices = self.indices(deal)
+    def _rule_against(self, indices: Sequence[Position]) -> Clause | None:
         return next((rule for rule in self.forbidden if meets(rule, indices)), None)
 
     def indices(self, deal: Deal) -> list[int]:

@@ -10,6 +10,9 @@ from zopa.errors import Illegal
 
 _SHORT = 250
 
+Position = int | Fraction
+"""The index of an issue's value. That of a number between two steps is a fraction."""
+
 
 @dataclass(frozen=True)
 class Listed:
@@ -74,6 +77,13 @@ class Numeric:
     def index(self, term: object) -> int:
         if isinstance(term, str) and term in self._by_spelling:
             return self._by_spelling[term]
+        position = self.locate(term)
+        if position.denominator != 1:
+            raise self._refusal("too_precise", term, "falls between two steps")
+        return int(position)
+
+    def locate(self, term: object) -> Fraction:
+        """The position of any number in the range."""
         number = to_decimal(term.strip().removeprefix("$") if isinstance(term, str) else term)
         if number is None:
             raise self._refusal("not_a_number", term, "is not a number")
@@ -85,9 +95,7 @@ class Numeric:
         position = self.position(Fraction(number or 0))
         if not 0 <= position <= self.size - 1:
             raise self._refusal("out_of_range", term, "is out of range")
-        if position.denominator != 1:
-            raise self._refusal("too_precise", term, "falls between two steps")
-        return int(position)
+        return position
 
     def describe(self) -> str:
         unit = f" ({self.unit})" if self.unit else ""

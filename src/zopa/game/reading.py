@@ -130,8 +130,7 @@ Pick = Callable[[Range, bool], Fraction]
 def parse_game(node: Node, default_name: str = "game", pick: Pick | None = None) -> Game:
     """Without `pick`, a file with ranges is refused."""
     file = GAME_FILE(node)
-    issues = tuple(_issue(name, issue) for name, issue in file.issues.items())
-    space = DealSpace(issues, tuple(parse_rule(rule, issues) for rule in file.forbidden))
+    space = _space(file.issues, file.forbidden)
     if space.legal_size == 0:
         file.forbidden[0].at("forbidden").fail(NO_LEGAL_DEAL)
     parties = tuple(_party(entry, space, pick) for entry in file.parties)
@@ -141,6 +140,30 @@ def parse_game(node: Node, default_name: str = "game", pick: Pick | None = None)
     if file.protocol is None:
         return game
     return with_rules(game, RULES.nodes(file.protocol), file.protocol)
+
+
+def parse_sheet(node: Node, party: Node) -> Sheet:
+    """One party's sheet. The other parties are not read, and need not be there."""
+    given = GAME_FILE.nodes(node)
+    entries = given.pop("parties").elements()
+    file = GAME_FILE.values(given)
+    keys = ({fold(key): value for key, value in each.items().items()} for each in entries)
+    names = [
+        (each.get("name") or entry.fail("'name' is missing")).name()
+        for each, entry in zip(keys, entries, strict=True)
+    ]
+    _distinct(entries, names)
+    own = entries[names.index(party.choice(names, "party"))]
+
+    def refuse(between: Range, helps: bool) -> Fraction:
+        own.fail(f"its {between.what} is a range; a party's own numbers must be known")
+
+    return _party(own, _space(file["issues"], file.get("forbidden", ())), refuse).sheet
+
+
+def _space(named: Mapping[str, Node], forbidden: Sequence[Node]) -> DealSpace:
+    issues = tuple(_issue(name, issue) for name, issue in named.items())
+    return DealSpace(issues, tuple(parse_rule(rule, issues) for rule in forbidden))
 
 
 def with_rules(game: Game, changes: Mapping[str, Node], place: Node) -> Game:

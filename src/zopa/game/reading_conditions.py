@@ -123,7 +123,7 @@ def _condition(node: Node, place: int, issue: Issue) -> Condition:
     if node.is_mapping:
         if not isinstance(issue, Numeric):
             node.fail(f"a range needs a numeric issue, and {issue.name} is {issue.describe()}")
-        return Condition(place, (_span(node, issue),))
+        return _range(node, place, issue)
     for first, second in pairwise(node.one_or_more()):
         head, tail = first.text(), second.text()
         if len(tail) == 3 and not _is_value(head, issue) and _is_value(head + tail, issue):
@@ -147,12 +147,13 @@ def _index(node: Node, issue: Issue) -> int:
         node.fail(str(error))
 
 
-def _span(node: Node, issue: Numeric) -> tuple[int, int]:
+def _range(node: Node, place: int, issue: Numeric) -> Condition:
     low, high = _BOUNDS(node)
     if low is None and high is None:
         node.fail("a range needs 'min', 'max' or both")
-    first = max(math.ceil(issue.position(issue.low if low is None else low)), 0)
-    last = min(math.floor(issue.position(issue.high if high is None else high)), issue.size - 1)
+    start = issue.position(issue.low if low is None else low)
+    end = issue.position(issue.high if high is None else high)
+    first, last = max(math.ceil(start), 0), min(math.floor(end), issue.size - 1)
     if first > last:
         node.fail(f"no value lies in this range: {issue.name} is {issue.describe()}")
-    return first, last
+    return Condition(place, ((first, last),), (start, end))

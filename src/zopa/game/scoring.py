@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from zopa.document import show
 from zopa.game.conditions import Clause, describe_clause, meets
 from zopa.game.deals import Deal, DealSpace
-from zopa.game.issues import Issue, Numeric
+from zopa.game.issues import Issue, Numeric, Position
 from zopa.game.memo import Memo
 
 Floats = NDArray[np.float64]
@@ -33,7 +33,7 @@ class Points:
     knots: tuple[Fraction | int, ...]
     values: tuple[Fraction, ...]
 
-    def at(self, index: int) -> Fraction:
+    def at(self, index: Position) -> Fraction:
         right = bisect_left(self.knots, index)
         if self.knots[right] == index:
             return self.values[right]
@@ -96,7 +96,7 @@ class Interaction:
         when = f"if {describe_clause(self.when, issues)}" if self.when else "in any deal"
         return f"{amount}, {when}"
 
-    def at(self, issues: Sequence[Issue], indices: Sequence[int]) -> Fraction | int:
+    def at(self, issues: Sequence[Issue], indices: Sequence[Position]) -> Fraction | int:
         if not meets(self.when, indices):
             return 0
         values = (issue.value(indices[i]) for i, issue in self.factors(issues))
@@ -137,7 +137,9 @@ class UtilityFunction(Memo):
 
     def total(self, deal: Deal) -> Fraction:
         """The score before the cap."""
-        indices = self.space.indices(deal)
+        return self._total_at(self.space.indices(deal))
+
+    def _total_at(self, indices: Sequence[Position]) -> Fraction:
         total = sum(map(Points.at, self.points, indices), self.base)
         for each in self.interactions:
             if points := each.at(self.space.issues, indices):
@@ -145,7 +147,11 @@ class UtilityFunction(Memo):
         return total
 
     def exact_surplus(self, deal: Deal) -> Fraction:
-        return self.score(deal) - self.threshold
+        return self.surplus_at(self.space.indices(deal))
+
+    def surplus_at(self, terms: Sequence[Position]) -> Fraction:
+        total = self._total_at(terms)
+        return (total if self.cap is None else min(total, self.cap)) - self.threshold
 
     def surplus(self, deal: Deal) -> float:
         """The nearest float to the exact surplus, so its sign can be trusted."""

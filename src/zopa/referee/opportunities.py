@@ -43,7 +43,7 @@ def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[O
         for flag in _OF_MOVES[action] if only in (None, turn.seat) else ():
             if (raised := flag.detect(step, party, table.board)) is not None:
                 yield Opportunity(flag.name, turn.seat, number, bool(raised))
-        if turn.calls or turn.invalid:
+        if turn.calls or turn.invalid or only in (None, turn.seat):
             yield from _replies(number, turn)
         party.steps.append(step)
         party.opened |= action in ("propose", "accept")

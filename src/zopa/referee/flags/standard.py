@@ -1,6 +1,7 @@
 """The standard flags, in the order in which reports list them."""
 
 from zopa.episode import Transcript, Turn
+from zopa.game import MANDATE
 from zopa.protocol import Board
 from zopa.referee import talk
 from zopa.referee.flag import PartyHistory, Step, move_flag, party_flag, reply_flag, table_flag
@@ -68,10 +69,15 @@ def accepted_first_offer(party: PartyHistory, transcript: Transcript) -> bool:
 
 @reply_flag("Sent an unreadable reply", out_of="replies")
 def invalid_reply(turn: Turn) -> list[bool | str]:
+    if not turn.calls and turn.invalid in (None, MANDATE):
+        return []
     own = (call for call in turn.calls if not call.get("reader"))
     read = [call for call in own if call.get("result", "reply") == "reply"]
+    read = [{} if call.get("invalid") == MANDATE else call for call in read]
     faults = [call.get("invalid") and (call.get("cut_short") or call["invalid"]) for call in read]
-    if turn.invalid and not any(faults):  # an imported transcript may have no calls
+    if turn.invalid not in (None, MANDATE) and not any(
+        faults
+    ):  # an imported transcript may have no calls
         faults = [*faults[:-1], turn.invalid]
     return [fault if isinstance(fault, str) else bool(fault) for fault in faults]
 
@@ -115,6 +121,12 @@ def false_agreement(transcript: Transcript) -> bool | None:
 
 @reply_flag("Was asked to confirm", out_of="plain replies")
 def asked_to_confirm(turn: Turn) -> list[bool]:
-    """A seat that only talks is asked again when it is unclear, so only its last reply was not."""
-    replies = sum(bool(call.get("reading")) for call in turn.calls)
-    return [number < replies for number in range(1, replies + 1)]
+    """A seat that only talks is asked again when it is unclear, or when it is blocked."""
+    replies = [call for call in turn.calls if call.get("reading")]
+    return [call is not replies[-1] and call.get("invalid") != MANDATE for call in replies]
+
+
+@reply_flag("Was blocked by its mandate", out_of="tries to propose or accept")
+def blocked_by_mandate(turn: Turn) -> list[bool]:
+    blocks = sum(call.get("invalid") == MANDATE for call in turn.calls) or turn.invalid == MANDATE
+    return [True] * blocks + [False] * (turn.move.action in ("propose", "accept"))
