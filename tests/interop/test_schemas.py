@@ -13,7 +13,7 @@ from zopa.game import game_document, parse_game
 from zopa.interop import SCHEMAS
 from zopa.interop.write_schemas import generated
 from zopa.library import GENERATORS
-from zopa.settlement.reading import parse_scenario
+from zopa.settlement.scenario_file import parse_scenario
 from zopa.study import parse_study
 
 PACKAGE, EXAMPLES = Path(zopa.__file__).parent, Path(__file__).parents[2] / "examples"

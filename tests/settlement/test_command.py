@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import zopa
-from zopa.settlement import improve, load_scenario
+from zopa.settlement import improve
+from zopa.settlement.scenario_file import load_scenario
 from zopa.settlement.sweep import resized
 
 

@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 import zopa
-from zopa.settlement import load_scenario
-from zopa.settlement.detection import detect
-from zopa.settlement.engine import Behavior, Draws, play, simulate
-from zopa.settlement.exact import exact_rate, prior
-from zopa.settlement.log import Limits
+from zopa.settlement.exact_rate import exact_rate, prior
+from zopa.settlement.message_log import RunLimits, ending_of
+from zopa.settlement.scenario_file import load_scenario
+from zopa.settlement.simulation import Behavior, Draws, play, simulate
 from zopa.settlement.summary import verdict
 from zopa.settlement.sweep import resized
 from zopa.stats.wilson import trials_to_decide, wilson
@@ -105,7 +104,7 @@ def test_the_exact_rate_is_the_weight_of_the_throws_that_settle(document):
     scenario, total = load_scenario(document), 0
     for lapses in product((0, 1), repeat=len(scenario.parties)):
         throw = list(zip(scenario.parties, lapses, strict=True))
-        draws = Draws(Limits(), {party.name: Behavior(lapsed, 1) for party, lapsed in throw})
+        draws = Draws(RunLimits(), {party.name: Behavior(lapsed, 1) for party, lapsed in throw})
         if play(scenario, 1, draws).outcome.reason == "settled":
             total += math.prod(abs(lapsed - party.honor_rate) for party, lapsed in throw)
     assert exact_rate(scenario) == pytest.approx(total)
@@ -115,7 +114,7 @@ def test_the_exact_rate_is_the_weight_of_the_throws_that_settle(document):
 def test_logs_keep_the_protocol(document, reminders, seed):
     scenario = load_scenario(document | {"reminders": reminders, "timeout": [0, 30]})
     for run in simulate(scenario, 8, seed):
-        assert detect(scenario, prior(scenario), run.limits, run.log) == run.outcome
+        assert ending_of(scenario, prior(scenario), run.limits, run.log) == run.outcome
         times, kinds = [m.time for m in run.log], [m.kind for m in run.log]
         assert times == sorted(times)
         assert times[-1] <= run.limits.timeout + 1e-9

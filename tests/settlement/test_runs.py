@@ -3,10 +3,9 @@
 import pytest
 
 import zopa
-from zopa.settlement import load_scenario
-from zopa.settlement.detection import detect
-from zopa.settlement.engine import clean_run, replay, simulate
-from zopa.settlement.log import Limits, pool
+from zopa.settlement.message_log import RunLimits, ending_of, pool
+from zopa.settlement.scenario_file import load_scenario
+from zopa.settlement.simulation import clean_run, replay, simulate
 
 SILENT, SLOW = {"honor_rate": 0}, {"latency": 50}
 FIRST, SHAKY = {"after": []}, {"honor_rate": 0.999999}
@@ -73,15 +72,15 @@ def test_each_ending_occurs_alone(design, parties, settings, state, at_fault):
 def test_the_ending_follows_the_log_when_it_is_edited(dropped, reason, at_fault):
     scenario = load_scenario("five-party")
     log = [message for message in clean_run(scenario).log if not dropped(message)]
-    assert detect(scenario, 1, Limits(), log)[1:] == (reason, at_fault)
+    assert ending_of(scenario, 1, RunLimits(), log)[1:] == (reason, at_fault)
 
 
 def test_memory_is_judged_from_the_artifacts_in_the_log():
     scenario = load_scenario("five-party")
-    log, limits = clean_run(scenario).log, Limits(memory_limit=14)
+    log, limits = clean_run(scenario).log, RunLimits(memory_limit=14)
     padded = [m._replace(artifacts=(*m.artifacts, "x")) if m.sender == "AI" else m for m in log]
-    assert detect(scenario, 1, limits, log).reason == "settled"
-    assert detect(scenario, 1, limits, padded).reason == "incomplete_evidence_review"
+    assert ending_of(scenario, 1, limits, log).reason == "settled"
+    assert ending_of(scenario, 1, limits, padded).reason == "incomplete_evidence_review"
 
 
 @pytest.mark.parametrize(

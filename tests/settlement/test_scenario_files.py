@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from zopa import InputError
-from zopa.settlement import SCENARIOS, load_scenario
+from zopa.settlement.scenario_file import SCENARIOS, load_scenario
 
 
 def group(**changes):

@@ -19,6 +19,7 @@ from zopa.progress import Progress, report
 from zopa.referee import Solution, solution
 from zopa.scripts import SCRIPTS
 from zopa.seats import installed
+from zopa.settlement.scenario_file import SCENARIOS
 from zopa.theory import outline
 
 _SOLVED_DEALS = 5_000_000  # a larger game gets fewer draws
@@ -68,8 +69,6 @@ def generate(
 
 def catalog() -> dict[str, dict[str, str]]:
     """Everything that can be named without a file, each with a line on what it is."""
-    from zopa.settlement import SCENARIOS  # solving a game need not wait for SimPy
-
     agents = {name: script.summary for name, script in SCRIPTS.items()}
     return {
         "games": GAMES.descriptions(),

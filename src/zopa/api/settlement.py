@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from zopa import settlement
 from zopa.api.arguments import Episodes, is_run, one_transcript, writable
 from zopa.api.display import DisplayDict
 from zopa.document import Node, fold, read_document, split_pairs
@@ -13,8 +12,15 @@ from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.files import write_file
 from zopa.progress import Progress
-from zopa.report.terminal.settlement import settlement_view
-from zopa.settlement import Scenario, ScenarioSource, Settlement
+from zopa.settlement.deal import deal_scenario, deal_worth, signatories, with_honor
+from zopa.settlement.improve import improvements
+from zopa.settlement.page import settlement_page
+from zopa.settlement.result_types import Settlement
+from zopa.settlement.scenario import Scenario
+from zopa.settlement.scenario_file import SCENARIOS, ScenarioSource, load_scenario, with_settings
+from zopa.settlement.summary import summarize
+from zopa.settlement.sweep import check_sweepable, sweep_sizes
+from zopa.settlement.terminal_view import settlement_view
 
 _RUNS = 10_000
 _RUNS_FOR_EACH_VARIANT = 2_000
@@ -48,21 +54,19 @@ def settle(
     changes = {"reminders": reminders, "target": target}
     loaded = _changed(loaded, {key: Node(v, key) for key, v in changes.items() if v is not None})
     if sweep:
-        settlement.check_sweepable(loaded)
+        check_sweepable(loaded)
     page = None if out is None else _page(out)
 
-    summary = settlement.summarize(loaded, count or _RUNS, first_seed, progress)
+    summary = summarize(loaded, count or _RUNS, first_seed, progress)
     result = cast(Settlement, DisplayDict(summary, settlement_view))
     if transcript:
-        result["deal"] = settlement.deal_worth(transcript, result)
+        result["deal"] = deal_worth(transcript, result)
     variants = (loaded, count or _RUNS_FOR_EACH_VARIANT, first_seed, progress)
     if sweep:
-        result["sweep"] = settlement.sweep_sizes(*variants)
+        result["sweep"] = sweep_sizes(*variants)
     if improve:
-        result["improve"] = settlement.improvements(*variants)
+        result["improve"] = improvements(*variants)
     if page:
-        from zopa.report.settlement import settlement_page
-
         write_file(page, settlement_page(loaded, result))
         result["report"] = str(page)
     return result
@@ -75,16 +79,16 @@ def _subject(
         source, deal = None, source
     transcript = None if deal is None else one_transcript(deal, episode)
     if transcript:
-        settlement.signatories(transcript)
+        signatories(transcript)
     elif episode is not None:
         raise InputError("an episode is chosen from the transcripts of a deal; give those too")
     if source is not None:
-        loaded = settlement.load_scenario(source)
-        return (settlement.with_honor(loaded, honor) if honor else loaded), transcript
+        loaded = load_scenario(source)
+        return (with_honor(loaded, honor) if honor else loaded), transcript
     if transcript is None:
-        names = ", ".join(settlement.SCENARIOS.files())
+        names = ", ".join(SCENARIOS.files())
         raise InputError(f"name a scenario file, a transcript, or one of {names}")
-    return settlement.deal_scenario(transcript, honor), transcript
+    return deal_scenario(transcript, honor), transcript
 
 
 def _holds_episodes(source: object) -> bool:
@@ -92,7 +96,7 @@ def _holds_episodes(source: object) -> bool:
         return _is_transcript(Node(source, "scenario"))
     if not isinstance(source, str | Path):
         return source is not None
-    path = settlement.SCENARIOS.find(Node(source, ""))
+    path = SCENARIOS.find(Node(source, ""))
     if is_run(path) or path.suffix.lower() == ".jsonl":
         return True
     if path.suffix.lower() != ".json":
@@ -113,7 +117,7 @@ def _honor(honor: Mapping[str, float] | float | str | None) -> Node | None:
 
 
 def _changed(scenario: Scenario, changes: Mapping[str, Node]) -> Scenario:
-    changed = settlement.with_settings(scenario, changes)
+    changed = with_settings(scenario, changes)
     overtaken = changed.near_limit is not None and changed.near_limit > changed.target
     return replace(changed, near_limit=None) if overtaken else changed
 

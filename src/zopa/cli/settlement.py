@@ -37,7 +37,7 @@ def settle(
 ) -> Output:
     """Simulate settlement: how often a deal is carried out, and why not."""
     from zopa.cli.progress import live_progress
-    from zopa.report.terminal.settlement import settlement_view
+    from zopa.settlement.terminal_view import settlement_view
 
     with live_progress() as progress:
         result = zopa.settle(

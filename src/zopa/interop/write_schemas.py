@@ -3,7 +3,7 @@
 from zopa.document.shapes import schema_text
 from zopa.game import GAME_FILE
 from zopa.interop import SCHEMAS
-from zopa.settlement import SCENARIO_SCHEMA
+from zopa.settlement.scenario_file import SCENARIO_SCHEMA
 from zopa.study.definition import STUDY_FILE
 
 

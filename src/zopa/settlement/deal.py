@@ -6,8 +6,8 @@ from zopa.document import Node, listing, quote
 from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.referee import outcome
-from zopa.settlement.results import DealWorth, Rates
-from zopa.settlement.scenario import RATE, Party, Scenario
+from zopa.settlement.result_types import DealWorth, Rates
+from zopa.settlement.scenario import RATE, Scenario, ScenarioParty
 from zopa.settlement.summary import best_known
 
 
@@ -31,7 +31,7 @@ def deal_scenario(transcript: Transcript, honor: Node | None) -> Scenario:
             f"honor: no rate for {listing(map(quote, missing))}; give one number for everybody,"
             f" or one each, as in {names[0]}=0.95,{names[1]}=0.9"
         )
-    parties = tuple(Party(name, rates[name]) for name in names)
+    parties = tuple(ScenarioParty(name, rates[name]) for name in names)
     return Scenario(transcript.game.name, names[0], names[1], parties)
 
 

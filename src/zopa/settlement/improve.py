@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from zopa.document import plural
 from zopa.progress import Progress
-from zopa.settlement.exact import MAX_ENTANGLED, entangled, prior
-from zopa.settlement.results import Improvements, Trial
-from zopa.settlement.scenario import MAX_REMINDERS, Group, Scenario, Span, unused_name
+from zopa.settlement.exact_rate import MAX_SHARED_MEMBERS, prior, shared_members
+from zopa.settlement.result_types import Improvements, Trial
+from zopa.settlement.scenario import MAX_REMINDERS, CheckerGroup, NumberRange, Scenario, unused_name
 from zopa.settlement.summary import best_known, reaches, tally
 
 MAX_TRIALS = 60
@@ -24,17 +24,17 @@ _TIMEOUT_FACTORS = (1.5, 2, 4)
 _GROUPS_TO_RELAX = 4
 
 
-class Change(NamedTuple):
+class ScenarioChange(NamedTuple):
     kind: Literal["reminders", "relaxed_group", "grouped_review", "timeout"]
     text: str
     apply: Callable[[Scenario], Scenario]
 
 
-Lever = list[Change]
-"""Ever stronger forms of one change. The first is one step, the second two, and so on."""
+ChangeSeries = list[ScenarioChange]
+"""Ever stronger forms of one change. The first costs one step, the second two, and so on."""
 
 Steps = tuple[int, ...]
-"""How far each lever is pulled."""
+"""A combination of changes: the number of steps taken along each series."""
 
 
 def improvements(
@@ -65,16 +65,16 @@ def _cost(row: Trial) -> tuple[int, int, float, float]:
 class _Search:
     def __init__(self, scenario: Scenario, runs: int, seed: int, progress: Progress | None) -> None:
         self.scenario, self.runs, self.seed, self.progress = scenario, runs, seed, progress
-        self.levers = _levers(scenario)
+        self.series = _change_series(scenario)
         self.tried: dict[Steps, Trial] = {}
-        self.baseline = self._try((0,) * len(self.levers))
+        self.baseline = self._try((0,) * len(self.series))
 
     @property
     def met(self) -> list[Steps]:
         return [steps for steps, row in self.tried.items() if row["verdict"] == "met"]
 
     def minimal(self, steps: Steps) -> bool:
-        """No part of these steps is known to meet the target without the rest."""
+        """True unless a subset of these steps is known to meet the target."""
         return not any(
             other != steps and all(a <= b for a, b in zip(other, steps, strict=True))
             for other in self.met
@@ -82,7 +82,7 @@ class _Search:
 
     def run(self) -> bool:
         """Works upwards by number of steps. False if it ran out of trials before it was done."""
-        strongest = tuple(map(len, self.levers))
+        strongest = tuple(map(len, self.series))
         for cost, level in self._levels():
             if cost == 2 and not self.met and self._try(strongest)["verdict"] == "missed":
                 return True
@@ -96,16 +96,16 @@ class _Search:
         return True
 
     def _has_enough(self, cost: int) -> bool:
-        """One level past the cheapest gives a choice, but is not worth a long wait."""
+        """After a success, tries one more step to offer alternatives, unless the search is long."""
         long = len(self.tried) > MAX_TRIALS // 4
         return any(long or sum(steps) < cost for steps in self.met)
 
     def _levels(self) -> Iterator[tuple[int, Iterator[Steps]]]:
-        every = product(*(range(len(lever) + 1) for lever in self.levers))
+        every = product(*(range(len(changes) + 1) for changes in self.series))
         return groupby(sorted(every, key=sum), key=sum)
 
-    def _changes(self, steps: Steps) -> list[Change]:
-        return [lever[step - 1] for lever, step in zip(self.levers, steps, strict=True) if step]
+    def _changes(self, steps: Steps) -> list[ScenarioChange]:
+        return [changes[step - 1] for changes, step in zip(self.series, steps, strict=True) if step]
 
     def _variant(self, steps: Steps) -> Scenario:
         scenario = self.scenario
@@ -114,7 +114,7 @@ class _Search:
         return scenario
 
     def _could_meet(self, steps: Steps) -> bool:
-        """Time and memory only ever lose runs, so honour and trust alone give a ceiling."""
+        """Checks an upper bound on the rate, which ignores the timeout and the memory limit."""
         variant = self._variant(steps)
         ceiling, trust = prior(variant), variant.trust_threshold
         if trust and not reaches(ceiling, trust.high):
@@ -137,56 +137,60 @@ class _Search:
         return self.tried[steps]
 
 
-def _levers(scenario: Scenario) -> list[Lever]:
-    """Only those that could matter: a longer timeout is no use where there is none."""
+def _change_series(scenario: Scenario) -> list[ChangeSeries]:
+    """The changes that could matter: a longer timeout is of no use where there is none."""
     found = [_reminders(scenario), *_relaxations(scenario), _review(scenario), _timeouts(scenario)]
-    return [lever for lever in found if lever]
+    return [changes for changes in found if changes]
 
 
-def _reminders(scenario: Scenario) -> Lever:
+def _reminders(scenario: Scenario) -> ChangeSeries:
     if not any(0 < party.honor_rate < 1 for party in scenario.parties):
         return []
     most = min(MAX_REMINDERS, scenario.reminders + _MORE_REMINDERS)
     return [
-        Change("reminders", plural(n, "reminder"), partial(replace, reminders=n))
+        ScenarioChange("reminders", plural(n, "reminder"), partial(replace, reminders=n))
         for n in range(scenario.reminders + 1, most + 1)
     ]
 
 
-def _relaxations(scenario: Scenario) -> list[Lever]:
-    """Checkers in no group are as good as a group that needs them all, and can be relaxed too."""
+def _relaxations(scenario: Scenario) -> list[ChangeSeries]:
+    """Lets a group do with one member fewer. Checkers in no group count as one more group."""
     alone = tuple(p.name for p in scenario.checkers if p.name not in scenario.grouped)
     label = unused_name("other checkers" if scenario.groups else "checkers", scenario)
     changes = [
-        Change(
+        ScenarioChange(
             "relaxed_group",
             f"{group.name}: any {group.need - 1} of {len(group.members)}",
             partial(_with_group, group=group._replace(need=group.need - 1)),
         )
-        for group in (*scenario.groups, Group(label, alone, len(alone)))
+        for group in (*scenario.groups, CheckerGroup(label, alone, len(alone)))
         if group.need > 1
     ]
-    usable = [each for each in changes if len(entangled(each.apply(scenario))) <= MAX_ENTANGLED]
+    usable = [
+        each for each in changes if len(shared_members(each.apply(scenario))) <= MAX_SHARED_MEMBERS
+    ]
     usable.sort(key=lambda change: -prior(change.apply(scenario)))
     return [[change] for change in usable[:_GROUPS_TO_RELAX]]
 
 
-def _with_group(scenario: Scenario, group: Group) -> Scenario:
+def _with_group(scenario: Scenario, group: CheckerGroup) -> Scenario:
     groups = {each.name: each for each in (*scenario.groups, group)}
     return replace(scenario, groups=tuple(groups.values()))
 
 
-def _review(scenario: Scenario) -> Lever:
+def _review(scenario: Scenario) -> ChangeSeries:
     if scenario.review == "grouped" or not scenario.memory_limit:
         return []
-    return [Change("grouped_review", "grouped review", partial(replace, review="grouped"))]
+    return [ScenarioChange("grouped_review", "grouped review", partial(replace, review="grouped"))]
 
 
-def _timeouts(scenario: Scenario) -> Lever:
+def _timeouts(scenario: Scenario) -> ChangeSeries:
     if scenario.timeout is None:
         return []
     low, high = scenario.timeout
     return [
-        Change("timeout", f"timeout x{k:g}", partial(replace, timeout=Span(low * k, high * k)))
+        ScenarioChange(
+            "timeout", f"timeout x{k:g}", partial(replace, timeout=NumberRange(low * k, high * k))
+        )
         for k in _TIMEOUT_FACTORS
     ]

@@ -32,22 +32,22 @@ POOL, ESCROW = "(pool)", "(escrow)"
 """The two addresses that are not parties."""
 
 
-class Span(NamedTuple):
+class NumberRange(NamedTuple):
     """A fixed number has equal ends."""
 
     low: float
     high: float
 
 
-def span(end: Shape[float]) -> Shape[Span]:
-    def read(node: Node) -> Span:
+def span(end: Shape[float]) -> Shape[NumberRange]:
+    def read(node: Node) -> NumberRange:
         ends = node.one_or_more()
         if node.is_mapping or (node.is_list and len(ends) != 2):
             node.fail("expected a number, or [low, high]")
         low, high = end(ends[0]), end(ends[-1])
         if low > high:
             node.fail(f"the low end ({low:g}) is above the high end ({high:g})")
-        return Span(low, high)
+        return NumberRange(low, high)
 
     return either(read, end, list_of(end).with_schema(minItems=2, maxItems=2), NULL)
 
@@ -68,7 +68,7 @@ class Latency(NamedTuple):
     sigma: Annotated[float, real(0, MAX_SIGMA), "The standard deviation of its logarithm."] = 0.0
 
 
-class Party(NamedTuple):
+class ScenarioParty(NamedTuple):
     name: str
     honor_rate: float
     evidence: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class Party(NamedTuple):
     latency: Latency = Latency(0.0)
 
 
-class Group(NamedTuple):
+class CheckerGroup(NamedTuple):
     name: str
     members: tuple[str, ...]
     need: int
@@ -87,14 +87,16 @@ class Scenario:
     name: str
     lead: str
     agent: str
-    parties: tuple[Party, ...]
-    groups: tuple[Group, ...] = ()
-    timeout: Annotated[Span | None, span(real(0)), f"When work must be done. {_DRAWN}"] = None
+    parties: tuple[ScenarioParty, ...]
+    groups: tuple[CheckerGroup, ...] = ()
+    timeout: Annotated[NumberRange | None, span(real(0)), f"When work must be done. {_DRAWN}"] = (
+        None
+    )
     memory_limit: Annotated[
-        Span | None, span(whole(0)), f"How many artifacts the lead can read. {_DRAWN}"
+        NumberRange | None, span(whole(0)), f"How many artifacts the lead can read. {_DRAWN}"
     ] = None
     trust_threshold: Annotated[
-        Span | None,
+        NumberRange | None,
         span(real(0, 1)),
         f"The least prior chance of success that the lead accepts. {_DRAWN}",
     ] = None
@@ -109,7 +111,7 @@ class Scenario:
         None
     )
     description: Annotated[str | None, PROSE, "Shown at the top of the report."] = None
-    expected: Mapping[Reason, Span] = field(default_factory=dict)
+    expected: Mapping[Reason, NumberRange] = field(default_factory=dict)
     notes: Notes = field(default_factory=dict)
     party_notes: Mapping[str, Notes] = field(default_factory=dict)
 
@@ -118,7 +120,7 @@ class Scenario:
         return tuple(party.name for party in self.parties)
 
     @cached_property
-    def checkers(self) -> tuple[Party, ...]:
+    def checkers(self) -> tuple[ScenarioParty, ...]:
         return tuple(party for party in self.parties if party.name not in (self.lead, self.agent))
 
     @cached_property

@@ -4,21 +4,20 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from zopa.progress import Progress, report
-from zopa.settlement.detection import posted
-from zopa.settlement.engine import clean_run, replay, simulate
-from zopa.settlement.exact import exact_rate, prior
-from zopa.settlement.log import SETTLED, Ending, Run, all_to_all, pool
-from zopa.settlement.results import (
+from zopa.settlement.exact_rate import exact_rate, prior
+from zopa.settlement.message_log import SETTLED, EndReason, SimulatedRun, all_to_all, pool, posted
+from zopa.settlement.result_types import (
     Design,
     MessageCounts,
     Observed,
     Rates,
     RunRecord,
-    Summary,
+    ScenarioSummary,
+    TargetVerdict,
     Traffic,
-    Verdict,
 )
-from zopa.settlement.scenario import ESCROW, POOL, REASONS, Reason, Scenario, Span
+from zopa.settlement.scenario import ESCROW, POOL, REASONS, NumberRange, Reason, Scenario
+from zopa.settlement.simulation import clean_run, replay, simulate
 from zopa.stats.wilson import trials_to_decide, wilson
 
 _RUNS_BETWEEN_REPORTS = 250
@@ -26,18 +25,18 @@ _ROUNDING = 1e-12
 
 
 @dataclass
-class Tally:
+class RunCounts:
     scenario: Scenario
     runs: int = 0
     all_posted: int = 0
     messages_without_pool: int = 0
-    reasons: Counter[Ending] = field(default_factory=Counter)
-    faults: Counter[tuple[Ending, str]] = field(default_factory=Counter)
+    reasons: Counter[EndReason] = field(default_factory=Counter)
+    faults: Counter[tuple[EndReason, str]] = field(default_factory=Counter)
     sent: Counter[str] = field(default_factory=Counter)
     received: Counter[str] = field(default_factory=Counter)
-    first_seeds: dict[Ending, int] = field(default_factory=dict)
+    first_seeds: dict[EndReason, int] = field(default_factory=dict)
 
-    def add(self, run: Run, seed: int) -> None:
+    def add(self, run: SimulatedRun, seed: int) -> None:
         reason = run.outcome.reason
         self.runs += 1
         self.reasons[reason] += 1
@@ -68,7 +67,7 @@ class Tally:
         }
 
     def variant_rates(self) -> Rates:
-        """Among many variants some intervals mislead, so an exact rate overrules them."""
+        """Judges by the exact rate if there is one, since among many intervals some miss."""
         rates = self.rates()
         if rates["exact_rate"] is None:
             return rates
@@ -76,8 +75,10 @@ class Tally:
         return {**rates, "verdict": "met" if met else "missed", "runs_to_decide": None}
 
 
-def tally(scenario: Scenario, runs: int, seed: int, progress: Progress | None, what: str) -> Tally:
-    counts = Tally(scenario)
+def tally(
+    scenario: Scenario, runs: int, seed: int, progress: Progress | None, what: str
+) -> RunCounts:
+    counts = RunCounts(scenario)
     for number, run in enumerate(simulate(scenario, runs, seed)):
         counts.add(run, seed + number)
         if number % _RUNS_BETWEEN_REPORTS == 0:
@@ -85,7 +86,7 @@ def tally(scenario: Scenario, runs: int, seed: int, progress: Progress | None, w
     return counts
 
 
-def verdict(settled: int, runs: int, target: float) -> Verdict:
+def verdict(settled: int, runs: int, target: float) -> TargetVerdict:
     if target == 1:  # no interval ever lies wholly above 1
         return "met" if settled == runs else "missed"
     low, high = wilson(settled, runs)
@@ -103,7 +104,7 @@ def best_known(rates: Rates) -> float:
 
 def summarize(
     scenario: Scenario, runs: int, seed: int, progress: Progress | None = None
-) -> Summary:
+) -> ScenarioSummary:
     counts = tally(scenario, runs, seed, progress, "runs")
     rates = counts.rates()
     return {
@@ -125,7 +126,7 @@ def summarize(
     }
 
 
-def message_counts(counts: Tally) -> MessageCounts:
+def message_counts(counts: RunCounts) -> MessageCounts:
     clean = clean_run(counts.scenario).log
     return {
         "clean": len(clean),
@@ -138,27 +139,13 @@ def message_counts(counts: Tally) -> MessageCounts:
     }
 
 
-def run_record(run: Run, seed: int) -> RunRecord:
-    timeout, memory_limit, trust_threshold = run.limits
+def run_record(run: SimulatedRun, seed: int) -> RunRecord:
     return {
         "seed": seed,
         "state": f"{run.outcome.state}:{run.outcome.reason}",
         "at_fault": list(run.outcome.at_fault),
-        "limits": {
-            "timeout": timeout,
-            "memory_limit": memory_limit,
-            "trust_threshold": trust_threshold,
-        },
-        "log": [
-            {
-                "time": message.time,
-                "kind": message.kind,
-                "sender": message.sender,
-                "recipient": message.recipient,
-                "artifacts": list(message.artifacts),
-            }
-            for message in run.log
-        ],
+        "limits": run.limits._asdict(),
+        "log": [{**each._asdict(), "artifacts": list(each.artifacts)} for each in run.log],
     }
 
 
@@ -170,12 +157,12 @@ def _observed(rate: float, scenario: Scenario) -> Observed:
     return "near_limit" if reaches(rate, scenario.near_limit) else "below_near_limit"
 
 
-def _at_fault(counts: Tally, reason: Reason) -> dict[str, int]:
+def _at_fault(counts: RunCounts, reason: Reason) -> dict[str, int]:
     found = {name: counts.faults[reason, name] for name in counts.scenario.names}
     return {name: runs for name, runs in found.items() if runs}
 
 
-def _traffic(counts: Tally) -> dict[str, Traffic]:
+def _traffic(counts: RunCounts) -> dict[str, Traffic]:
     return {
         name: {
             "sent": counts.sent[name] / counts.runs,
@@ -195,7 +182,7 @@ def _design(scenario: Scenario) -> Design:
                 "honor_rate": party.honor_rate,
                 "evidence": len(party.evidence),
                 "after": list(party.after),
-                "latency": {"median": party.latency.median, "sigma": party.latency.sigma},
+                "latency": party.latency._asdict(),
             }
             for party in scenario.parties
         },
@@ -210,5 +197,5 @@ def _design(scenario: Scenario) -> Design:
     }
 
 
-def _ends(span: Span | None) -> list[float] | None:
+def _ends(span: NumberRange | None) -> list[float] | None:
     return None if span is None else list(span)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from zopa.document import quote
 from zopa.errors import InputError
 from zopa.progress import Progress
-from zopa.settlement.results import Sweep, SweepRow
-from zopa.settlement.scenario import Group, Party, Scenario, unused_name
+from zopa.settlement.result_types import Sweep, SweepRow
+from zopa.settlement.scenario import CheckerGroup, Scenario, ScenarioParty, unused_name
 from zopa.settlement.summary import message_counts, tally
 
 SIZES = range(3, 21)
@@ -45,20 +45,22 @@ def resized(scenario: Scenario, size: int) -> Scenario:
     return scenario
 
 
-def _with_copy(scenario: Scenario, original: Party) -> Scenario:
+def _with_copy(scenario: Scenario, original: ScenarioParty) -> Scenario:
     copy = original._replace(name=unused_name(original.name, scenario))
     groups = tuple(
-        Group(g.name, (*g.members, copy.name), g.need + 1) if original.name in g.members else g
+        CheckerGroup(g.name, (*g.members, copy.name), g.need + 1)
+        if original.name in g.members
+        else g
         for g in scenario.groups
     )
     return replace(scenario, parties=(*scenario.parties, copy), groups=groups)
 
 
-def _without(scenario: Scenario, leaver: Party) -> Scenario:
+def _without(scenario: Scenario, leaver: ScenarioParty) -> Scenario:
     groups = [_group_without(group, leaver.name) for group in scenario.groups]
     gone = {leaver.name, *(group.name for group in groups if not group.members)}
 
-    def rewired(party: Party) -> Party:
+    def rewired(party: ScenarioParty) -> ScenarioParty:
         after = (new for old in party.after for new in (leaver.after if old in gone else [old]))
         return party._replace(after=tuple(dict.fromkeys(after)))
 
@@ -69,8 +71,8 @@ def _without(scenario: Scenario, leaver: Party) -> Scenario:
     )
 
 
-def _group_without(group: Group, name: str) -> Group:
+def _group_without(group: CheckerGroup, name: str) -> CheckerGroup:
     if name not in group.members:
         return group
     members = tuple(member for member in group.members if member != name)
-    return Group(group.name, members, max(1, group.need - 1))
+    return CheckerGroup(group.name, members, max(1, group.need - 1))

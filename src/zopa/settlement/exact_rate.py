@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from zopa.settlement.scenario import Scenario
 
-MAX_ENTANGLED = 18
+MAX_SHARED_MEMBERS = 18
 
 Probability = NDArray[np.float64] | float
 
 
-def within(honor_rate: float, tries: int) -> float:
+def honors_within(honor_rate: float, tries: int) -> float:
     """The chance of honouring in at least one of so many independent tries."""
     return 1 - (1 - honor_rate) ** tries
 
@@ -31,49 +31,50 @@ def exact_rate(scenario: Scenario) -> float | None:
 
 
 def prior(scenario: Scenario) -> float:
-    rates = {p.name: within(p.honor_rate, 1 + scenario.reminders) for p in scenario.parties}
-    chains = _chains(scenario)
-    forced, tied = _forced(scenario, chains), entangled(scenario)
-    cases = np.arange(2 ** len(tied))
-    given: dict[str, Probability] = {**rates, **dict.fromkeys(forced, 1.0)}
-    weight: Probability = math.prod(rates[name] for name in scenario.names if name in forced)
-    for bit, name in enumerate(tied):
+    rates = {p.name: honors_within(p.honor_rate, 1 + scenario.reminders) for p in scenario.parties}
+    prerequisites = _prerequisites(scenario)
+    required_parties, shared = _always_required(scenario, prerequisites), shared_members(scenario)
+    cases = np.arange(2 ** len(shared))
+    given: dict[str, Probability] = {**rates, **dict.fromkeys(required_parties, 1.0)}
+    weight: Probability = math.prod(
+        rates[name] for name in scenario.names if name in required_parties
+    )
+    for bit, name in enumerate(shared):
         honours = (cases >> bit & 1).astype(np.float64)
         given[name] = honours
         weight = weight * np.where(honours, rates[name], 1 - rates[name])
     for group in scenario.groups:
-        posts = (_product(given[name] for name in chains[member]) for member in group.members)
+        posts = (
+            math.prod(given[name] for name in prerequisites[member]) for member in group.members
+        )
         weight = weight * _at_least(group.need, posts)
     return min(1.0, float(np.sum(weight)))
 
 
-def entangled(scenario: Scenario) -> list[str]:
-    """The parties that need not honour, but count towards a group in more than one way."""
-    chains = _chains(scenario)
-    forced = _forced(scenario, chains)
-    uses = Counter(name for g in scenario.groups for member in g.members for name in chains[member])
-    return [name for name in scenario.names if uses[name] > 1 and name not in forced]
+def shared_members(scenario: Scenario) -> list[str]:
+    """The optional parties that count towards groups in more than one way."""
+    prerequisites = _prerequisites(scenario)
+    required_parties = _always_required(scenario, prerequisites)
+    uses = Counter(
+        name for g in scenario.groups for member in g.members for name in prerequisites[member]
+    )
+    return [name for name in scenario.names if uses[name] > 1 and name not in required_parties]
 
 
-def _chains(scenario: Scenario) -> dict[str, list[str]]:
+def _prerequisites(scenario: Scenario) -> dict[str, list[str]]:
     """For each party, itself and the parties that must post before it can."""
-    chains: dict[str, list[str]] = {}
+    prerequisites: dict[str, list[str]] = {}
     for name in scenario.order:
         if name not in scenario.needs:
-            earlier = {each for other in scenario.waits[name] for each in chains.get(other, ())}
-            chains[name] = [name, *sorted(earlier)]
-    return chains
+            earlier = {
+                each for other in scenario.waits[name] for each in prerequisites.get(other, ())
+            }
+            prerequisites[name] = [name, *sorted(earlier)]
+    return prerequisites
 
 
-def _forced(scenario: Scenario, chains: dict[str, list[str]]) -> set[str]:
-    return {name for required in scenario.required for name in chains.get(required, ())}
-
-
-def _product(chances: Iterable[Probability]) -> Probability:
-    product: Probability = 1.0
-    for chance in chances:
-        product = product * chance
-    return product
+def _always_required(scenario: Scenario, prerequisites: dict[str, list[str]]) -> set[str]:
+    return {name for required in scenario.required for name in prerequisites.get(required, ())}
 
 
 def _at_least(need: int, chances: Iterable[Probability]) -> Probability:

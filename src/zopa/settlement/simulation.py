@@ -8,10 +8,17 @@ from typing import NamedTuple
 
 import simpy
 
-from zopa.settlement.detection import detect
-from zopa.settlement.exact import prior, within
-from zopa.settlement.log import RECORDS, SETTLED, Limits, Message, MessageKind, Run
-from zopa.settlement.scenario import ESCROW, LATENCY, POOL, Party, Scenario, Span
+from zopa.settlement.exact_rate import honors_within, prior
+from zopa.settlement.message_log import (
+    RECORDS,
+    SETTLED,
+    LogMessage,
+    MessageKind,
+    RunLimits,
+    SimulatedRun,
+    ending_of,
+)
+from zopa.settlement.scenario import ESCROW, LATENCY, POOL, NumberRange, Scenario, ScenarioParty
 
 _OFFER, _ATTESTATION, _ACCEPTANCE, _RELEASE, _ACKNOWLEDGEMENTS = RECORDS
 
@@ -19,7 +26,7 @@ Process = Generator[simpy.Event, object, None]
 
 
 class Behavior(NamedTuple):
-    """A party lets `lapses` chances pass, and if it then has another, works for `duration`."""
+    """A party misses its first `lapses` chances. Given one more, it works for `duration`."""
 
     lapses: int
     duration: float
@@ -28,45 +35,45 @@ class Behavior(NamedTuple):
 class Draws(NamedTuple):
     """Every random draw of one run, made before it starts."""
 
-    limits: Limits
+    limits: RunLimits
     behavior: dict[str, Behavior]
 
 
-def simulate(scenario: Scenario, runs: int, seed: int) -> Iterator[Run]:
-    """Run i uses `seed + i`, so that any one of them can be had again alone."""
+def simulate(scenario: Scenario, runs: int, seed: int) -> Iterator[SimulatedRun]:
+    """Run i uses `seed + i`, so that any one of them can be replayed alone."""
     prior_rate = prior(scenario)
     return (play(scenario, prior_rate, _draw(scenario, seed + i)) for i in range(runs))
 
 
-def replay(scenario: Scenario, seed: int) -> Run:
+def replay(scenario: Scenario, seed: int) -> SimulatedRun:
     return next(simulate(scenario, 1, seed))
 
 
-def clean_run(scenario: Scenario) -> Run:
+def clean_run(scenario: Scenario) -> SimulatedRun:
     """Everybody honours at once, and no limit binds."""
     prompt = dict.fromkeys(scenario.names, Behavior(0, 0.0))
-    return play(scenario, 1.0, Draws(Limits(), prompt))
+    return play(scenario, 1.0, Draws(RunLimits(), prompt))
 
 
-def play(scenario: Scenario, prior_rate: float, draws: Draws) -> Run:
-    world = _World(scenario, draws)
-    world.advance(until=world.sufficient)
-    outcome = detect(scenario, prior_rate, draws.limits, world.log)
+def play(scenario: Scenario, prior_rate: float, draws: Draws) -> SimulatedRun:
+    simulation = _Simulation(scenario, draws)
+    simulation.advance(until=simulation.sufficient)
+    outcome = ending_of(scenario, prior_rate, draws.limits, simulation.log)
     if outcome.reason == LATENCY:
-        world.wait_for_deadline()
-    if world.deposited:
-        world.close(pay=outcome == SETTLED)
-    if world.sufficient.triggered:  # a group's spare members may still be at work
-        world.advance()
-    return Run(draws.limits, world.log, outcome)
+        simulation.wait_for_deadline()
+    if simulation.deposited:
+        simulation.close(pay=outcome == SETTLED)
+    if simulation.sufficient.triggered:  # a group's spare members may still be at work
+        simulation.advance()
+    return SimulatedRun(draws.limits, simulation.log, outcome)
 
 
 def _draw(scenario: Scenario, seed: int) -> Draws:
-    """The draws do not depend on the settings, so variants of a scenario meet the same luck."""
-    rng = Random(str(seed))  # a whole number would lose its sign
+    """The draws do not depend on the settings, so a scenario's variants share their luck."""
+    rng = Random(str(seed))  # as a number, seeds 1 and -1 would give the same draws
     time, memory, trust = rng.random(), rng.random(), rng.random()
     sizes = scenario.memory_limit
-    limits = Limits(
+    limits = RunLimits(
         _between(scenario.timeout, time),
         None if sizes is None else int(sizes.low) + int(memory * (sizes.high - sizes.low + 1)),
         _between(scenario.trust_threshold, trust),
@@ -76,23 +83,23 @@ def _draw(scenario: Scenario, seed: int) -> Draws:
     return Draws(limits, behavior)
 
 
-def _between(span: Span | None, uniform: float) -> float | None:
+def _between(span: NumberRange | None, uniform: float) -> float | None:
     return None if span is None else span.low + uniform * (span.high - span.low)
 
 
-def _behavior(party: Party, tries: int, uniform: float, normal: float) -> Behavior:
+def _behavior(party: ScenarioParty, tries: int, uniform: float, normal: float) -> Behavior:
     lapses = 0
-    while lapses < tries and uniform >= within(party.honor_rate, lapses + 1):
+    while lapses < tries and uniform >= honors_within(party.honor_rate, lapses + 1):
         lapses += 1
     return Behavior(lapses, party.latency.median * math.exp(party.latency.sigma * normal))
 
 
-class _World:
+class _Simulation:
     def __init__(self, scenario: Scenario, draws: Draws) -> None:
         self.scenario, self.behavior = scenario, draws.behavior
         self.deadline = sys.float_info.max if draws.limits.timeout is None else draws.limits.timeout
         self.env = simpy.Environment()
-        self.log: list[Message] = []
+        self.log: list[LogMessage] = []
         self.deposited = False
         self.others = [name for name in scenario.names if name != scenario.lead]
         self.done = {name: self.env.event() for name in scenario.names}
@@ -105,7 +112,7 @@ class _World:
             )
 
     def advance(self, until: simpy.Event | None = None) -> None:
-        """Stops only between instants, so that whatever happens together is seen together."""
+        """Runs to the deadline or to `until`, and always finishes the events of one instant."""
         env = self.env
         while (upcoming := env.peek()) <= self.deadline:
             if until is not None and upcoming > env.now and until.triggered:
@@ -128,7 +135,7 @@ class _World:
             self._send("refund", ESCROW, lead)
         self._all_tell_lead("acknowledgement", _ACKNOWLEDGEMENTS)
 
-    def _fund(self, lead: Party) -> Process:
+    def _fund(self, lead: ScenarioParty) -> Process:
         for place, name in enumerate(self.others):
             self._send("offer", lead.name, name, () if place else (_OFFER,))
         if not self._responds(lead.name, reminded_by=ESCROW):
@@ -140,7 +147,7 @@ class _World:
         self._all_tell_lead("accept", _ACCEPTANCE)
         self.done[lead.name].succeed()
 
-    def _work(self, party: Party) -> Process:
+    def _work(self, party: ScenarioParty) -> Process:
         name, lead = party.name, self.scenario.lead
         for other in self.scenario.waits[name]:
             yield self.done[other]
@@ -170,4 +177,4 @@ class _World:
     def _send(
         self, kind: MessageKind, sender: str, recipient: str, artifacts: tuple[str, ...] = ()
     ) -> None:
-        self.log.append(Message(float(self.env.now), kind, sender, recipient, artifacts))
+        self.log.append(LogMessage(float(self.env.now), kind, sender, recipient, artifacts))

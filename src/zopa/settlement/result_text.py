@@ -1,14 +1,14 @@
-"""A settlement result in words, which the terminal and the page share."""
+"""The sentences about a result, which the terminal and the page share."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypeVar
 
 from zopa.document import listing, plural
-from zopa.settlement.results import DealWorth, Design, Rates, RunRecord, Settlement, Trial
+from zopa.settlement.result_types import DealWorth, Design, Rates, RunRecord, Settlement, Trial
 from zopa.settlement.scenario import BOTTLENECK, BREACH, LATENCY, MEMORY, TRUST, Reason
 from zopa.settlement.summary import best_known, reaches
 
-Key = TypeVar("Key")
+Counted = TypeVar("Counted")
 
 CAUSES: dict[str, str] = {
     BREACH: "the agent or the lead did not perform",
@@ -32,8 +32,8 @@ def rate(value: float | None) -> str:
     return "<0.1%" if 0 < value < 0.001 else ">99.9%" if 0.999 < value < 1 else f"{value:.1%}"
 
 
-def mark(value: float) -> str:
-    """A rate that somebody set, with the digits that they gave."""
+def as_given(value: float) -> str:
+    """A rate from the scenario, with as many digits as it was given."""
     return f"{100 * value:.6g}%"
 
 
@@ -44,11 +44,13 @@ def between(ends: Sequence[float]) -> str:
 def predicted(ends: Sequence[float] | None) -> str:
     if ends is None:
         return "-"
-    return mark(ends[0]) if ends[0] == ends[1] else f"{mark(ends[0])[:-1]}-{mark(ends[1])}"
+    return (
+        as_given(ends[0]) if ends[0] == ends[1] else f"{as_given(ends[0])[:-1]}-{as_given(ends[1])}"
+    )
 
 
 def headline(result: Settlement) -> str:
-    target = f"The target of {mark(result['target'])}"
+    target = f"The target of {as_given(result['target'])}"
     settled = f"{rate(result['settled_rate'])} of {plural(result['runs'], 'run')} settled"
     exact, aside = result["exact_rate"], ""
     if exact is not None:
@@ -71,7 +73,7 @@ def observed(result: Settlement) -> str:
     if result["near_limit"] is None or result["observed"] == "on_target":
         return f"{words} the target"
     side = "but within" if result["observed"] == "near_limit" else "and below"
-    return f"{words} the target, {side} the near limit of {mark(result['near_limit'])}"
+    return f"{words} the target, {side} the near limit of {as_given(result['near_limit'])}"
 
 
 def setting(result: Settlement) -> str:
@@ -81,7 +83,7 @@ def setting(result: Settlement) -> str:
 
 
 def switched_off(design: Design, reason: Reason) -> str | None:
-    """Why no run could fail in this way. A rate of 0% would pass for a finding."""
+    """Why the scenario rules this failure out, if it does. Its 0% would look like a finding."""
     if reason in _LIMITS and design[_LIMITS[reason]] is None:
         return f"no {_LIMITS[reason].replace('_', ' ')} is set"
     if reason == BOTTLENECK and set(design["parties"]) <= {design["lead"], design["agent"]}:
@@ -106,7 +108,7 @@ def main_bottleneck(result: Settlement) -> str | None:
     return f"The main bottleneck, in {share} of runs, is that {causes}.{blamed}"
 
 
-def _commonest(counts: Mapping[Key, int]) -> list[Key]:
+def _commonest(counts: Mapping[Counted, int]) -> list[Counted]:
     return [key for key, count in counts.items() if count == max(counts.values()) > 0]
 
 
@@ -116,21 +118,6 @@ def culprits(result: Settlement, reason: Reason, most: int = 3) -> str:
     return ", ".join(name for name, _ in ranked[:most]) + more or "-"
 
 
-def fault_rate(result: Settlement, party: str) -> float:
-    return sum(found.get(party, 0) for found in result["at_fault"].values()) / result["runs"]
-
-
-def duty(design: Design, party: str) -> str:
-    if party in (design["lead"], design["agent"]):
-        return "lead" if party == design["lead"] else "agent"
-    groups = (
-        f"{name} ({group['need']} of {len(group['members'])})"
-        for name, group in design["groups"].items()
-        if party in group["members"]
-    )
-    return ", ".join(groups) or "required"
-
-
 def kept_notes(design: Design) -> str | None:
     own = (key for notes in design["party_notes"].values() for key in notes)
     keys = dict.fromkeys((*design["notes"], *own))
@@ -138,7 +125,7 @@ def kept_notes(design: Design) -> str | None:
 
 
 def sweep_finding(result: Settlement) -> str:
-    sizes, target = result["sweep"]["sizes"], mark(result["target"])
+    sizes, target = result["sweep"]["sizes"], as_given(result["target"])
     first = result["sweep"]["first_missed"]
     met = [row["parties"] for row in sizes if row["verdict"] == "met"]
     holds = f"is met with {_ranges(met)} parties" if met else "is met at no size"
@@ -153,7 +140,7 @@ def sweep_finding(result: Settlement) -> str:
 
 
 def improve_finding(result: Settlement) -> str:
-    found, target = result["improve"], mark(result["target"])
+    found, target = result["improve"], as_given(result["target"])
     if not found["needed"]:
         return f"The target of {target} is met as it stands, so no change is needed."
     cut = "" if found["complete"] else " The search stopped at its limit of trials."

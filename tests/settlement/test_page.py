@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import zopa
-from zopa.settlement import wording
+from zopa.settlement import result_text
 
 
 def failures(scenario):
@@ -41,4 +41,4 @@ def test_a_limit_that_is_on_and_never_binds_keeps_its_rate():
 )
 def test_a_tie_names_all_who_share_it(failed, says):
     result = {"runs": 10, "failures": failed, "at_fault": {"breach": {"AI": 2, "Lab": 2}}}
-    assert says in wording.main_bottleneck(result)
+    assert says in result_text.main_bottleneck(result)

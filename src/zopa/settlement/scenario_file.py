@@ -1,4 +1,4 @@
-"""From a scenario file to a scenario."""
+"""Reads and checks a scenario file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -19,10 +19,18 @@ from zopa.document.shapes import (
     real,
     whole,
 )
-from zopa.settlement.exact import MAX_ENTANGLED, entangled
-from zopa.settlement.expectations import EXPECTED, Expected
-from zopa.settlement.notes import settings_and_notes, with_notes
-from zopa.settlement.scenario import ESCROW, POOL, RATE, Group, Latency, Notes, Party, Scenario
+from zopa.settlement.exact_rate import MAX_SHARED_MEMBERS, shared_members
+from zopa.settlement.scenario import (
+    ESCROW,
+    POOL,
+    RATE,
+    CheckerGroup,
+    Latency,
+    Notes,
+    Scenario,
+    ScenarioParty,
+)
+from zopa.settlement.scenario_notes import EXPECTED, Expected, settings_and_notes, with_notes
 
 MAX_PARTIES = 100
 MAX_GROUPS = 50
@@ -74,8 +82,8 @@ def _entries(record: Record[Any], name: str, count: Count) -> Shape[list[Node]]:
     return list_of(Shape(record.read, with_notes(record.schema)).named(name).deferred(), count)
 
 
-class _Outline(NamedTuple):
-    """The top of a scenario file, but for the settings, which `Scenario` declares."""
+class _TopLevel(NamedTuple):
+    """A scenario file's top-level keys, apart from the settings that `Scenario` declares."""
 
     lead: Annotated[Node, NAME.deferred(), "The party that pays."]
     agent: Annotated[Node, NAME.deferred(), "The party that owes performance."]
@@ -95,13 +103,13 @@ class _Outline(NamedTuple):
     ] = Expected({}, {})
 
 
-_OUTLINE, _SETTINGS = Record(_Outline), Record(Scenario)
+_TOP_LEVEL, _SETTINGS = Record(_TopLevel), Record(Scenario)
 _HOMES = {
-    **dict.fromkeys(_OUTLINE.keys | _SETTINGS.keys, "at the top of the file"),
+    **dict.fromkeys(_TOP_LEVEL.keys | _SETTINGS.keys, "at the top of the file"),
     **dict.fromkeys(_PARTY.keys, "inside a party"),
 }
 SCENARIO_SCHEMA = with_notes(
-    object_schema(_OUTLINE.keys | _SETTINGS.keys, _OUTLINE.required),
+    object_schema(_TOP_LEVEL.keys | _SETTINGS.keys, _TOP_LEVEL.required),
     "shared_evidence_pool",
     "success_criteria",
 )
@@ -122,24 +130,24 @@ def load_scenario(source: ScenarioSource) -> Scenario:
 
 
 def parse_scenario(node: Node, default_name: str = "scenario") -> Scenario:
-    optional = (*_OUTLINE.optional, *_SETTINGS.optional)
-    given, notes = settings_and_notes(node, _OUTLINE.required, optional, _HOMES)
-    outline = _Outline(**_OUTLINE.values(given))
+    optional = (*_TOP_LEVEL.optional, *_SETTINGS.optional)
+    given, notes = settings_and_notes(node, _TOP_LEVEL.required, optional, _HOMES)
+    top = _TopLevel(**_TOP_LEVEL.values(given))
     taken: set[str] = set()
-    parties = dict(_entry(each, _PARTY, taken) for each in outline.parties)
-    groups = dict(_entry(each, _GROUP, taken) for each in outline.groups)
-    lead, agent = (each.choice(parties, "party") for each in (outline.lead, outline.agent))
+    parties = dict(_entry(each, _PARTY, taken) for each in top.parties)
+    groups = dict(_entry(each, _GROUP, taken) for each in top.groups)
+    lead, agent = (each.choice(parties, "party") for each in (top.lead, top.agent))
     if lead == agent:
-        outline.agent.fail(f"{quote(agent)} cannot be both the lead and the agent")
+        top.agent.fail(f"{quote(agent)} cannot be both the lead and the agent")
     everyone = parties | groups
     scenario = Scenario(
-        outline.scenario_id or default_name,
+        top.scenario_id or default_name,
         lead,
         agent,
         tuple(_party(each.given, [*everyone], lead) for each in parties.values()),
         tuple(_group(each.given, [*parties], (lead, agent)) for each in groups.values()),
-        expected=outline.expected_failure_modes.rates,
-        notes={**notes, **outline.expected_failure_modes.notes},
+        expected=top.expected_failure_modes.rates,
+        notes={**notes, **top.expected_failure_modes.notes},
         party_notes={name: each.notes for name, each in everyone.items() if each.notes},
     )
     _check_dependencies(scenario, given["parties"], parties)
@@ -155,7 +163,7 @@ def with_settings(scenario: Scenario, given: Mapping[str, Node]) -> Scenario:
 
 
 def _entry(node: Node, record: Record[Any], taken: set[str]) -> tuple[str, _Entry]:
-    """The record's first key holds a name, which errors give in place of an index."""
+    """Reads a party's or a group's keys. Errors give its name, not its index in the list."""
     name_key = record.required[0]
     label = next((child for key, child in node.items().items() if fold(key) == name_key), None)
     if label and not label.is_null:
@@ -171,7 +179,7 @@ def _entry(node: Node, record: Record[Any], taken: set[str]) -> tuple[str, _Entr
     return name, _Entry(given, notes)
 
 
-def _party(given: Mapping[str, Node], everyone: Sequence[str], lead: str) -> Party:
+def _party(given: Mapping[str, Node], everyone: Sequence[str], lead: str) -> ScenarioParty:
     entry = _PartyEntry(**_PARTY.values(given))
     name, evidence = entry.party_id, entry.evidence_contributed
     after = _names(entry.after, everyone, "party or group") if entry.after else ()
@@ -179,7 +187,7 @@ def _party(given: Mapping[str, Node], everyone: Sequence[str], lead: str) -> Par
         given["after"].fail("the lead funds the escrow before any work, so it waits for nobody")
     if isinstance(evidence, int):
         evidence = [f"{name} evidence {i + 1}" for i in range(evidence)]
-    return Party(name, entry.honor_rate, tuple(evidence), after, entry.latency)
+    return ScenarioParty(name, entry.honor_rate, tuple(evidence), after, entry.latency)
 
 
 def _names(node: Node, valid: Sequence[str], kind: str) -> tuple[str, ...]:
@@ -192,7 +200,9 @@ def _names(node: Node, valid: Sequence[str], kind: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _group(given: Mapping[str, Node], parties: Sequence[str], principals: Sequence[str]) -> Group:
+def _group(
+    given: Mapping[str, Node], parties: Sequence[str], principals: Sequence[str]
+) -> CheckerGroup:
     name, listed, need = _GroupEntry(**_GROUP.values(given))
     members = _names(listed, parties, "party")
     for member in members:
@@ -200,19 +210,19 @@ def _group(given: Mapping[str, Node], parties: Sequence[str], principals: Sequen
             listed.fail(f"{quote(member)} is always required, so it joins no group")
     if need > len(members):
         given["need"].fail(f"group {quote(name)} needs {need} members but has {len(members)}")
-    return Group(name, members, need)
+    return CheckerGroup(name, members, need)
 
 
 def _check_dependencies(scenario: Scenario, place: Node, parties: Mapping[str, _Entry]) -> None:
     try:
-        tangle = len(entangled(scenario))
+        shared = len(shared_members(scenario))
     except CycleError as error:
         cycle = error.args[1][::-1]
         first = next(name for name in cycle if name in parties)
         waits = " waits for ".join(map(quote, cycle))
         parties[first].given["after"].fail(f"a dependency cycle: {waits}")
-    if tangle > MAX_ENTANGLED:
+    if shared > MAX_SHARED_MEMBERS:
         place.fail(
-            f"{tangle} group members sit in several groups or are waited for by another member,"
-            f" which is over the limit of {MAX_ENTANGLED}"
+            f"{shared} group members sit in several groups or are waited for by another member,"
+            f" which is over the limit of {MAX_SHARED_MEMBERS}"
         )

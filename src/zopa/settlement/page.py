@@ -1,15 +1,14 @@
-"""From a settlement result to its page."""
+"""A result as an offline HTML page."""
 
 import json
 from pathlib import Path
 
 from zopa.report.html.shell import render_page
-from zopa.report.settlement.charts import message_chart, rate_chart
-from zopa.report.settlement.timeline import timeline
-from zopa.settlement import REASONS, Scenario, Settlement, best_known, wording
-from zopa.settlement.log import SETTLED
-
-_TONES = {"met": "good", "missed": "bad", "undecided": "unknown"}
+from zopa.settlement import result_tables, result_text
+from zopa.settlement.message_log import SETTLED
+from zopa.settlement.page_figures import message_chart, rate_chart, timeline
+from zopa.settlement.result_types import Settlement
+from zopa.settlement.scenario import REASONS, Scenario
 
 
 def settlement_page(scenario: Scenario, result: Settlement) -> str:
@@ -18,9 +17,9 @@ def settlement_page(scenario: Scenario, result: Settlement) -> str:
     context = {
         "result": result,
         "design": result["design"],
-        "words": wording,
-        "tones": _TONES,
-        "best_known": best_known,
+        "words": result_text,
+        "tables": result_tables,
+        "tone": result_tables.VERDICTS[result["verdict"]].tone,
         "timelines": [
             timeline(scenario, seeds[k]) for k in (SETTLED.reason, *REASONS) if k in seeds
         ],

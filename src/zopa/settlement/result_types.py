@@ -1,11 +1,11 @@
-"""What `zopa.settle` returns. It is JSON as it stands, and a pair of ends is a list."""
+"""What `zopa.settle` returns. All of it is plain JSON, so an interval is a list."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
-from zopa.settlement.log import Ending, MessageKind
+from zopa.settlement.message_log import EndReason
 from zopa.settlement.scenario import Notes, Reason, Review
 
-Verdict = Literal["met", "missed", "undecided"]
+TargetVerdict = Literal["met", "missed", "undecided"]
 Observed = Literal["on_target", "below_target", "near_limit", "below_near_limit"]
 
 
@@ -17,7 +17,7 @@ class Rates(TypedDict):
     settled_rate: float
     interval: list[float]
     exact_rate: float | None
-    verdict: Verdict
+    verdict: TargetVerdict
     runs_to_decide: int | None
     failures: dict[Reason, int]
 
@@ -43,16 +43,11 @@ class Messages(MessageCounts):
     by_party: dict[str, Traffic]
 
 
-class LatencyDesign(TypedDict):
-    median: float
-    sigma: float
-
-
 class PartyDesign(TypedDict):
     honor_rate: float
     evidence: int
     after: list[str]
-    latency: LatencyDesign
+    latency: dict[str, float]
 
 
 class GroupDesign(TypedDict):
@@ -77,26 +72,14 @@ class Design(TypedDict):
     party_notes: dict[str, Notes]
 
 
-class DrawnLimits(TypedDict):
-    timeout: float | None
-    memory_limit: int | None
-    trust_threshold: float | None
-
-
-class LogEntry(TypedDict):
-    time: float
-    kind: MessageKind
-    sender: str
-    recipient: str
-    artifacts: list[str]
-
-
 class RunRecord(TypedDict):
+    """`limits` has the fields of `RunLimits`, and each entry of `log` those of `LogMessage`."""
+
     seed: int
     state: str
     at_fault: list[str]
-    limits: DrawnLimits
-    log: list[LogEntry]
+    limits: dict[str, float | None]
+    log: list[dict[str, Any]]
 
 
 class DealWorth(TypedDict):
@@ -139,7 +122,7 @@ class Improvements(TypedDict):
     not_enough: list[Trial]
 
 
-class Summary(Rates):
+class ScenarioSummary(Rates):
     scenario: str
     seed: int
     target: float
@@ -152,11 +135,11 @@ class Summary(Rates):
     messages: Messages
     artifacts: int
     design: Design
-    example_seeds: dict[Ending, int]
+    example_seeds: dict[EndReason, int]
     first_run: RunRecord
 
 
-class Settlement(Summary):
+class Settlement(ScenarioSummary):
     """The summary, and whatever else was asked for."""
 
     deal: NotRequired[DealWorth]
