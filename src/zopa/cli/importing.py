@@ -1,20 +1,14 @@
 """The command that imports the games and records of other tools."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import zopa
 from zopa.cli import options
-from zopa.cli.chats import import_chat
 from zopa.cli.output import Output, asking
 from zopa.document import fold
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from zopa.api.importing import ImportSummary
 
 
 def import_game(
@@ -65,6 +59,9 @@ def import_game(
     as_json: options.Json = False,
 ) -> Output:
     """Import chat logs, score sheets, or another tool's games and negotiations."""
+    from zopa.cli.progress import live_progress
+    from zopa.report.terminal.imports import chat_import_view, game_import_view
+
     of_chats = _given(
         game=game,
         reader=reader,
@@ -82,25 +79,15 @@ def import_game(
     if stray := next(iter(of_games if is_chat else of_chats), None):
         raise zopa.InputError(f"--{stray.replace('_', '-')} does not apply to the format {format}")
     if is_chat:
-        return import_chat(path, out, **of_chats, confirm=asking(yes))
+        with live_progress() as progress:
+            read = zopa.import_chat(path, out, **of_chats, progress=progress, confirm=asking(yes))
+        stopped = read["stopped"] and f"{read['stopped']}. The same command resumes"
+        return Output([read], lambda: chat_import_view(read), stopped)
     result = zopa.import_game(format, path, out, **of_games)
-    return Output([result], lambda: _view(result))
+    return Output([result], lambda: game_import_view(result))
 
 
 def _given(**flags: object) -> dict[str, Any]:
     return {
         name: value for name, value in flags.items() if value is not None and value is not False
     }
-
-
-def _view(result: "ImportSummary") -> "RenderableType":
-    from rich.console import Group
-
-    from zopa.report.terminal import line
-
-    if "records" in result:
-        held = f"{result['records']:,} negotiations on {result['games']:,} games"
-    else:
-        held = f"{result['deals']:,} deals, between {', '.join(result['parties'])}"
-    notes = (line(f"Note: {note}") for note in result["notes"])
-    return Group(line(f"Wrote {result['out']}: {held}."), *notes)

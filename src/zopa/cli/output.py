@@ -36,9 +36,9 @@ class Output(NamedTuple):
 
 
 class Outlet(io.TextIOWrapper):
-    """A standard stream whose reader may go away without that ending the work.
+    """A standard stream that ignores write errors, so that a closed terminal does not end a run.
 
-    One that carries `results` into a file or a pipe still fails, unless we were told to stop.
+    If it carries `results` to a file or a pipe, errors are still raised, except after a signal.
     """
 
     def __init__(self, stream: TextIO, *, results: bool) -> None:
@@ -68,7 +68,7 @@ def reporting(command: Callable[..., Output]) -> Callable[..., None]:
         step(partial(command, **arguments), arguments["as_json"])
 
     def step(work: Callable[[], Output], as_json: bool) -> None:
-        notes = _Notes()
+        notes = _NotePrinter()
         logging.getLogger("zopa").addHandler(notes)
         try:
             # Whatever a user's own agent prints must not end up in the JSON.
@@ -127,6 +127,6 @@ def _leave(kind: str, message: object, status: int) -> NoReturn:
     raise typer.Exit(status)
 
 
-class _Notes(logging.Handler):
+class _NotePrinter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         _say("Note", record.getMessage())

@@ -1,7 +1,6 @@
 """Commands that make pages to look at."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,8 @@ from typer import Argument, Option
 
 import zopa
 from zopa.cli import options
-from zopa.cli.output import Output, show
+from zopa.cli.output import Output
+from zopa.document import printable
 
 
 def report(
@@ -47,12 +47,12 @@ def view(
     opens = sys.stdout.isatty() and not as_json if browser is None else browser
     viewer = zopa.view(run, port=port, browser=opens)
 
-    def address_then_serve() -> Iterator[object]:
-        yield {"url": viewer.url, "run": viewer.source}
-        viewer.wait()
+    address = {"url": viewer.url, "run": viewer.source}
 
-    if not as_json:
-        show(line(f"Serving {viewer.source} (Ctrl-C stops it) at"))
-        show(line(viewer.url, "bold"))
+    def until_stopped() -> Output:
         viewer.wait()
-    return Output(address_then_serve(), lambda: line("Stopped."))
+        return Output([], lambda: line("Stopped."))
+
+    # As plain text, since an address that is wrapped cannot be copied.
+    text = f"Serving {printable(viewer.source)} (Ctrl-C stops it) at\n{viewer.url}\n"
+    return Output([address], lambda: text, then=until_stopped)

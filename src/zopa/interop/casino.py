@@ -23,14 +23,14 @@ _ACTIONS = {
     "Walk-Away": "walk",
 }
 _CATEGORIES = {12: "same_priorities", 13: "small_tradeoff", 14: "large_tradeoff"}
-"""By what one package of each item is worth to whoever values it most."""
+"""The key is the sum, over the items, of the higher of the two parties' points for a package."""
 
 _SOURCE = "CaSiNo (Chawla, Ramirez, Clever, Lucas, May and Gratch 2021), CC BY 4.0"
 
-Ranking = tuple[str, ...]
+_Priorities = tuple[str, ...]
 
 
-class _Turn(TypedDict):
+class _TurnRecord(TypedDict):
     """A turn as a transcript file gives it."""
 
     party: str
@@ -68,10 +68,10 @@ def _placed(record: Node) -> Node:
     return Node(record.value, record.source, f"dialogue {entry(record, 'dialogue_id').name()}")
 
 
-def _transcript(dialogue: Node, turns: list[_Turn], rounds: int) -> Transcript:
+def _transcript(dialogue: Node, turns: list[_TurnRecord], rounds: int) -> Transcript:
     people = [entry(entry(dialogue, "participant_info"), party) for party in PARTIES]
     record = {
-        "game": _game(_ranking(people[0]), _ranking(people[1]), rounds),
+        "game": _game(_priorities(people[0]), _priorities(people[1]), rounds),
         "seats": dict.fromkeys(PARTIES, "human"),
         "turns": turns,
         "source": _SOURCE,
@@ -81,7 +81,7 @@ def _transcript(dialogue: Node, turns: list[_Turn], rounds: int) -> Transcript:
     return parse_transcript(Node(record, dialogue.source), lambda node: node.value, name)
 
 
-def _ranking(person: Node) -> Ranking:
+def _priorities(person: Node) -> _Priorities:
     ranks = entry(person, "value2issue")
     items = tuple(entry(ranks, rank).choice(_ITEMS, "item") for rank in _WORTH)
     return items if len(set(items)) == len(_ITEMS) else ranks.fail("an item is ranked twice")
@@ -97,7 +97,7 @@ def _reported(people: Sequence[Node]) -> dict[str, object]:
 
 
 @cache
-def _game(first: Ranking, second: Ranking, rounds: int) -> Game:
+def _game(first: _Priorities, second: _Priorities, rounds: int) -> Game:
     mine, theirs = (dict(zip(each, _WORTH.values(), strict=True)) for each in (first, second))
     scores = (
         {item: {0: 0, _PACKAGES: _PACKAGES * mine[item]} for item in _ITEMS},
@@ -120,9 +120,9 @@ def _game(first: Ranking, second: Ranking, rounds: int) -> Game:
     return parse_game(Node(document, "casino"))
 
 
-def _turns(dialogue: Node) -> list[_Turn]:
-    """People did not take strict turns. What one did in a row is one turn, with one formal move."""
-    turns: list[_Turn] = []
+def _turns(dialogue: Node) -> list[_TurnRecord]:
+    """Joins a person's consecutive lines into one turn, which may hold only one formal move."""
+    turns: list[_TurnRecord] = []
     offers = 0
     for line in entry(dialogue, "chat_logs").elements():
         party, text = entry(line, "id").choice(PARTIES, "party"), entry(line, "text").text()

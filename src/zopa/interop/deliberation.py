@@ -13,7 +13,7 @@ from zopa.interop.imported import Imported, folder_of
 _ROUNDS = 4
 
 
-class _Party(NamedTuple):
+class _Stakeholder(NamedTuple):
     name: Node
     role: str
     file: Path
@@ -25,7 +25,7 @@ def read_deliberation(path: Path) -> Imported:
     """A deal passes with all parties but one, and p1 and p2 each have a veto."""
     folder = folder_of(path)
     config = path if path.is_file() else folder / "config.txt"
-    parties = [_party(row, folder) for row in _rows(config)]
+    parties = [_stakeholder(row, folder) for row in _rows(config)]
     for role in ("p1", "p2"):
         if (count := sum(party.role == role for party in parties)) != 1:
             raise InputError(f"{config}: one party must have the role {role}, and {count} have it")
@@ -48,7 +48,7 @@ def read_deliberation(path: Path) -> Imported:
 
 
 def _rows(path: Path) -> list[list[Node]]:
-    """The cells of each line that has any, less the empty ones that a spreadsheet pads it with."""
+    """The cells of each non-empty line, without the trailing empty ones that spreadsheets add."""
     lines = csv.reader(read_text(path).splitlines(keepends=True), skipinitialspace=True)
     rows = []
     try:
@@ -61,7 +61,7 @@ def _rows(path: Path) -> list[list[Node]]:
     return list(filter(None, rows)) or Node(None, str(path)).fail("the file is empty")
 
 
-def _party(row: list[Node], folder: Path) -> _Party:
+def _stakeholder(row: list[Node], folder: Path) -> _Stakeholder:
     if len(row) < 3:
         row[0].fail("expected a name, a file and a role, with commas between them")
     role = row[2].choice(("p1", "p2", "player"), "role")
@@ -71,10 +71,10 @@ def _party(row: list[Node], folder: Path) -> _Party:
     *scores, last = _rows(file)
     if len(last) != 1 or not scores:
         last[0].fail("expected a line of scores for each issue, and last the threshold alone")
-    return _Party(row[0], role, file, scores, last[0])
+    return _Stakeholder(row[0], role, file, scores, last[0])
 
 
-def _issues(parties: list[_Party]) -> dict[str, list[str]]:
+def _issues(parties: list[_Stakeholder]) -> dict[str, list[str]]:
     first = parties[0]
     shape = [len(row) for row in first.scores]
     for party in parties:
@@ -89,7 +89,7 @@ def _issues(parties: list[_Party]) -> dict[str, list[str]]:
     return {letter: [f"{letter}{i + 1}" for i in range(size)] for letter, size in sizes}
 
 
-def _sheet(party: _Party, issues: dict[str, list[str]]) -> dict[str, object]:
+def _sheet(party: _Stakeholder, issues: dict[str, list[str]]) -> dict[str, object]:
     rows = zip(issues.items(), party.scores, strict=True)
     return {
         "name": party.name,
@@ -104,7 +104,7 @@ def _opening(path: Path) -> Node:
     return Node(Entries((cell.name()[0], cell) for cell in cells), str(path))
 
 
-def _notes(parties: list[_Party]) -> list[str]:
+def _notes(parties: list[_Stakeholder]) -> list[str]:
     lead = next(party.name.name() for party in parties if party.role == "p1")
     return [
         "The bonus for a unanimous deal is left out.",

@@ -46,7 +46,7 @@ def choose_profiles(folder: Path, found: Sequence[Path], wanted: Sequence[str]) 
 
 
 def distinct(names: Iterable[str]) -> list[str]:
-    """Numbers the names that a game file would take for the same."""
+    """Adds a number to each name that a game file could not tell from an earlier one."""
     taken: dict[str, str] = {}
     for name in map(str.strip, names):
         free, number = name, 1
@@ -58,7 +58,7 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 
 def required(entries: Mapping[str, Node], key: str, place: Node) -> Node:
-    """For formats that are not ours, whose other keys are none of our business."""
+    """Looks up one key, and allows any others, since the format is another tool's."""
     if key not in entries or entries[key].value is None:
         place.fail(f"{key!r} is missing")
     return entries[key]

@@ -42,7 +42,7 @@ _NO_PARTY = re.compile(
 )
 
 
-class _Entry(NamedTuple):
+class _OptionRow(NamedTuple):
     """A row below the header. `points` has a cell for each party."""
 
     issue: Node
@@ -92,7 +92,9 @@ def _word(cell: Node) -> str:
     return fold(tidy(cell.value))
 
 
-def _entries(source: str, rows: Sequence[Row], notes: list[str]) -> tuple[list[Node], list[_Entry]]:
+def _entries(
+    source: str, rows: Sequence[Row], notes: list[str]
+) -> tuple[list[Node], list[_OptionRow]]:
     """The parties' names, and the rows below them."""
     titles = [tidy(title) for title in rows[0].cells]
     width = max(len(row.cells) for row in rows)
@@ -120,7 +122,7 @@ def _entries(source: str, rows: Sequence[Row], notes: list[str]) -> tuple[list[N
     for count, name in enumerate(names):
         if _word(name) in map(_word, names[:count]):
             name.fail(f"two columns are named {quote(name.value)}")
-    return names, [_Entry(first, second, points) for first, second, *points in lines]
+    return names, [_OptionRow(first, second, points) for first, second, *points in lines]
 
 
 def _refuse_spilled(source: str, header: Row, rows: Sequence[Row]) -> None:
@@ -154,7 +156,7 @@ def _is_party(column: Sequence[Node], in_margin: bool, notes: list[str]) -> bool
     if numbers and not _word(title) and not in_margin:
         numbers[0].fail(f"{quote(numbers[0].value)} stands in a column that names no party")
     filled = [cell.value for cell in cells if cell.value]
-    # One plain number makes it a party's, so that its other cells are refused and not dropped.
+    # A column with any plain number counts as a party's, so that a bad cell in it is reported.
     is_prose = all(to_decimal(text) is None for text in filled) and (
         2 * sum(bool(re.search(r"\d|^#", text)) for text in filled) <= len(filled)
     )
@@ -166,10 +168,10 @@ def _is_party(column: Sequence[Node], in_margin: bool, notes: list[str]) -> bool
 
 
 def _sort_rows(
-    entries: Sequence[_Entry], sheet: Node, notes: list[str]
-) -> tuple[dict[str, list[_Entry]], _Entry]:
+    entries: Sequence[_OptionRow], sheet: Node, notes: list[str]
+) -> tuple[dict[str, list[_OptionRow]], _OptionRow]:
     """The rows of each issue, and the row of thresholds."""
-    issues: dict[str, list[_Entry]] = {}
+    issues: dict[str, list[_OptionRow]] = {}
     no_deal, skipped = [], []
     for name, block in _blocks(entries):
         rows = [row for row in block if row.option.value or any(c.value for c in row.points)]
@@ -191,8 +193,8 @@ def _sort_rows(
     return issues, no_deal[0]
 
 
-def _blocks(entries: Sequence[_Entry]) -> Iterator[tuple[str, list[_Entry]]]:
-    """Runs of rows with one name. An empty cell has the name above it, as if they were merged."""
+def _blocks(entries: Sequence[_OptionRow]) -> Iterator[tuple[str, list[_OptionRow]]]:
+    """Groups consecutive rows by issue. An empty cell continues the issue above it."""
     usual = spellings(entry.issue.value for entry in entries)
     has_no_deal = any(_NO_DEAL.fullmatch(_word(entry.issue)) for entry in entries)
     above, names = "", []
@@ -213,7 +215,7 @@ def _blocks(entries: Sequence[_Entry]) -> Iterator[tuple[str, list[_Entry]]]:
         yield name, [entry for _, entry in pairs]
 
 
-def _sums_up(name: str, row: _Entry) -> bool:
+def _sums_up(name: str, row: _OptionRow) -> bool:
     """An issue may be called `Total cost`, but then its row has an option."""
     return bool(
         _TOTAL.fullmatch(fold(name)) or (not row.option.value and _SUMMARY.search(fold(name)))
@@ -236,7 +238,7 @@ def _number(cell: Node, mark: Mark) -> Decimal:
 
 
 def _options(
-    name: str, issues: dict[str, list[_Entry]], mark: Mark, notes: list[str]
+    name: str, issues: dict[str, list[_OptionRow]], mark: Mark, notes: list[str]
 ) -> dict[str, list[Decimal]]:
     """The points of each option of one issue."""
     options: dict[str, list[Decimal]] = {}
@@ -259,10 +261,10 @@ def _options(
     return options
 
 
-def _is_total(row: _Entry, name: str, issues: dict[str, list[_Entry]], mark: Mark) -> bool:
+def _is_total(row: _OptionRow, name: str, issues: dict[str, list[_OptionRow]], mark: Mark) -> bool:
     """Whether the row sums up its issue or the whole sheet: `total` can be an option too."""
 
-    def columns(rows: Sequence[_Entry]) -> list[list[Decimal]]:
+    def columns(rows: Sequence[_OptionRow]) -> list[list[Decimal]]:
         named = [e for e in rows if _word(e.option) and not _TOTAL.fullmatch(_word(e.option))]
         return [[_number(e.points[seat], mark) for e in named] for seat in range(len(row.points))]
 

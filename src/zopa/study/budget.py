@@ -38,15 +38,16 @@ def limit_in_force(store: Store, given: Decimal | None) -> Decimal | None:
 
 
 class Budget:
-    """Every call passes through here, with or without a `limit`, so it is also where work halts.
+    """Reserves money for each call, and settles it afterwards.
 
-    `spend` is that of the calls that have ended.
+    Every call passes through here, with or without a `limit`, so this is also where work is
+    halted. `spend` covers the calls that have ended.
     """
 
     def __init__(self, limit: Decimal | None) -> None:
         self.limit, self.spend = limit, Spend()
         self._least_reserve = Decimal(0)
-        self._on_trial: set[object] = set()  # payers whose first call is out
+        self._on_trial: set[object] = set()  # payers whose first call is in flight
         self._tried: set[object] = set()
         self.halted: str | None = None
         self.in_flight, self._held = 0, Decimal(0)
@@ -113,7 +114,7 @@ class Budget:
                 f" {'its price' if call.price else 'max_cost_usd'} reserved for it. If you resume,"
                 " every call will reserve twice what it cost"
             )
-        if reason and not self.halted:  # it is said even if no episode is left to stop
+        if reason and not self.halted:  # logged here, since no episode may be left to report it
             logging.getLogger("zopa").warning(reason)
             self.halt(reason)
 
@@ -121,7 +122,7 @@ class Budget:
         return worst and max(worst, self._least_reserve)
 
     def _fits(self, needed: Decimal) -> bool:
-        """Halts the run if no call that is in flight can make room by settling for less."""
+        """Whether a call fits now. If it never can, since none is in flight, the run is halted."""
         if self.limit is None:
             return True
         committed = self._committed

@@ -3,10 +3,13 @@
 import csv
 import io
 import json
+import pickle
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TextIO
 
 from zopa.errors import InputError
 from zopa.files import replacing, write_file
@@ -18,6 +21,7 @@ from zopa.study.chats import chats
 EXPORTS = ("episodes", "turns", "calls", "transcripts", "chats", "people")
 _NESTED = ("transcripts", "chats")
 _TURNS = re.compile(rb'"turns"\s*:\s*\[')
+_TEXTS = (str, bool)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -35,23 +39,37 @@ def export_table(run: StoredRun, table: str, path: Path, agent: str | None = Non
         frame.write_parquet(packed := io.BytesIO())
         write_file(path, packed.getvalue())
         return len(frame)
-    rows, count = _rows(run, table, agent), 0
+    rows = _rows(run, table, agent)
     with (
         replacing(path, backup=_holds_transcripts(path)) as draft,
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
-        if suffix == ".csv":
-            columns = list(
-                dict.fromkeys(key for row in tables.flat_rows(run, table) for key in row)
-            )
-            writer = csv.writer(file)
-            writer.writerow(columns)
+        return _write_csv(rows, file) if suffix == ".csv" else _write_jsonl(rows, file)
+
+
+def _write_jsonl(rows: Iterable[Mapping[str, object]], file: TextIO) -> int:
+    count = 0
+    for row in rows:
+        file.write(json.dumps(row) + "\n")
+        count += 1
+    return count
+
+
+def _write_csv(rows: Iterable[Mapping[str, object]], file: TextIO) -> int:
+    """Any row can bring a new column, so the rows wait on disk until the header is known."""
+    columns: dict[str, object] = {}
+    count = 0
+    with TemporaryFile() as waiting:
         for row in rows:
+            columns.update(row)
+            pickle.dump(_cells(map(row.get, columns)), waiting)
             count += 1
-            if suffix == ".csv":
-                writer.writerow(_cell(row.get(column)) for column in columns)
-            else:
-                file.write(json.dumps(row) + "\n")
+        waiting.seek(0)
+        writer = csv.writer(file)
+        writer.writerow(_cells(columns))
+        for _ in range(count):
+            cells = pickle.load(waiting)
+            writer.writerow(cells + [None] * (len(columns) - len(cells)))
     return count
 
 
@@ -72,9 +90,12 @@ def _rows(run: StoredRun, table: str, agent: str | None) -> Iterator[Mapping[str
     return tables.flat_rows(run, table)
 
 
-def _cell(value: object) -> object:
+def _cells(values: Iterable[object]) -> list[object]:
+    return [_as_text(value) if isinstance(value, _TEXTS) else value for value in values]
+
+
+def _as_text(value: str | bool) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, bool):
-        return str(value).lower()
-    risky = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{value}" if risky else value
+        return "true" if value else "false"
+    return f"'{value}" if value.lstrip(" ").startswith(_FORMULA_STARTS) else value

@@ -60,7 +60,7 @@ class _Account:
         return None
 
 
-class _Seat(NamedTuple):
+class _PaidSeat(NamedTuple):
     account: _Account
     estimates: Sequence[Decimal]
 
@@ -71,7 +71,7 @@ class Projection:
     def __init__(self, plan: Plan, todo: Iterable[Assignment]) -> None:
         self._plan = plan
         self._accounts: dict[str, _Account] = defaultdict(_Account)
-        self._seatings: dict[tuple[str, tuple[str, ...]], dict[str, _Seat]] = {}
+        self._seatings: dict[tuple[str, tuple[str, ...]], dict[str, _PaidSeat]] = {}
         self._taken: dict[str, dict[int, str]] = defaultdict(dict)  # who took which turn
         remote = list(filter(plan.has_remote_seat, todo))
         self._todo = {assignment.id for assignment in remote}
@@ -127,7 +127,7 @@ class Projection:
         rest = total(a.likely_cost(turns) for a in accounts for turns in (a.left, a.unresolved))
         return None if rest is None or spend.unpriced_calls else usd(spend.settled + roughly(rest))
 
-    def _seats(self, key: str, labels: tuple[str, ...]) -> dict[str, _Seat]:
+    def _seats(self, key: str, labels: tuple[str, ...]) -> dict[str, _PaidSeat]:
         """The remote seats of a game, by their parties' names."""
         if (key, labels) not in self._seatings:
             game = self._plan.settings[key].game
@@ -139,7 +139,7 @@ class Projection:
                     costs = player.likely_turns(game, seat, players)
                     account.has_estimates = None not in costs
                     estimates = [Decimal(1) if cost is None else cost for cost in costs]
-                    seats[game.names[seat]] = _Seat(account, estimates)
+                    seats[game.names[seat]] = _PaidSeat(account, estimates)
         return self._seatings[key, labels]
 
 

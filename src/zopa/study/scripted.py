@@ -16,9 +16,9 @@ from zopa.store.file import Writer, encode
 from zopa.study.plan import Plan
 from zopa.study.workers import on_cluster, on_cores
 
-Rows = list[tuple[str, str]]
+EpisodeRows = list[tuple[str, str]]
 """Episode rows, with their assignments' ids."""
-Batches = Generator[Rows, None, None]
+Batches = Generator[EpisodeRows, None, None]
 
 _BATCH = 100
 _SECONDS_BETWEEN_SAVES = 1
@@ -27,7 +27,7 @@ _SECONDS_BETWEEN_SAVES = 1
 def play_scripted(
     plan: Plan, assignments: Sequence[Assignment], workers: int, scheduler: str | None
 ) -> Batches:
-    """A batch at a time, in any order."""
+    """Yields the episodes' rows a batch at a time, in any order."""
     if not assignments:
         return
     batches = _batches(assignments)
@@ -44,7 +44,7 @@ def play_scripted(
         yield from on_cores(_play_elsewhere, tasks, workers)
 
 
-def save_rows(store: Writer, rows: Rows) -> None:
+def save_rows(store: Writer, rows: EpisodeRows) -> None:
     for key, row in rows:
         store.put("episodes", key, row)
     store.commit()
@@ -74,7 +74,7 @@ def _play_here(game: Game, agents: Mapping[str, Agent], batch: Sequence[Assignme
             rows, due = [], time.monotonic() + _SECONDS_BETWEEN_SAVES
 
 
-def _play_elsewhere(game: str, recipes: str, batch: Sequence[Assignment]) -> Rows:
+def _play_elsewhere(game: str, recipes: str, batch: Sequence[Assignment]) -> EpisodeRows:
     restored, agents = _restore_game(game), _restore_agents(recipes)
     return [_play(restored, agents, assignment) for assignment in batch]
 

@@ -20,8 +20,10 @@ T = TypeVar("T")
 
 
 class Session:
-    """The loop has a thread of its own. So callers need not be async, a notebook's running loop
-    is no obstacle, and Ctrl-C lands in the caller instead of in the middle of a call.
+    """Runs an event loop on a thread of its own.
+
+    Callers therefore need not be async, a notebook's own loop is no obstacle, and Ctrl-C reaches
+    the caller instead of landing in the middle of a call.
     """
 
     def __init__(self, agents: Iterable[Agent]) -> None:
@@ -38,7 +40,7 @@ class Session:
         self._thread.start()
 
     def check(self, budget: Decimal | None) -> None:
-        """Finds what would stop any remote seat from being asked, before any is."""
+        """Raises `InputError`, before any call is made, if some remote seat could not be called."""
         for agent in self._agents:
             if agent.spec.code:
                 agent.spec.code.check_imports()
@@ -60,7 +62,7 @@ class Session:
             def finish() -> T:
                 noted = False
                 while not future.done():
-                    self.caller.serve(0.1)  # an endless wait is deaf on Windows
+                    self.caller.serve(0.1)  # on Windows, Ctrl-C cannot break an endless wait
                     if signalled() and not noted:
                         noted = True
                         _note("told to stop; waiting for the calls in flight")
@@ -99,7 +101,7 @@ class Session:
 
 
 def _note(text: str) -> None:
-    with suppress(OSError):  # nobody may be left to read it
+    with suppress(OSError):  # the terminal may have closed
         logging.getLogger("zopa").warning(text)
 
 

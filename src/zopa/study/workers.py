@@ -25,7 +25,7 @@ class WorkerError(Exception):
     """Carries a worker's traceback, or stands in for an exception that cannot be pickled."""
 
 
-class _Failure(NamedTuple):
+class _Raised(NamedTuple):
     """What the work raised. It travels as a result, so it is never taken for a broken pipe."""
 
     error: BaseException
@@ -52,7 +52,7 @@ def on_cores(work: Callable[..., T], tasks: Tasks, cores: int) -> Generator[T, N
         while busy:
             pipe: Any = wait(busy)[0]
             with _unless_dead(processes):
-                outcome: T | _Failure = pipe.recv()
+                outcome: T | _Raised = pipe.recv()
             result = _result(outcome)
             busy.remove(pipe)
             for task in islice(tasks, 1):
@@ -83,15 +83,15 @@ def _unless_dead(processes: list[BaseProcess]) -> Iterator[None]:
         ) from None
 
 
-def _attempt(work: Callable[..., T], *task: Any) -> T | _Failure:
+def _attempt(work: Callable[..., T], *task: Any) -> T | _Raised:
     try:
         return work(*task)
     except BaseException as error:  # an agent's sys.exit() too
         text = traceback.format_exc()
         try:
-            return _Failure(pickle.loads(pickle.dumps(_portable(error))), text)
+            return _Raised(pickle.loads(pickle.dumps(_portable(error))), text)
         except Exception:
-            return _Failure(WorkerError(f"{type(error).__name__}: {error}"), text)
+            return _Raised(WorkerError(f"{type(error).__name__}: {error}"), text)
 
 
 def _portable(error: BaseException) -> BaseException:
@@ -103,8 +103,8 @@ def _portable(error: BaseException) -> BaseException:
     return error
 
 
-def _result(outcome: T | _Failure) -> T:
-    if isinstance(outcome, _Failure):
+def _result(outcome: T | _Raised) -> T:
+    if isinstance(outcome, _Raised):
         raise outcome.error from WorkerError(outcome.traceback)
     return outcome
 

@@ -1,36 +1,28 @@
-"""`zopa import chat`."""
+"""What an import has written."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
-import zopa
-from zopa.cli.output import Output
+from rich.console import Group, RenderableType
+
 from zopa.document import plural
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from zopa.api.chats import ChatSummary, UnreadChat
+from zopa.report.formats import spend
+from zopa.report.terminal.parts import line, table
 
 _MOST_REASONS = 12
 _OUTCOMES = {"agreement": "with a deal", "walked": "with a walk", "deadline": "at the deadline"}
 
 
-def import_chat(log: Path, out: Path, **flags: Any) -> Output:
-    from zopa.cli.progress import live_progress
+def game_import_view(result: Mapping[str, Any]) -> Group:
+    if "records" in result:
+        held = f"{result['records']:,} negotiations on {result['games']:,} games"
+    else:
+        held = f"{result['deals']:,} deals, between {', '.join(result['parties'])}"
+    notes = (line(f"Note: {note}") for note in result["notes"])
+    return Group(line(f"Wrote {result['out']}: {held}."), *notes)
 
-    with live_progress() as progress:
-        result = zopa.import_chat(log, out, **flags, progress=progress)
-    stopped = result["stopped"] and f"{result['stopped']}. The same command resumes"
-    return Output([result], lambda: _view(result), stopped)
 
-
-def _view(result: "ChatSummary") -> "RenderableType":
-    from rich.console import Group
-
-    from zopa.report.formats import spend
-    from zopa.report.terminal.parts import line, table
-
+def chat_import_view(result: Mapping[str, Any]) -> Group:
     counts = result["outcomes"]
     ended = ", ".join(f"{counts[key]:,} {how}" for key, how in _OUTCOMES.items() if key in counts)
     read = f"{result['read']:,} read" + f" ({ended})" * bool(ended)
@@ -57,5 +49,5 @@ def _view(result: "ChatSummary") -> "RenderableType":
     return Group(*parts, *(line(f"Note: {note}") for note in result["notes"]))
 
 
-def _example(chat: "UnreadChat") -> str:
+def _example(chat: Mapping[str, Any]) -> str:
     return chat["id"] if chat["message"] is None else f"{chat['id']}, {chat['message']}"
