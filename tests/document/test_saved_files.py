@@ -133,6 +133,13 @@ def test_figures_read_as_written_or_are_called_ambiguous(numbers, marks, separat
         assert all(isinstance(n, int) for n in numbers)
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("text", ["1.250E+03", "1,250E+03"])
+def test_a_mark_before_an_exponent_is_a_decimal_mark(text, separator):
+    cell = Node(text, "file")
+    assert figure(cell, decimal_mark([cell], separator, expect_thousands=True)) == 1250
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [

@@ -16,7 +16,7 @@ _OTHER: dict[Mark, Mark] = {".": ",", ",": "."}
 _STYLES = {
     mark: re.compile(
         rf"[-+]?(?P<whole>[1-9]\d{{0,2}}(?P<gap>[{other} '])\d{{3}}((?P=gap)\d{{3}})*|\d*)"
-        rf"([{mark}]\d*)?([eE][-+]?\d+)?",
+        rf"([{mark}]\d*)?(?(gap)|([eE][-+]?\d+)?)",  # no exponent follows grouped thousands
         re.ASCII,
     )
     for mark, other in _OTHER.items()
