@@ -90,7 +90,7 @@ def test_what_is_left_out_is_said_on_screen_and_in_the_file(cli):
     extra = OWNER.replace("</objective>", '</objective><comparisons value="9"/>')
     folder = write(owner=extra, pareto="", front="0.5, 0.5\n")
     shown = " ".join(cli("import", "genius", folder, "--out", "game.yaml").stdout.split())
-    for said in ("hirer: its discount factor of 0.75", "<comparisons>", "front.xml", "of 0.1"):
+    for said in ("hirer: its discount of 0.75", "<comparisons>", "front.xml", "of 0.1"):
         assert said in shown
         assert said in Path("game.yaml").read_text()
 

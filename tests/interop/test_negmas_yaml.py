@@ -62,12 +62,26 @@ def test_every_kind_of_issue_and_function_scores_by_its_formula():
         assert scores == pytest.approx([hirer - fee, owner])
 
 
-def test_minus_infinity_becomes_a_threshold_below_every_deal_and_a_discount_is_named():
+def test_minus_infinity_becomes_a_threshold_below_every_deal():
     game, notes = load()
     assert [float(sheet.threshold) for sheet in game.sheets] == [-0.5, -3.1]
     assert "owner: its reserved value is minus infinity, so its threshold is -3.1" in notes
-    assert "hirer: its discount of 0.75 is dropped" in notes
-    assert "discount" not in load(hirer=HIRER.replace("0.75", "1.0"))[1]
+
+
+@pytest.mark.parametrize(
+    ("given", "discount", "said"),
+    [
+        ("0.75", 0.75, "its discount of 0.75 applies in each round"),
+        ("0.75\nfactor: relative_time", 0.75 ** (1 / 6), "spread over the game's 6 rounds"),
+        ("0.75\nfactor: time", 1, "its discount of 0.75 by 'time' is dropped"),
+        ("1.5", 1, "is dropped"),
+        ("1.0", 1, None),
+    ],
+)
+def test_an_exponential_discount_is_kept_where_a_game_can_hold_it(given, discount, said):
+    game, notes = load(hirer=HIRER.replace("0.75", given))
+    assert game.discounts == pytest.approx((discount, 1))
+    assert said in notes if said else "discount" not in notes
 
 
 def test_an_earlier_import_in_the_folder_is_no_domain():

@@ -56,6 +56,7 @@ def test_genius_domains_give_their_counts_nash_points_and_utilities(shared):
         check_samples(name, game, want["sample_bids"], "bid")
         assert ("caps utility" in str(notes)) == ("sum to 1." in str(want.get("oddities"))), name
         assert str(notes).count("discount") == sum(d < 1 for d in want["discount"]), name
+        assert [d**game.rules.rounds for d in game.discounts] == pytest.approx(want["discount"])
 
 
 def test_awkward_genius_folders_seat_the_right_profiles(shared):
@@ -143,6 +144,7 @@ def test_negmas_scenarios_give_their_counts_and_utilities(shared):
             assert reserved is None or float(sheet.threshold) == pytest.approx(reserved), name
         assert str(notes).count("minus infinity") == want["reserved"].count(None), name
         assert str(notes).count("discount") == sum(d < 1 for d in want["discount"]), name
+        assert game.discounts == pytest.approx(want["discount"]), name
 
 
 def test_geniusweb_domains_give_their_published_fronts_and_nash_points(shared):

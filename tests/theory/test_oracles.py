@@ -31,9 +31,9 @@ def search(game, table, memo):
                 dealt = after.deal is not None
                 value = [sheet.surplus(after.deal) if dealt else 0 for sheet in game.sheets]
             else:
-                mover, delay = after.seat, game.rules.discount ** (after.board.round - board.round)
+                mover, rounds = after.seat, after.board.round - board.round
                 best = max(search(game, after, memo), key=lambda v: (round(v[mover], 9), sum(v)))
-                value = [delay * each for each in best]
+                value = [d**rounds * each for d, each in zip(game.discounts, best, strict=True)]
             memo[key].append(value)
     return memo[key]
 
@@ -50,6 +50,7 @@ def small_game(seed):
         for name in "AB"
     ]
     protocol = {"rounds": rng.randint(1, 3), "discount": rng.choice([1, 0.9, 0.6])}
+    parties[1]["discount"] = rng.choice([None, 0.5])
     return load_game({"issues": {"Plan": list("vwxyz")}, "parties": parties, "protocol": protocol})
 
 
@@ -71,9 +72,8 @@ def test_two_oracles_earn_what_the_oracle_predicts(document, discount, rounds):
     game = load_game(document | {"protocol": {"discount": discount, "rounds": rounds}})
     predicted = max(hindsight(game, Table(game).board, 0).options().values())
     played = zopa.play(game, "oracle")
-    delay = discount ** ((len(played.turns) - 1) // 2)
     (scores,) = zopa.score(played, oracle="hindsight")
-    assert delay * scores["surplus"]["Party0"] == pytest.approx(predicted)
+    assert scores["payoff"]["Party0"] == pytest.approx(predicted)
     assert not any(scores["regret"])
 
 

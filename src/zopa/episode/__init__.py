@@ -11,9 +11,11 @@ from zopa.episode.transcript import (
     apply_turn,
     ending_of,
     is_unread,
+    last_round,
     origin_of,
     reading_of,
     replay,
+    table_before_play,
 )
 from zopa.episode.transcript_file import ONLY_TALK, game_finder, parse_transcript, read_transcripts
 
@@ -31,9 +33,11 @@ __all__ = [
     "ending_of",
     "game_finder",
     "is_unread",
+    "last_round",
     "origin_of",
     "parse_transcript",
     "read_transcripts",
     "reading_of",
     "replay",
+    "table_before_play",
 ]

@@ -6,7 +6,7 @@ from random import Random
 from typing import Self
 
 from zopa.calls import CallRecord
-from zopa.episode.transcript import Failure, Transcript, Turn, ending_of
+from zopa.episode.transcript import Failure, Transcript, Turn, ending_of, table_before_play
 from zopa.game import MANDATE, Game
 from zopa.protocol import Move, Table, View, clone_view
 
@@ -36,6 +36,13 @@ class Episode:
         for earlier in origin.turns[:turn]:
             episode.table.apply(earlier.move)
             episode.turns.append(earlier._replace(calls=()))
+        return episode
+
+    @classmethod
+    def for_replay(cls, record: Transcript) -> Self:
+        """An episode before its first turn, on which the record's moves end as they did."""
+        episode = cls(record.game, record.opener, sealed_order=record.sealed_order)
+        episode.table.breaks_after = table_before_play(record).breaks_after
         return episode
 
     def clone(self) -> Self:

@@ -34,16 +34,26 @@ class Turn(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """`status` is `agreement`, `walked`, `deadline` or `unknown`."""
+    """`status` is `agreement`, `walked`, `deadline`, `breakdown` or `unknown`.
+
+    `round` is that of the deal, counted from 0. It is 0 without a deal, or without recorded turns.
+    """
 
     status: str
     deal: Deal | None = None
     walked: frozenset[int] = frozenset()
+    round: int = 0
 
 
 def ending_of(table: Table) -> Ending:
     walked = frozenset(range(table.board.seats)) - table.board.present
-    return Ending(table.status or "unknown", table.deal, walked)
+    round = 0 if table.deal is None else table.board.round
+    return Ending(table.status or "unknown", table.deal, walked, round)
+
+
+def last_round(movers: Sequence[int]) -> int:
+    """The round of the last of these seats' turns. Its mover has had one turn in every round."""
+    return movers.count(movers[-1]) - 1 if movers else 0
 
 
 class Failure(TypedDict):
@@ -154,9 +164,16 @@ def apply_turn(table: Table, turn: Turn, game: Game) -> None:
     table.apply(turn.move)
 
 
+def table_before_play(transcript: Transcript) -> Table:
+    """A table on which the recorded moves end as they did. No breakdown is drawn again."""
+    broke_down = transcript.status == "breakdown"
+    breaks_after = last_round([turn.seat for turn in transcript.turns]) if broke_down else None
+    return Table(transcript.game, transcript.opener, transcript.sealed_order, breaks_after)
+
+
 def replay(transcript: Transcript) -> Iterator[tuple[Table, Turn]]:
     """Yields each turn, with the table as it stood before that turn."""
-    table = Table(transcript.game, transcript.opener, transcript.sealed_order)
+    table = table_before_play(transcript)
     for turn in transcript.turns:
         yield table, turn
         apply_turn(table, turn, transcript.game)

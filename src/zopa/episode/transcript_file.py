@@ -6,7 +6,15 @@ from typing import cast, get_args
 
 from zopa.calls import CallRecord
 from zopa.document import Node, fold, quote, read_records, unknown
-from zopa.episode.transcript import Ending, Failure, Transcript, Turn, apply_turn, ending_of
+from zopa.episode.transcript import (
+    Ending,
+    Failure,
+    Transcript,
+    Turn,
+    apply_turn,
+    ending_of,
+    last_round,
+)
 from zopa.errors import Illegal
 from zopa.game import Game, parse_deal, parse_seat
 from zopa.library import resolve_game
@@ -68,14 +76,24 @@ def parse_transcript(
     order = given["sealed_order"].elements() if "sealed_order" in given else []
     sealed_order = [parse_seat(node, game) for node in order]
     only_talk = (is_log and "outcome" not in given) or _is_only_talk(turns)
-    ending = _replay(Table(game, opener, sealed_order), game, turns, places, only_talk)
+    broke_down = labels.get("status") == "breakdown" and game.rules.breakdown_risk > 0
+    breaks_after = last_round([turn.seat for turn in turns]) if broke_down else None
+    table = Table(game, opener, sealed_order, breaks_after)
+    ending = _replay(table, game, turns, places, only_talk)
+    if broke_down and turns and ending.status != "breakdown":
+        record.fail("its status is 'breakdown', but its turns do not stop between two rounds")
     if "outcome" in given:
         ending = _stated_ending(given["outcome"], game, ending if turns else None)
     failure = _failure(given["failure"]) if "failure" in given else None
     if (failure or labels.get("status") == "unknown") and not turns and ending.deal is None:
         ending = Ending("unknown")  # play failed, which is not the same as walking away
-    # Talk without moves has no known outcome, unless the record says that time ran out.
-    if only_talk and "outcome" not in given and labels.get("status") != "deadline":
+    # Talk without moves has no known outcome, unless the record says how play ended.
+    if (
+        only_talk
+        and "outcome" not in given
+        and labels.get("status") != "deadline"
+        and not broke_down
+    ):
         ending, failure = Ending("unknown"), failure or {"reason": ONLY_TALK, "unread": True}
     if labels.get("status") == ending.status:
         del labels["status"]

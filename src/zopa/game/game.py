@@ -69,10 +69,10 @@ class Rules:
         "With full, every seat sees every sheet.",
     ] = "private"
     discount: Annotated[
-        float, real(0, 1), "Guides oracles and planning agents; it changes no score."
+        float, real(0, 1), "Each round of delay multiplies a party's payoff by this."
     ] = 1.0
     breakdown_risk: Annotated[
-        float, real(0, 1), "Guides oracles and planning agents; it never ends play."
+        float, real(0, 1), "The chance that play ends with no deal between two rounds."
     ] = 0.0
     opening: Annotated[
         Deal | None,
@@ -101,7 +101,8 @@ class Range(NamedTuple):
 class Party:
     """`anchor` is the surplus that a script in this seat aims from. Only report cards set it.
 
-    `ranges` are public: some numbers on the private `sheet` were drawn from them.
+    `ranges` are public: some numbers on the private `sheet` were drawn from them. A `discount` is
+    as private as the sheet, and takes the place of the game's.
     """
 
     name: str
@@ -110,6 +111,7 @@ class Party:
     veto: bool = False
     anchor: float | None = None
     ranges: tuple[Range, ...] = ()
+    discount: float | None = None
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,17 @@ class Game(Memo):
     @cached_property
     def vetoes(self) -> frozenset[int]:
         return frozenset(seat for seat, party in enumerate(self.parties) if party.veto)
+
+    @cached_property
+    def discounts(self) -> tuple[float, ...]:
+        """By seat: the factor by which each round of delay multiplies a payoff."""
+        return tuple(
+            self.rules.discount if p.discount is None else p.discount for p in self.parties
+        )
+
+    @cached_property
+    def is_discounted(self) -> bool:
+        return min(self.discounts) < 1
 
     @cached_property
     def common_knowledge(self) -> str | None:

@@ -30,7 +30,13 @@ def mirror(game: Game) -> Game:
     forbidden = tuple(_reversed_clause(rule, game.space) for rule in game.space.forbidden)
     space = replace(game.space, forbidden=forbidden) if forbidden else game.space
     parties = tuple(
-        replace(party, sheet=_reversed(other.sheet, space), anchor=other.anchor, ranges=())
+        replace(
+            party,
+            sheet=_reversed(other.sheet, space),
+            anchor=other.anchor,
+            ranges=(),
+            discount=other.discount,
+        )
         for party, other in zip(game.parties, game.parties[::-1], strict=True)
     )
     rules = game.rules

@@ -76,6 +76,9 @@ class _PartyEntry(NamedTuple):
         Sequence[Node], INTERACTIONS, "Points that depend on several issues at once."
     ] = ()
     cap: Annotated[Node | None, AMOUNT, "No deal scores more than this."] = None
+    discount: Annotated[
+        Node | None, AMOUNT, "From 0 to 1. It replaces the protocol's discount for this party."
+    ] = None
     anchor: Annotated[
         Fraction | None, NUMBER, "Written by report cards: the surplus that scripts aim from."
     ] = None
@@ -262,7 +265,15 @@ def _party(node: Node, space: DealSpace, pick: Pick | None) -> Party:
     cap = amount(entry.cap, "highest possible score", True) if entry.cap else None
     sheet = Sheet(space, points, threshold, base, interactions, cap)
     anchor = None if entry.anchor is None else float(entry.anchor)
-    return Party(entry.name, sheet, entry.role, entry.veto, anchor, tuple(ranges))
+    discount = _discount(entry.discount, amount) if entry.discount else None
+    return Party(entry.name, sheet, entry.role, entry.veto, anchor, tuple(ranges), discount)
+
+
+def _discount(node: Node, amount: ReadAmount) -> float:
+    ends = BETWEEN(node).between if node.is_mapping else [node.number()]
+    if min(ends) < 0 or max(ends) > 1:
+        node.fail("a discount must be from 0 to 1; 0.9 takes 10% off the payoff in each round")
+    return float(amount(node, "discount", True))
 
 
 def _listed_points(issue: Listed, node: Node | None, amount: ReadAmount) -> Points:

@@ -66,6 +66,7 @@ def _party(party: Party) -> dict[str, object]:
         interactions=[_interaction(each, sheet.space.issues) for each in sheet.interactions]
         or None,
         cap=None if sheet.cap is None else plain(sheet.cap),
+        discount=party.discount,
         anchor=party.anchor,
         drawn_from=[
             {"what": r.what, "between": [plain(r.low), plain(r.high)]} for r in party.ranges

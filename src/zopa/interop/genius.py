@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from zopa.document import Node, listing, plain_spaces, quote, show
+from zopa.document import Node, listing, plain_spaces, quote
 from zopa.game import Issue, Listed, Numeric, Points
 from zopa.interop.genius_folder import domain_file, own_profiles
 from zopa.interop.genius_nonlinear import is_nonlinear, read_rectangles
@@ -17,6 +17,7 @@ from zopa.interop.utility import (
     Profile,
     build_game,
     curve_points,
+    discount_a_round,
     grid,
     listed_points,
     real_grid,
@@ -152,6 +153,8 @@ def _read_profile(xml: Xml, issues: Sequence[_DomainIssue], notes: list[str]) ->
         points = _weighted_points(xml, elements, issues, notes)
         can_pass = sum(max(each.values) for each in points) > 1 + _ROUNDING
         profile = Profile(xml.path, points, reservation, cap=_ONE if can_pass else None)
+    if 0 < (factor := _setting(xml, "discount_factor")) < 1:
+        profile = profile._replace(discount=discount_a_round(xml.path.stem, factor, True, notes))
     notes += (f"{xml.path.stem}: {note}" for note in _left_out(xml))
     return profile
 
@@ -193,9 +196,6 @@ def _setting(xml: Xml, tag: str) -> Fraction:
 
 
 def _left_out(xml: Xml) -> Iterator[str]:
-    discount = _setting(xml, "discount_factor")
-    if 0 < discount < 1:
-        yield f"its discount factor of {show(discount)} is left out; scores do not fall with time."
     parents = (xml.root, *xml.root.iter("objective"))
     tags = {str(child.tag) for each in parents for child in each.iterchildren("*")}
     if unread := sorted(tags - set(_READ)):

@@ -22,6 +22,7 @@ from zopa.interop.utility import (
     Profile,
     build_game,
     curve_points,
+    discount_a_round,
     grid,
     listed_points,
     real_grid,
@@ -31,8 +32,7 @@ from zopa.interop.utility import (
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _ADDITIVE = "LinearAdditiveUtilityFunction"
 _AFFINE = ("AffineUtilityFunction", "LinearUtilityFunction")
-_DISCOUNTS = {"ExpDiscountedUFun": ("discount", 1), "LinDiscountedUFun": ("cost", 0)}
-"""The key that says how utility falls with time, and the value at which it does not."""
+_DISCOUNTED = ("ExpDiscountedUFun", "LinDiscountedUFun")
 _CURVES = ("AffineFun", "LinearFun", "IdentityFun", "ConstFun", "TriangularFun")
 _IDENTITY = Curve(lambda x: x)
 
@@ -106,26 +106,36 @@ def _issue(node: Node, name: str, notes: list[str]) -> _DomainIssue:
 
 def _profile(file: Path, root: Node, issues: Sequence[_DomainIssue], notes: list[str]) -> Profile:
     """Adds to `notes` whatever the profile says that a sheet cannot."""
-    layers = [root]
-    while (kind := _kind(layers[-1])) in _DISCOUNTS:
-        key, neutral = _DISCOUNTS[kind]
-        if (rate := _number(layers[-1], key, neutral)) != neutral:
-            what = "discount" if key == "discount" else "discount, a cost of time,"
-            notes.append(
-                f"{file.stem}: its {what} of {show(rate)} is dropped; scores do not fall with time."
-            )
+    layers, discounts = [root], list[float]()
+    while _kind(layers[-1]) in _DISCOUNTED:
+        discounts += _discount(file.stem, layers[-1], notes)
         layers.append(entry(layers[-1], "ufun"))
+    discount = math.prod(discounts) if discounts else None
     points, base = list(_all_points(layers[-1], issues)), _number(layers[-1], "bias", 0)
     given = (layer.items().get("reserved_value") for layer in layers)
     reserved = next((node for node in given if node and not node.is_null), None)
     if reserved and fold(reserved.text()) not in ("-.inf", "-inf", "-infinity"):
-        return Profile(file, points, reserved.number(), base)
+        return Profile(file, points, reserved.number(), base, discount=discount)
     threshold = _below_every_deal(points, base)
     notes.append(
         f"{file.stem}: its reserved value is minus infinity, so its threshold is"
         f" {show(threshold)}, just below its worst deal. Every deal clears it."
     )
-    return Profile(file, points, threshold, base)
+    return Profile(file, points, threshold, base, discount=discount)
+
+
+def _discount(name: str, layer: Node, notes: list[str]) -> Iterator[float]:
+    """The layer's discount for a round, if a game can hold it. NegMAS calls a round a step."""
+    exponential, given = _kind(layer) == "ExpDiscountedUFun", layer.items().get("factor")
+    rate = _number(layer, "discount", 1) if exponential else _number(layer, "cost", 0)
+    clock = "step" if given is None or given.is_null else given.text()
+    if exponential and 0 < rate < 1 and clock in ("step", "relative_time"):
+        yield discount_a_round(name, rate, clock == "relative_time", notes)
+    elif rate != (1 if exponential else 0):
+        what = (
+            f"discount of {show(rate)} by {quote(clock)}" if exponential else "linear cost of time"
+        )
+        notes.append(f"{name}: its {what} is dropped; a game has only a factor below 1 a round.")
 
 
 def _below_every_deal(points: Sequence[Points], base: Fraction) -> Fraction:

@@ -23,7 +23,7 @@ with needs("pettingzoo"):
 
 
 class NegotiationEnv(AECEnv):  # type: ignore[misc]
-    """Agents are the parties, by name. Each is paid its surplus when the negotiation ends.
+    """Agents are the parties, by name. Each gets its payoff when the negotiation ends.
 
     An action that the mask forbids raises `InputError` and changes nothing.
     """
@@ -132,7 +132,7 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
     def _pay(self) -> None:
         """The deadline is part of the game, so it terminates and does not truncate."""
         scores = outcome(self.game, ending_of(self._table))
-        self.rewards = dict(scores["surplus"] or {})
+        self.rewards = dict(scores["payoff"] or {})
         self.terminations = dict.fromkeys(self.agents, True)
         self.infos = {name: {"status": scores["status"]} for name in self.agents}
         self._accumulate_rewards()

@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from zopa.document import Node
+from zopa.document import Node, show
 from zopa.game import (
     DealSpace,
     Game,
@@ -42,6 +42,19 @@ class Profile(NamedTuple):
     base: Fraction = Fraction(0)
     interactions: Sequence[Interaction] = ()
     cap: Fraction | None = None
+    discount: float | None = None
+
+
+def discount_a_round(name: str, factor: Fraction, overall: bool, notes: list[str]) -> float:
+    """A factor for one round, or `overall` for the whole game, as a discount with its note."""
+    rounds = Rules().rounds
+    discount = round(float(factor) ** (1 / rounds), 9) if overall else float(factor)
+    spread = f" is spread over the game's {rounds} rounds, as {discount:g} a round"
+    notes.append(
+        f"{name}: its discount of {show(factor)}{spread if overall else ' applies in each round'}."
+        " It shrinks the gain over the reservation value, which itself stays as it is."
+    )
+    return discount
 
 
 def grid(name: str, low: Fraction, high: Fraction, step: Fraction, place: Node) -> Numeric:
@@ -89,7 +102,7 @@ def curve_points(issue: Numeric, curve: Curve, weight: Fraction) -> Points:
 def build_game(folder: Path, issues: Sequence[Issue], profiles: Sequence[Profile]) -> Game:
     space = DealSpace(tuple(map(_writable, issues)))
     parties = tuple(
-        Party(name, _sheet(profile, space))
+        Party(name, _sheet(profile, space), discount=profile.discount)
         for name, profile in zip(distinct(p.file.stem for p in profiles), profiles, strict=True)
     )
     draft = Game(folder.resolve().name, space, parties, Rules())

@@ -10,19 +10,27 @@ from zopa.protocol.board import Board
 from zopa.protocol.moves import Action, Event, Move, Offer
 from zopa.protocol.pass_rule import PassRule
 
-Status = Literal["agreement", "walked", "deadline"]
+Status = Literal["agreement", "walked", "deadline", "breakdown"]
 
 
 class Table:
     """`seat` is the party to move. `status` is None until the negotiation has ended.
 
-    `sealed_order` lists seats in the order in which their sealed openings are numbered.
+    `sealed_order` lists seats in the order in which their sealed openings are numbered. If play
+    reaches the end of round `breaks_after`, it breaks down. No seat can see that number.
     """
 
-    def __init__(self, game: Game, opener: int = 0, sealed_order: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        game: Game,
+        opener: int = 0,
+        sealed_order: Sequence[int] = (),
+        breaks_after: int | None = None,
+    ) -> None:
         self.board = Board(game.rules, len(game.parties), game.vetoes, opener)
         self.status: Status | None = None
         self.deal: Deal | None = None
+        self.breaks_after = breaks_after
         self._space = game.space
         self._made = 0
         self._sealed: dict[int, Move] = {}
@@ -61,12 +69,17 @@ class Table:
                 self._reconsider()
             elif offer and board.pass_rule.passes(offer.supporters):
                 self.status, self.deal = "agreement", offer.deal
-        if self.status is not None:
-            return
+        if self.status is None:
+            self._pass_turn()
+
+    def _pass_turn(self) -> None:
+        board = self.board
         if self._waiting:
             self.seat = self._waiting.pop(0)
         elif board.round == board.last_round:
             self.status = "deadline"
+        elif board.round == self.breaks_after:
+            self.status = "breakdown"
         else:
             self.seat, *self._waiting = board.begin(board.round + 1)
 

@@ -29,6 +29,7 @@ class View:
         self.prior = game.common_knowledge
         self.ranges = tuple(party.ranges for party in game.parties)
         self.sheet = game.sheets[seat]
+        self.discount = game.discounts[seat]
         full = game.rules.information == "full"
         self.known = dict(enumerate(game.parties)) if full else {seat: game.parties[seat]}
         self.board = board
@@ -45,6 +46,11 @@ class View:
         """The surplus that a script aims from: its best, unless a report card has set another."""
         anchor = self.known[self.seat].anchor
         return self.sheet.best if anchor is None else anchor
+
+    @property
+    def decay(self) -> float:
+        """What this seat can expect to keep of a deal that comes a round later."""
+        return self.discount * (1 - self.rules.breakdown_risk)
 
     @property
     def round(self) -> int:

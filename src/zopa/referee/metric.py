@@ -17,7 +17,7 @@ Span = tuple[float, float]
 class Outcome:
     """A known ending, with each party's surplus as a fraction in `exact` and as a float in `x`.
 
-    A party that no deal binds has a surplus of 0.
+    A party that no deal binds has a surplus of 0. `payoffs` are discounted by the deal's round.
     """
 
     def __init__(self, game: Game, ending: Ending) -> None:
@@ -28,6 +28,10 @@ class Outcome:
             for seat, sheet in enumerate(game.sheets)
         ]
         self.x: Floats = np.array(self.exact, dtype=float)
+        self.payoffs = [
+            float(surplus) * discount**ending.round
+            for surplus, discount in zip(self.exact, game.discounts, strict=True)
+        ]
 
 
 @dataclass(frozen=True)

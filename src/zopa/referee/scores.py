@@ -9,10 +9,10 @@ from zopa.game import Game
 from zopa.referee.metric import Outcome
 from zopa.referee.registry import ADDED_METRICS, METRICS
 
-REFEREE_VERSION = 4
+REFEREE_VERSION = 5
 """Increased whenever a score or a flag changes."""
 
-CHANGED_IN = {"pareto_distance": 2, "share": 4}
+CHANGED_IN = {"pareto_distance": 2, "share": 5, "payoff": 5}
 """The version that last changed each score. A stored score of an earlier one is computed again."""
 
 OUTCOME_KEYS = tuple(name for name, metric in METRICS.items() if metric.compute)
@@ -28,6 +28,7 @@ class Scores(TypedDict):
     deal: Terms | None
     surplus: dict[str, float] | None
     surplus_exact: dict[str, str] | None
+    payoff: dict[str, float] | None
     share: dict[str, float | None] | None
     efficiency: float | None
     joint_welfare: float | None
@@ -43,6 +44,8 @@ class Scores(TypedDict):
 
 def outcome(game: Game, ending: Ending) -> Scores:
     """Scores an ending. Episodes that end alike share the result, so do not modify it."""
+    if ending.round and not game.is_discounted:  # then the same deal in any round scores alike
+        ending = ending._replace(round=0)
     return game.derive(_scorer)(ending)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from zopa.calls import Call, CallRecord
-from zopa.episode import Ending, Failure, Transcript, Turn
+from zopa.episode import Ending, Failure, Transcript, Turn, last_round
 from zopa.game import Deal
 from zopa.protocol import Move
 from zopa.referee import REFEREE_VERSION, Scores, outcome
@@ -45,7 +45,7 @@ class StudyLabels(TypedDict):
 
 
 def episode_row(transcript: Transcript) -> str:
-    status, deal, walked = transcript.ending
+    status, deal, walked, _ = transcript.ending
     row = EpisodeRow(
         status=status,
         deal=deal,
@@ -76,7 +76,8 @@ def service_failures(store: Store) -> int:
 
 
 def stored_ending(row: EpisodeRow) -> Ending:
-    return Ending(row["status"], row["deal"], frozenset(row["walked"]))
+    round = 0 if row["deal"] is None else last_round([turn[0] for turn in row["turns"]])
+    return Ending(row["status"], row["deal"], frozenset(row["walked"]), round)
 
 
 def labels(assignment: Assignment, setting: Setting) -> StudyLabels:

@@ -151,7 +151,10 @@ def _people_rows(run: StoredRun) -> Iterator[Row]:
                 "started": visit.started,
                 "status": visit.departure or status,
                 "gave_up": gave_up,
-                **{key: (figures.get(key) or {}).get(party) for key in ("surplus", "share")},
+                **{
+                    key: (figures.get(key) or {}).get(party)
+                    for key in ("surplus", "payoff", "share")
+                },
                 "answered": visit.answers is not None,
                 "answer": questions | (visit.answers or {}),
             }

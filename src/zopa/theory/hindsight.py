@@ -11,7 +11,7 @@ from zopa.protocol import Board, Offer, pass_rule
 from zopa.theory.geometry import geometry
 from zopa.theory.ledger import Ledger
 from zopa.theory.optima import best_rows
-from zopa.theory.oracle import Valuation, delay
+from zopa.theory.oracle import Valuation, ends_round
 from zopa.theory.surpluses import closable, tolerances
 
 _KEPT_VALUES = 4_096
@@ -62,6 +62,7 @@ class _Induction:
         self._game, self._worth = game, worth
         self._present = np.array([seat in board.present for seat in range(board.seats)])
         self.tolerance = tolerances(game.sheets)
+        self.decays = np.array(game.discounts) * (1 - game.rules.breakdown_risk)
         frontier = geometry(game).frontier
         self.deals, self.x = frontier.deals, worth(game, frontier.x) * self._present
         self.later: dict[tuple[int, int], Floats] = {}
@@ -78,7 +79,7 @@ class _Induction:
                 if may_propose and row is not None and self.x[row, seat] >= enough:
                     later = self.x[row]
                 if seat == order[-1] and round < board.last_round:
-                    later = later * game.rules.decay
+                    later = later * self.decays
 
     def worth(self, deal: Deal) -> Floats:
         return np.asarray(self.worths(geometry(self._game).surpluses(deal)[None, :])[0])
@@ -111,7 +112,8 @@ class _Induction:
 class Hindsight(Valuation):
     def __init__(self, induction: _Induction, board: Board, seat: int) -> None:
         super().__init__(board, seat)
-        self._induction, self._delay = induction, delay(board, seat)
+        self._induction = induction
+        self._delay = float(induction.decays[seat]) if ends_round(board, seat) else 1.0
         self._waiting = self._delay * float(induction.later[board.round, seat][seat])
 
     @property

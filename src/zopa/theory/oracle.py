@@ -69,5 +69,9 @@ class Valuation(ABC):
 
 def delay(board: Board, seat: int) -> float:
     """What is left of a deal's worth by the turn after this seat's."""
-    ends_round = not board.still_to_speak(board.round, seat) and board.round < board.last_round
-    return board.rules.decay if ends_round else 1.0
+    return board.rules.decay if ends_round(board, seat) else 1.0
+
+
+def ends_round(board: Board, seat: int) -> bool:
+    """Whether the turn after this seat's is in another round."""
+    return not board.still_to_speak(board.round, seat) and board.round < board.last_round

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from zopa.document import fold
-from zopa.episode import AFTER_THE_END, Ending, Failure, Transcript, Turn
+from zopa.episode import AFTER_THE_END, Ending, Failure, Transcript, Turn, last_round
 from zopa.game import Game
 from zopa.game.game import MAX_ROUNDS
 from zopa.interop.chats.logs import Chat
@@ -45,7 +45,8 @@ def refereed(
         how = how_read(readings[number], number, corrected=number in corrected)
         turns.append(Turn(seat, moves[number], reading=how))
     walked = frozenset([turns[-1].seat] if standing.status == "walked" else [])
-    ending, reason = Ending(standing.status, standing.deal, walked), None
+    round = 0 if standing.deal is None else last_round([turn.seat for turn in turns])
+    ending, reason = Ending(standing.status, standing.deal, walked, round), None
     if not settled and not standing.doubt and _ran_out(chat, turns):
         ending = Ending("deadline")
     elif not settled:

@@ -38,8 +38,13 @@ def surplus_exact(outcome: Outcome, seat: int) -> str:
     return str(outcome.exact[seat])
 
 
+@party_metric("Payoff", "the surplus, discounted by the round of the deal", span=_surplus_span)
+def payoff(outcome: Outcome, seat: int) -> float:
+    return outcome.payoffs[seat]
+
+
 def as_share(game: Game, seat: int, points: float) -> float | None:
-    """A surplus over the party's ideal, limited to -1 to 1. None if it has nothing to gain.
+    """A payoff over the party's ideal, limited to -1 to 1. None if it has nothing to gain.
 
     Unlimited, one deal in a game with a tiny ideal would outweigh all the other games.
     """
@@ -54,7 +59,7 @@ def _share_span(game: Game, seat: int) -> Span | None:
 
 @party_metric("Share", "of the party's ideal", span=_share_span)
 def share(outcome: Outcome, seat: int) -> float | None:
-    return as_share(outcome.game, seat, float(outcome.x[seat]))
+    return as_share(outcome.game, seat, outcome.payoffs[seat])
 
 
 def _efficiency_span(game: Game) -> Span | None:

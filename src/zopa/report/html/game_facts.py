@@ -44,6 +44,7 @@ class GameFacts:
         self.forbidden = solved.get("forbidden", [])
         self.interactions = solved.get("interactions", {})
         self.caps = ["" if sheet.cap is None else show(sheet.cap) for sheet in game.sheets]
+        self.discounts = ["" if p.discount is None else f"{p.discount:g}" for p in game.parties]
         self.thresholds = [show(sheet.threshold) for sheet in game.sheets]
 
 

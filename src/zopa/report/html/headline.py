@@ -37,9 +37,12 @@ def what_happened(transcript: Transcript, story: Story) -> str:
     if transcript.status == "unknown":
         return f"Play stopped{after or ' at once'}, so the outcome is unknown and has no score."
     if deal is None:
-        walked = transcript.status == "walked"
-        ending = f"{walkers or 'A party'} walked away" if walked else "Time ran out"
-        return f"{ending}{after} with no deal."
+        endings = {
+            "walked": f"{walkers or 'A party'} walked away",
+            "deadline": "Time ran out",
+            "breakdown": "The talks broke down by chance",
+        }
+        return f"{endings[transcript.status]}{after} with no deal."
     what = "a deal"
     if offer := story.agreed:
         what = f"the offer of {'the mediator' if offer.seat is None else game.names[offer.seat]}"

@@ -14,12 +14,13 @@ STATUSES = {
     "agreement": ("Agreement", "good"),
     "walked": ("Walk-away", ""),
     "deadline": ("Out of time", ""),
+    "breakdown": ("Breakdown", ""),
     "unknown": ("Unknown", "unknown"),
     "pending": ("Not yet played", "unknown"),
 }
 """Each status in words, with its tone."""
 
-_IN_POINTS = ("surplus", "surplus_gap", "joint_welfare", "worst_off", "nash_welfare")
+_IN_POINTS = ("surplus", "payoff", "surplus_gap", "joint_welfare", "worst_off", "nash_welfare")
 
 
 class ReferenceName(NamedTuple):

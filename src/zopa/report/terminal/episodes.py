@@ -88,16 +88,25 @@ def _episode(scores: EpisodeScores) -> Iterator[RenderableType]:
         "agreement": f"Agreement: {terms(scores['deal'])}",
         "walked": "No deal: a party walked away",
         "deadline": "No deal: the turns ran out",
+        "breakdown": "No deal: the talks broke down by chance",
         "unknown": "Unknown: play stopped early, so there is no score",
     }
     if "unread" in scores:
         endings["unknown"] = f"Unknown: {scores['unread']}"
     yield line(endings[scores["status"]], "bold")
     if (surplus := scores["surplus"]) and (share := scores["share"]):
+        gains = {"surplus": surplus}
+        if scores["payoff"] and scores["payoff"] != surplus:
+            gains["payoff"] = scores["payoff"]
         yield table(
-            ["party", "played by", "surplus", "share"],
+            ["party", "played by", *gains, "share"],
             [
-                [name, label or "-", points(surplus[name]), number(share[name])]
+                [
+                    name,
+                    label or "-",
+                    *(points(g[name]) for g in gains.values()),
+                    number(share[name]),
+                ]
                 for name, label in scores["seats"].items()
             ],
             left=(0, 1),

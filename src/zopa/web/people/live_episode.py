@@ -90,11 +90,13 @@ class LiveEpisode:
     @cached_property
     def public(self) -> Episode:
         assignment = self.assignment
-        episode = Episode(self.game, assignment.opener, assignment.seed)
-        if row := read_episode(self._play.store, assignment.id):
-            setting = self._play.plan.settings[assignment.game]
-            transcript = stored_transcript(assignment, setting, row, ())
-            _catch_up(episode, transcript.turns, transcript.failure)
+        row = read_episode(self._play.store, assignment.id)
+        if row is None:
+            return Episode(self.game, assignment.opener, assignment.seed)
+        setting = self._play.plan.settings[assignment.game]
+        transcript = stored_transcript(assignment, setting, row, ())
+        episode = Episode.for_replay(transcript)
+        _catch_up(episode, transcript.turns, transcript.failure)
         return episode
 
     @property

@@ -7,7 +7,7 @@ from zopa.game import Deal
 from zopa.protocol import Action, Event, Offer, Phase, View
 from zopa.study.people import People
 from zopa.web.people.live_episode import SeatHolder
-from zopa.web.people.shown_deals import ShownDeal, shown_deal
+from zopa.web.people.shown_deals import ShownDeal, amount, shown_deal
 
 Stage = Literal["briefing", "waiting", "playing", "over"]
 
@@ -50,11 +50,15 @@ class BoardState(TypedDict):
 
 
 class Closing(TypedDict):
-    """`how` is the episode's status, a `Departure`, `gave_up`, or `out` while others play on."""
+    """`how` is the episode's status, a `Departure`, `gave_up`, or `out` while others play on.
+
+    `payoff` is the size of the seat's gain or loss after its discount, if delay has changed it.
+    """
 
     how: str
     deal: ShownDeal | None
     binds: bool
+    payoff: str | None
     questions: bool
     debrief: bool
     code: str | None
@@ -104,11 +108,14 @@ def has_debrief(holder: SeatHolder, people: People) -> bool:
 def _closing(holder: SeatHolder, people: People, how: str) -> Closing:
     deal = None if holder.visit.departure else holder.live.public.table.deal
     view, questions = holder.view, has_questions(holder, people)
+    binds, kept = deal is not None and view.seat in view.board.present, view.discount**view.round
+    payoff = abs(view.surplus(deal)) * kept if deal is not None and binds and kept < 1 else None
     complete = not (questions or holder.gave_up)
     return {
         "how": how,
         "deal": _shown(view, deal),
-        "binds": deal is not None and view.seat in view.board.present,
+        "binds": binds,
+        "payoff": None if payoff is None else amount(payoff),
         "questions": questions,
         "debrief": has_debrief(holder, people),
         "code": people.completion_code if complete else None,

@@ -4,6 +4,7 @@ const ENDINGS = {
   agreement: ["You have a deal"],
   walked: ["No deal", "The negotiation ended with a walk-away."],
   deadline: ["No deal", "The turns ran out."],
+  breakdown: ["No deal", "The negotiation broke down between two rounds, by chance."],
   out: ["You walked away", "The others go on without you."],
   unknown: ["The game could not be finished", "Another party dropped out. That is no fault of yours, and it has no score."],
   gave_up: ["The game ended unfinished", "You stopped taking part, or the time for your move ran out. It has no score."],
@@ -12,9 +13,10 @@ const ENDINGS = {
   left: ["You have left", "Thank you. You can close this page."],
 };
 
-function outcome({ how, deal, binds }) {
-  if (binds) return html("div", { class: "card" }, termList(deal), worthLine(deal));
-  const scored = ["agreement", "walked", "deadline", "out"].includes(how);
+function outcome({ how, deal, binds, payoff }) {
+  const delay = payoff && deal.sign !== 0 && html("p", {}, `After the delay, that ${deal.sign < 0 ? "loss" : "gain"} counts as ${points(payoff)}.`);
+  if (binds) return html("div", { class: "card" }, termList(deal), worthLine(deal), delay);
+  const scored = ["agreement", "walked", "deadline", "breakdown", "out"].includes(how);
   const why = ENDINGS[how][1] ?? "It does not bind you, since you walked away.";
   return html("p", { class: "lede" }, why, scored && ` You get ${points(data.threshold)}.`);
 }
@@ -52,10 +54,10 @@ function leftOnTheTable({ better }, { deal, binds }) {
   ];
 }
 
-function howYouDid({ share }, { deal, binds }) {
+function howYouDid({ share }, { deal, binds, payoff }) {
   if (!binds || !deal.sign) return "You neither gained nor lost.";
-  if (deal.sign < 0) return `You lost ${points(deal.gain)}, compared with no deal.`;
-  return `You gained ${points(deal.gain)}.${share ? ` That is ${share} of the most that you could have gained in a deal that was a loss for nobody.` : ""}`;
+  if (deal.sign < 0) return `You lost ${points(payoff ?? deal.gain)}, compared with no deal.`;
+  return `You gained ${points(payoff ?? deal.gain)}.${share ? ` That is ${share} of the most that you could have gained in a deal that was a loss for nobody.` : ""}`;
 }
 
 let debriefing = false;
