@@ -157,7 +157,7 @@ def test_generators_and_their_settings_are_listed():
     listed = LOADED["study.schema.json"]["definitions"]["generator"]["properties"]
     settings = {key for each in GENERATORS.values() for key in each.settings}
     assert set(listed) == {"generate", "families", "seed", "category", *settings}
-    assert set(listed["generate"]["enum"]) == set(GENERATORS)
+    assert set(listed["generate"]["anyOf"][0]["examples"]) == set(GENERATORS)
     assert set(listed["category"]["enum"]) == {c for g in GENERATORS.values() for c in g.categories}
 
 

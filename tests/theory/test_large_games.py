@@ -163,7 +163,7 @@ def test_a_long_episode_lists_few_votes_and_has_the_same_regret_and_flags(seats,
             episode.apply(Move("propose", rng.choice(deals)))
     transcript = episode.transcript()
     full, flags = list(regrets(transcript, "hindsight")), list(opportunities(transcript))
-    monkeypatch.setattr("zopa.theory.ledger.MANY_OFFERS", 2)
+    monkeypatch.setattr("zopa.theory.oracle.MANY_OFFERS", 2)
     short = list(regrets(transcript, "hindsight"))
     assert [turn.regret for turn in short] == [turn.regret for turn in full]
     assert list(opportunities(transcript)) == flags

@@ -3,11 +3,7 @@
 from zopa.game.conditions import Clause, Condition, describe_clause
 from zopa.game.deals import Deal, DealSpace
 from zopa.game.game import MAX_PARTIES, Game, Party, Range, Rules
-from zopa.game.issues import Issue, Listed, Numeric
-from zopa.game.mandate import MANDATE, check_mandate, locate_terms
-from zopa.game.mirror import mirror, mirror_deal
-from zopa.game.ranges import Template
-from zopa.game.reading import (
+from zopa.game.game_file import (
     GAME_FILE,
     MAX_OPTIONS,
     RULES,
@@ -17,6 +13,10 @@ from zopa.game.reading import (
     parse_sheet,
     with_rules,
 )
+from zopa.game.issues import Issue, Listed, Numeric
+from zopa.game.mandate import MANDATE, check_mandate, locate_terms
+from zopa.game.mirror import mirror, mirror_deal
+from zopa.game.ranges import Template
 from zopa.game.scoring import Floats, Interaction, Points
 from zopa.game.sheet import Sheet
 from zopa.game.writing import game_document, game_yaml

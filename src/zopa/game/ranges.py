@@ -7,7 +7,7 @@ from random import Random
 
 from zopa.document import Node
 from zopa.game.game import Game, Range
-from zopa.game.reading import Pick, parse_game
+from zopa.game.game_file import Pick, parse_game
 
 _LEAST_STEPS = 1_000
 _FINEST_STEP = Fraction(1, 10**60)  # a game file can hold no more decimals

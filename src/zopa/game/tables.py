@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from zopa.game.conditions import Columns, Indices
 from zopa.game.scoring import Floats, Interaction, Points, UtilityFunction
 
-Matrix = NDArray[Any]
+Surpluses = NDArray[Any]
 
 _BLOCK = 200_000
 
@@ -33,7 +33,7 @@ class Tables:
         self.tolerance = self.row([Fraction(sheet.tolerance) for sheet in sheets])[0]
         self.offsets = self.row([sheet.constant for sheet in sheets])
 
-    def row(self, numbers: Sequence[Fraction]) -> Matrix:
+    def row(self, numbers: Sequence[Fraction]) -> Surpluses:
         """A number of points for each sheet."""
         return np.array([list(map(self._number, numbers, self.units))], dtype=self._type)
 
@@ -41,13 +41,13 @@ class Tables:
         """The surpluses of deals that settle every issue."""
         return self.floats(self.capped(self.part(columns, from_offsets=True)))
 
-    def part(self, columns: Columns, from_offsets: bool = False) -> Matrix:
+    def part(self, columns: Columns, from_offsets: bool = False) -> Surpluses:
         """What these issues add, by their points and by the interactions among them."""
         shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
         table = np.empty((len(self.sheets), *shape), dtype=self._type)
         for seat, total in enumerate(table):
             # Terms are summed while their arrays are small, and only then spread over the grid.
-            sums: dict[tuple[int, ...], Matrix] = {}
+            sums: dict[tuple[int, ...], Surpluses] = {}
             for term in self._terms(seat, columns):
                 sums[term.shape] = sums[term.shape] + term if term.shape in sums else term
             total[...] = self.offsets[0, seat] if from_offsets else 0
@@ -55,7 +55,7 @@ class Tables:
                 total += term
         return table.reshape(len(table), -1).T
 
-    def capped(self, x: Matrix) -> Matrix:
+    def capped(self, x: Surpluses) -> Surpluses:
         """Applies each sheet's cap to the surpluses of whole deals, in place."""
         for column, sheet, unit in zip(x.T, self.sheets, self.units, strict=True):
             if sheet.cap is not None:
@@ -63,7 +63,7 @@ class Tables:
                 np.minimum(column, self._number(most, unit), out=column)
         return x
 
-    def floats(self, x: Matrix) -> Floats:
+    def floats(self, x: Surpluses) -> Floats:
         if not self.is_whole:
             return x
         return np.column_stack([c / unit for c, unit in zip(x.T, self.units, strict=True)]).astype(
@@ -73,7 +73,7 @@ class Tables:
     def _number(self, points: Fraction, unit: int) -> float:
         return int(points * unit) if self.is_whole else float(points)
 
-    def _terms(self, seat: int, columns: Columns) -> Iterator[Matrix]:
+    def _terms(self, seat: int, columns: Columns) -> Iterator[Surpluses]:
         sheet, unit = self.sheets[seat], self.units[seat]
         for issue, column in columns.items():
             yield self._points(sheet.points[issue], column, unit)
@@ -81,7 +81,7 @@ class Tables:
             if each.scope and each.scope <= columns.keys():
                 yield self._interaction(each, columns, unit)
 
-    def _points(self, points: Points, indices: Indices, unit: int) -> Matrix:
+    def _points(self, points: Points, indices: Indices, unit: int) -> Surpluses:
         if not self.is_whole:
             return points.floats(indices)
         corners = np.array(points.corners)
@@ -92,7 +92,7 @@ class Tables:
         left = corners.searchsorted(indices, side="right") - 1
         return np.asarray(values[left] + slopes[left] * (indices - corners[left]))
 
-    def _interaction(self, interaction: Interaction, columns: Columns, unit: int) -> Matrix:
+    def _interaction(self, interaction: Interaction, columns: Columns, unit: int) -> Surpluses:
         points, factors = interaction.points, []
         for place, issue in interaction.factors(self.space.issues):
             # Values are made whole first, or a range through 0 would lose digits.

@@ -1,4 +1,4 @@
-"""From a game back to a game file that reads as the same game."""
+"""Writing a game as a file that reads back as the same game."""
 
 import io
 from collections.abc import Sequence

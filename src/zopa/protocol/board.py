@@ -22,7 +22,7 @@ _ALLOWED: dict[Phase, tuple[Action, ...]] = {
 
 
 class Board:
-    """It holds no sheet and no sealed move. Only the table changes it.
+    """What all parties can see: no sheet, and no sealed move. Only the table changes it.
 
     `phase` is `sealed` or `open`, and in the final vote `ballot` (it is being named), then `vote`.
     The final vote counts as a round.
@@ -119,7 +119,7 @@ class Board:
         return last if in_time else last - 1
 
     def elapsed(self, seat: int, round: int) -> float:
-        """A seat's clock: 0 on its first turn, 1 from its last offer on; 0.5 if those are one."""
+        """A seat's time, from 0 on its first turn to 1 at its last offer; 0.5 if they coincide."""
         last = self._last_offers.get(seat)
         if last is None:
             last = self._last_offers[seat] = self.last_offer_round(seat)

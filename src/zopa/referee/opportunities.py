@@ -7,7 +7,7 @@ from zopa.episode import Transcript, Turn, replay
 from zopa.protocol import ACTIONS, Board, Move
 from zopa.referee.flag import MoveFlag, PartyFlag, PartyHistory, ReplyFlag, Step, TableFlag
 from zopa.referee.registry import FLAGS
-from zopa.theory import Ledger
+from zopa.theory import OfferMatrix
 
 _OF_MOVES = {
     action: [f for f in FLAGS.values() if isinstance(f, MoveFlag) and action in f.actions]
@@ -35,11 +35,11 @@ def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[O
     """
     game = transcript.game
     parties = [PartyHistory(game, seat, sheet) for seat, sheet in enumerate(game.sheets)]
-    ledger = None
+    matrix = None
     for number, (table, turn) in enumerate(replay(transcript)):
         party, action = parties[turn.seat], turn.move.action
-        ledger = ledger or Ledger(game, table.board, len(transcript.turns) + 1)
-        step = _step(number, turn.move, party, table.board, ledger)
+        matrix = matrix or OfferMatrix(game, table.board, len(transcript.turns) + 1)
+        step = _step(number, turn.move, party, table.board, matrix)
         for flag in _OF_MOVES[action] if only in (None, turn.seat) else ():
             if (raised := flag.detect(step, party, table.board)) is not None:
                 yield Opportunity(flag.name, turn.seat, number, bool(raised))
@@ -54,11 +54,11 @@ def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[O
         yield from _ending(transcript, parties)
 
 
-def _step(number: int, move: Move, party: PartyHistory, board: Board, ledger: Ledger) -> Step:
+def _step(number: int, move: Move, party: PartyHistory, board: Board, matrix: OfferMatrix) -> Step:
     sheet, deal = party.sheet, board.deal_of(move)
-    if ledger.is_crowded:
+    if matrix.is_crowded:
         offers = list(
-            filter(None, [ledger.best_closable(party.seat), board.live.get(move.offer_id or "")])
+            filter(None, [matrix.best_closable(party.seat), board.live.get(move.offer_id or "")])
         )
     else:
         offers = board.votable

@@ -8,7 +8,7 @@ from zopa.game import Game
 from zopa.opponents import BilateralModel, MultilateralModel, PrivateOracle, bayesian_model
 from zopa.protocol import Move, View
 from zopa.referee.scores import Terms
-from zopa.theory import Ledger, hindsight, is_subgame_perfect
+from zopa.theory import OfferMatrix, hindsight, is_subgame_perfect
 
 ORACLES = {"hindsight": 2, "private": 3}
 """Each oracle's version, which is increased whenever its values change."""
@@ -58,7 +58,7 @@ def regrets(
 ) -> Iterator[Regret]:
     game = transcript.game
     beliefs: dict[int, BilateralModel | MultilateralModel] = {}
-    ledger = None
+    matrix = None
     for number, (table, turn) in enumerate(replay(transcript)):
         seat, sheet = turn.seat, game.sheets[turn.seat]
         if seats is not None and seat not in seats:
@@ -66,8 +66,8 @@ def regrets(
         if oracle == "private" and seat not in beliefs:
             beliefs[seat] = bayesian_model(View(game, seat, table.board))
         valuation = PrivateOracle(beliefs[seat]) if beliefs else hindsight(game, table.board, seat)
-        ledger = ledger or Ledger(game, table.board, len(transcript.turns) + 1)
-        options, played = valuation.options(ledger), valuation.value(turn.move)
+        matrix = matrix or OfferMatrix(game, table.board, len(transcript.turns) + 1)
+        options, played = valuation.options(matrix), valuation.value(turn.move)
         gap = max(options.values()) - played
         regret = gap if gap > sheet.tolerance else 0.0
         yield Regret(number, seat, played, regret, regret / sheet.scale, options)

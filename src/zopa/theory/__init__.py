@@ -2,13 +2,12 @@
 
 from zopa.theory.geometry import Geometry, geometry, outline
 from zopa.theory.hindsight import hindsight, is_subgame_perfect, own_surplus, table_welfare
-from zopa.theory.ledger import Ledger
-from zopa.theory.oracle import Valuation
+from zopa.theory.oracle import OfferMatrix, Valuation
 from zopa.theory.surpluses import all_legal, all_surpluses, corners, issue_points
 
 __all__ = [
     "Geometry",
-    "Ledger",
+    "OfferMatrix",
     "Valuation",
     "all_legal",
     "all_surpluses",

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from zopa.errors import TooLarge
 from zopa.game import Deal, Game
 from zopa.game.conditions import Indices
-from zopa.game.tables import Matrix, Tables, grid
+from zopa.game.tables import Surpluses, Tables, grid
 from zopa.progress import Progress, report
 from zopa.theory.dominance import Ranks, undominated
 from zopa.theory.surpluses import every_sum, surpluses_of
@@ -34,7 +34,7 @@ class Frontier:
     """
 
     deals: NDArray[Any]
-    x: Matrix
+    x: Surpluses
     ties: NDArray[Any]
     is_counted: bool = True
 
@@ -60,7 +60,7 @@ class Builder:
     def start(self) -> Frontier:
         return self.rows([0], self.tables.offsets)
 
-    def rows(self, deals: Sequence[Deal] | NDArray[Any], x: Matrix) -> Frontier:
+    def rows(self, deals: Sequence[Deal] | NDArray[Any], x: Surpluses) -> Frontier:
         """A partial deal's number is that of the deal with index 0 on every other issue."""
         return Frontier(np.array(deals, self._whole), x, np.ones(len(x), self._whole))
 
@@ -194,7 +194,7 @@ def _mostly_distinct(ranks: Ranks, ties: NDArray[Any]) -> tuple[NDArray[np.intp]
     return np.flatnonzero(kept), ties[kept]
 
 
-def _distinct(ranks: Matrix, ties: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
+def _distinct(ranks: Surpluses, ties: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
     """The first row at each point, in order, and the ties there."""
     rows = np.ascontiguousarray(ranks + 0)  # adding makes -0.0 and 0.0 the same bytes
     whole_rows = rows.view(np.dtype((np.void, rows.strides[0]))).ravel()
@@ -205,7 +205,7 @@ def _distinct(ranks: Matrix, ties: NDArray[Any]) -> tuple[NDArray[np.intp], NDAr
     return order[starts][leaders], np.add.reduceat(ties[order], starts)[leaders]
 
 
-def _ranks(x: Matrix, tolerance: Matrix, whole: bool = False) -> Ranks:
+def _ranks(x: Surpluses, tolerance: Surpluses, whole: bool = False) -> Ranks:
     """Each column's values as ranks, so that sums which differ only by rounding are equal."""
     if whole and np.ptp(x) < 2**16:
         ranks = np.empty(x.shape, dtype=np.int32)

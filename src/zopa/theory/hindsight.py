@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from zopa.game import Deal, Floats, Game
 from zopa.protocol import Board, Offer, pass_rule
 from zopa.theory.geometry import geometry
-from zopa.theory.ledger import Ledger
 from zopa.theory.optima import best_rows
-from zopa.theory.oracle import Valuation, ends_round
+from zopa.theory.oracle import OfferMatrix, Valuation, ends_round
 from zopa.theory.surpluses import closable, tolerances
 
 _KEPT_VALUES = 4_096
@@ -136,14 +135,14 @@ class Hindsight(Valuation):
     def voting(self, offer: Offer, supporters: frozenset[int]) -> float:
         return self._leaving(offer.deal, supporters, self.board.passes(supporters))
 
-    def most_promising(self, ledger: Ledger) -> Offer | None:
+    def most_promising(self, matrix: OfferMatrix) -> Offer | None:
         """`voting` for an accept of every offer at once."""
-        board, seat, (surpluses, support) = self.board, self.seat, ledger.tables()
+        board, seat, (surpluses, support) = self.board, self.seat, matrix.tables()
         x, joined = self._induction.worths(surpluses), support | (np.arange(board.seats) == seat)
         willing = self._induction.willing(board, board.round, seat, x)
         now, later = map(board.pass_rule.passing_rows, (joined, joined | willing))
         values = np.where(now, x[:, seat], np.where(later, self._delay * x[:, seat], self.waiting))
-        return ledger.offer(int(values.argmax()))
+        return matrix.offer(int(values.argmax()))
 
     def _leaving(self, deal: Deal, supporters: frozenset[int], passed: bool) -> float:
         known, turn = (

@@ -1,4 +1,4 @@
-"""From a game file's nodes to a game."""
+"""Reading a game file."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -19,10 +19,7 @@ from zopa.document.shapes import (
     mapping_of,
 )
 from zopa.errors import Illegal
-from zopa.game.deals import NO_LEGAL_DEAL, Deal, DealSpace
-from zopa.game.game import MAX_PARTIES, Game, Party, Range, Rules
-from zopa.game.issues import Issue, Listed, Numeric
-from zopa.game.reading_conditions import (
+from zopa.game.clause_entries import (
     AMOUNT,
     BETWEEN,
     ENDS,
@@ -33,6 +30,9 @@ from zopa.game.reading_conditions import (
     parse_interaction,
     parse_rule,
 )
+from zopa.game.deals import NO_LEGAL_DEAL, Deal, DealSpace
+from zopa.game.game import MAX_PARTIES, Game, Party, Range, Rules
+from zopa.game.issues import Issue, Listed, Numeric
 from zopa.game.scoring import Points
 from zopa.game.sheet import Sheet
 
@@ -60,7 +60,7 @@ class _DrawnFrom(NamedTuple):
     between: Annotated[tuple[Fraction, Fraction], ENDS, "The range that it was drawn from."]
 
 
-class _PartyEntry(NamedTuple):
+class _GameParty(NamedTuple):
     name: Annotated[str, NAME, "What the others call this party."]
     threshold: Annotated[Node, AMOUNT, "What no deal is worth."]
     scores: Annotated[
@@ -91,7 +91,7 @@ class _PartyEntry(NamedTuple):
 
 RULES = Record(Rules)
 _RANGE = Record(_NumericEntry)
-_PARTY = Record(_PartyEntry).with_schema(
+_PARTY = Record(_GameParty).with_schema(
     anyOf=[{"required": ["scores"]}, {"required": ["interactions"]}]
 )
 _OPTIONS = list_of(NAME, Count("options", 1, MAX_OPTIONS)).with_schema(uniqueItems=True)

@@ -1,4 +1,4 @@
-"""From the nodes of `forbidden` and `interactions` to clauses and interactions."""
+"""Reading a game file's `forbidden` and `interactions`, and numbers that may be ranges."""
 
 import math
 from collections.abc import Callable, Sequence
