@@ -1,10 +1,9 @@
 """Reasoning is neither played nor shown, and a run keeps the prompt and reading it began with."""
 
 import json
-from pathlib import Path
 
 import pytest
-from builders import lease, study
+from builders import haggle, lease, study
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +12,6 @@ from zopa.chat import Conversation, Style, leaves_no_answer, read_reply, system_
 from zopa.errors import Illegal
 from zopa.library import load_game
 from zopa.protocol import Table, View
-from zopa.report.html.story import Story
 
 DRAFT, MOVE = '{"action": "walk"}', '{"action": "none", "message": "Hello"}'
 THOUGHT = f"My floor is 61. Perhaps {DRAFT}, or not."
@@ -106,7 +104,7 @@ def test_nested_and_mentioned_markers(text, result):
 def test_a_reply_that_was_cut_off_is_played_only_if_it_is_just_the_object():
     for text in (f"<odd>{THOUGHT}", f"Perhaps {DRAFT}", f"{DRAFT} But", f"{DRAFT}<think>Or"):
         assert read(text, truncated=True) == "no_object"
-        assert read(text) == read(text, truncated=True, reading_version=1) == "walk"
+        assert read(text) == "walk"
     assert read(f"```json\n{DRAFT}\n\n", truncated=True) == "walk"
 
 
@@ -130,7 +128,7 @@ WORDS = st.lists(st.sampled_from([*(m for pair in PAIRS for m in pair), *'{}[]"`
 def test_no_markers_in_a_string_undo_a_move(words):
     reply = json.dumps({"scratchpad": words, "message": words, "action": "none"})
     assert read(reply) == read(f"<think>{THOUGHT}</think>So: {reply}") == "none"
-    assert said(words, verbatim=True) == said(words, reading_version=1) == (words or None)
+    assert said(words, verbatim=True) == (words or None)
 
 
 @given(st.text(alphabet="ab {}[]\"'\n`:,"), st.sampled_from(PAIRS), st.booleans())
@@ -147,11 +145,10 @@ def test_the_feedback_on_a_deal_without_an_action_names_the_action():
 
 
 def test_a_seat_is_told_to_keep_its_sheet_only_where_it_could_give_it_away():
-    first, second = (system_prompt(VIEW, Style(prompt_version=v)).splitlines() for v in (1, 2))
-    assert [line for line in second if PRIVATE not in line] == first != second
+    assert PRIVATE in system_prompt(VIEW, Style())
     assert PRIVATE in system_prompt(VIEW, Style(prompt="{{sheet}}"))
     for view in (view_of(talk=False), view_of(information="full")):
-        assert system_prompt(view, Style()) == system_prompt(view, Style(prompt_version=1))
+        assert PRIVATE not in system_prompt(view, Style())
 
 
 @zopa.chat_agent
@@ -163,19 +160,23 @@ async def quoter(view):
     return view.wait("<think>61</think>Hello")
 
 
-@pytest.mark.parametrize(
-    ("agent", "version", "shown"),
-    [(thinker, 1, "<think>61</think>Hello"), (thinker, 2, "Hello"), (quoter, 2, "<think>61")],
-)
-def test_a_run_is_verified_and_shown_by_its_own_versions(monkeypatch, agent, version, shown):
-    with monkeypatch.context() as earlier:
-        earlier.setattr("zopa.seats.spec.PROMPT_VERSION", version)
-        earlier.setattr("zopa.seats.spec.READING_VERSION", version)
-        zopa.run(study(agent), "run")
+@pytest.mark.parametrize(("agent", "shown"), [(thinker, "Hello"), (quoter, "<think>61")])
+def test_only_a_message_that_was_written_as_text_loses_its_reasoning(agent, shown):
+    zopa.run(study(agent), "run")
     assert zopa.verify("run")["ok"]
     (transcript,) = zopa.load("run").transcripts()
     assert next(t.move.message for t in transcript.turns if t.calls).startswith(shown)
-    zopa.export("run", "chats", out="chats.jsonl", agent="it")
-    exported = json.loads(Path("chats.jsonl").read_text())["messages"][0]["content"]
-    assert [each.text for each in Story(transcript).system_prompts()] == [exported]
-    assert (PRIVATE in exported) == (version == 2)
+
+
+@pytest.mark.parametrize("structured", ["text", "free"])
+@pytest.mark.parametrize("seat", [0, 1])
+def test_only_the_last_mover_is_told_that_a_proposal_comes_too_late(structured, seat):
+    told = []
+
+    @zopa.chat_agent(structured=structured)
+    def agent(messages):
+        told.append("could no longer be accepted" in messages[-1]["content"])
+        return "Hello." if structured == "free" else '{"action": "none"}'
+
+    zopa.play(haggle(rounds=2), [agent, "mute"][:: 1 - 2 * seat])
+    assert told == [False, seat == 1]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zopa.chat import Style, is_strict_json, read_reply
+from zopa.chat import is_strict_json, read_reply
 from zopa.errors import Illegal
 from zopa.library import load_game
 from zopa.protocol import Move, Table, View
@@ -23,24 +23,23 @@ GAME = load_game(
 ACCEPT = '{"action": "accept", "offer_id": "P1"}'
 
 
-def read(text, version=2):
+def read(text):
     table = Table(GAME)
     table.apply(Move("propose", 0))
     table.apply(Move("propose", 1))
     try:
-        move = read_reply(text, View(GAME, 0, table.board), Style(reading_version=version)).move
+        move = read_reply(text, View(GAME, 0, table.board)).move
     except Illegal as fault:
         return {"invalid": fault.code}
     deal = {} if move.deal is None else {"deal": GAME.space.terms(move.deal)}
     return {"action": move.action, **deal, **({"offer_id": move.offer_id} if move.offer_id else {})}
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_every_labelled_reply_reads_as_labelled(shared, version):
+def test_every_labelled_reply_reads_as_labelled(shared):
     cases = list(map(json.loads, (shared / "replies" / "cases.jsonl").read_text().splitlines()))
     assert cases
     for case in cases:
-        assert read(case["reply"], version) == case["expect"], case["name"]
+        assert read(case["reply"]) == case["expect"], case["name"]
         assert is_strict_json(case["reply"]) == case["strict_json"], case["name"]
 
 
@@ -78,30 +77,29 @@ def priced(price):
     ],
     ids=lambda value: value[:30],
 )
-@pytest.mark.parametrize("version", [1, 2])
-def test_wrapping_is_tolerated_and_nothing_is_guessed(text, result, version):
-    assert next(iter(read(text, version).values())) == result
+def test_wrapping_is_tolerated_and_nothing_is_guessed(text, result):
+    assert next(iter(read(text).values())) == result
 
 
 TERMS = {"Site": "Old Mill", "Term": "1 year", "Price": 61}
 
 
 @pytest.mark.parametrize(
-    ("reply", "first", "second"),
+    ("reply", "result"),
     [
-        ({"action": "propose", "deal": json.dumps(TERMS)}, "incomplete_deal", "propose"),
-        ({"action": "propose", "deal": '{"Price": 61, "price": 2}'}, "incomplete_deal", "bad_json"),
-        ({"action": "propose", "deal": "Old Mill at 61"}, "incomplete_deal", "incomplete_deal"),
-        ({"action": "accept", "offer_id": "P1", "deal": "null"}, "conflicting_deal", "accept"),
-        ({"deal": TERMS}, "none", "no_action"),
-        ({"action": " ", "deal": json.dumps(TERMS)}, "none", "no_action"),
-        ({"action": None, "offer_id": "P1"}, "none", "no_action"),
-        ({"message": "Hello", "deal": {"Price": None}, "offer_id": ""}, "none", "none"),
-        ({"action": "none", "deal": TERMS}, "none", "none"),
+        ({"action": "propose", "deal": json.dumps(TERMS)}, "propose"),
+        ({"action": "propose", "deal": '{"Price": 61, "price": 2}'}, "bad_json"),
+        ({"action": "propose", "deal": "Old Mill at 61"}, "incomplete_deal"),
+        ({"action": "accept", "offer_id": "P1", "deal": "null"}, "accept"),
+        ({"deal": TERMS}, "no_action"),
+        ({"action": " ", "deal": json.dumps(TERMS)}, "no_action"),
+        ({"action": None, "offer_id": "P1"}, "no_action"),
+        ({"message": "Hello", "deal": {"Price": None}, "offer_id": ""}, "none"),
+        ({"action": "none", "deal": TERMS}, "none"),
     ],
 )
-def test_deals_in_strings_and_without_actions_in_each_version(reply, first, second):
-    assert [next(iter(read(json.dumps(reply), v).values())) for v in (1, 2)] == [first, second]
+def test_deals_in_strings_and_without_actions(reply, result):
+    assert next(iter(read(json.dumps(reply)).values())) == result
 
 
 @given(st.text(), st.text(alphabet="ab {}[]\"'\n<>/think`"))

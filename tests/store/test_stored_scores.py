@@ -42,6 +42,6 @@ def test_a_metric_of_another_installation_is_left_out_and_is_no_fault(stored):
 def test_a_wrong_score_is_a_fault_unless_another_referee_gave_it(stored, key):
     stored[key] = 0.123
     assert not agrees(GAME, ENDING, stored, REFEREE_VERSION)
-    assert agrees(GAME, ENDING, stored, 3) == (key == "share")
-    assert agrees(GAME, ENDING, stored, 1) == (key in ("share", "pareto_distance"))
+    assert agrees(GAME, ENDING, stored, 3) == (key in ("share", "payoff"))
+    assert agrees(GAME, ENDING, stored, 1) == (key in ("share", "payoff", "pareto_distance"))
     assert current_scores(GAME, ENDING, stored, 3) == FRESH

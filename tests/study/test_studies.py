@@ -138,10 +138,10 @@ def test_a_function_that_was_changed_is_a_changed_plan():
 
 
 def test_a_changed_prompt_is_refused(provider, monkeypatch):
-    zopa.run(study(provider.agent()), "run")
+    zopa.run(study(provider.agent(), 2), "run", limit=1)
     monkeypatch.setattr("zopa.chat.narration.rules", lambda view: "Other words.")
-    with pytest.raises(zopa.InputError, match="the prompt of it has changed"):
-        zopa.run(study(provider.agent()), "run")
+    with pytest.raises(zopa.InputError, match=r"prompt of it is worded differently.*--amend"):
+        zopa.run(study(provider.agent(), 2), "run")
 
 
 def test_an_amendment_is_a_logged_cohort():

@@ -1,49 +1,57 @@
-"""A run goes on with the versions that it began with, and a new run takes the newest."""
+"""A run that began with another version goes on only as a labelled cohort."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from builders import study
+from builders import haggle, study
+from mock_provider import Raw
 
 import zopa
-from zopa.scripts import SCRIPTS, VERSIONS
+from zopa.scripts import SCRIPTS
 from zopa.store import StoredRun
+from zopa.store.file import reading
+
+REVOKED = Raw(401, {"error": {"message": "key revoked"}})
+PASS = json.dumps({"scratchpad": "wait", "message": "Hm.", "action": "none"})
 
 
 @pytest.fixture
 def new_linear(monkeypatch):
     def release():
-        script = replace(SCRIPTS["linear"], make=SCRIPTS["hardliner"].make, version=2)
+        script = replace(SCRIPTS["linear"], make=SCRIPTS["hardliner"].make, version=99)
         monkeypatch.setitem(SCRIPTS, "linear", script)
-        monkeypatch.setitem(VERSIONS["linear"], 2, script)
 
     return release
 
 
-def second_offers(run):
-    return {transcript.turns[2].move.deal for transcript in zopa.load(run).transcripts()}
-
-
-@pytest.mark.parametrize("workers", [1, 2])
-def test_a_run_keeps_its_version_of_a_script(new_linear, workers):
-    zopa.run(study("linear", opponent="hardliner"), "old")
+def test_a_half_played_episode_keeps_the_moves_of_the_old_script(provider, new_linear):
+    plan = study(provider.agent(), 1, "linear", games=[haggle(rounds=6)])
+    provider.policy, provider.script = lambda body: PASS, [PASS, PASS, REVOKED]
+    assert zopa.run(plan, "run")["pending"] == 1
+    told = provider.requests[-1]["messages"]
     new_linear()
-    plan = study("linear", 3, "hardliner")
-    assert zopa.run(plan, "old", amend="more", workers=workers)["finished"] == 3
-    zopa.run(plan, "new")
-    assert (second_offers("old"), second_offers("new")) == ({70}, {0})
-    assert [StoredRun(run).head["versions"]["it"] for run in ("old", "new")] == [
-        {"script": 1},
-        {"script": 2},
-    ]
+    with pytest.raises(zopa.InputError, match=r"script version of linear.* is 99.*--amend"):
+        zopa.run(plan, "run")
+    provider.script = [PASS, PASS, REVOKED]
+    assert zopa.run(plan, "run", amend="new linear")["pending"] == 1
+    assert provider.requests[3]["messages"] == told
+    assert zopa.run(plan, "run")["finished"] == 1
+
+    (episode,) = zopa.load("run").transcripts()
+    asked = [turn.move.deal for turn in episode.turns[1::2]]
+    assert asked[1] < 100
+    assert asked[2:] == [100] * 4
+    assert (episode.labels["cohort"], len(provider.requests)) == ("amendment-1", 6 + 2)
+    assert zopa.verify("run")["problems"] == []
 
 
-def test_a_run_from_a_later_version_says_to_upgrade(new_linear, monkeypatch):
-    new_linear()
+def test_a_finished_run_of_another_version_is_left_as_it_is(new_linear):
     zopa.run(study("linear"), "run")
-    monkeypatch.setitem(SCRIPTS, "linear", VERSIONS["linear"][1])
-    with pytest.raises(zopa.InputError, match=r"version 2 of its script.*upgrade"):
-        zopa.run(study("linear"), "run")
+    new_linear()
+    assert zopa.run(study("linear"), "run")["finished"] == 1
+    assert len(StoredRun("run").cohorts) == 1
 
 
 def test_a_models_prompt_reading_and_defaults_are_in_the_plan(provider):
@@ -51,15 +59,25 @@ def test_a_models_prompt_reading_and_defaults_are_in_the_plan(provider):
     assert set(StoredRun("run").head["versions"]["it"]) == {"prompt", "reading", "defaults"}
 
 
-def test_an_agents_constants_are_frozen_and_its_notes_are_not():
-    asks, notes = {"Price": 10}, []
+def test_pages_and_chats_show_the_prompt_that_was_sent(monkeypatch):
+    sent = []
 
-    def agent(view, *, message="Hello"):
-        notes.append(view.round)
-        return view.propose(asks, message)
+    @zopa.chat_agent(max_cost_usd=0)
+    def agent(messages):
+        sent[:] = [*messages, {"role": "assistant", "content": PASS}]
+        return PASS
 
     zopa.run(study(agent), "run")
-    assert (zopa.run(study(agent), "run")["finished"], notes) == (1, [0, 1])
-    asks["Price"] = 11
-    with pytest.raises(zopa.InputError, match="differs from the frozen one"):
-        zopa.run(study(agent), "run")
+    monkeypatch.setattr("zopa.chat.narration.setting", lambda view: "Other words")
+    monkeypatch.setattr("zopa.chat.narration.news", lambda view, events: "Other words")
+    zopa.export("run", "chats", "chats.jsonl", agent="it")
+    chat = json.loads(Path("chats.jsonl").read_text())
+    assert chat["messages"] == sent
+    assert "Other words" not in next(zopa.load("run").transcripts())._repr_html_()
+
+
+def test_a_reader_that_holds_the_run_open_is_named_as_the_cause():
+    zopa.run(study("linear"), "run")
+    with reading(StoredRun("run").folder), pytest.raises(zopa.InputError, match="still reading"):
+        zopa.run(study("linear", 2), "run", amend="more")
+    assert zopa.run(study("linear", 2), "run", amend="more")["finished"] == 2

@@ -19,9 +19,7 @@ from zopa.study import (
     MAX_CONCURRENCY,
     Confirm,
     Options,
-    as_frozen,
     forecast,
-    frozen_head,
     make_plan,
     run_plan,
 )
@@ -56,7 +54,7 @@ def evaluate(
         concurrency=Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY),
     )
     folder = _default_folder(player, suite, seed) if out is None else Path(out)
-    plan = make_plan(as_frozen(study, frozen_head(folder)))
+    plan = make_plan(study)
     options = Options(limit=sample_size(limit), progress=progress, confirm=confirm)
     if dry_run:
         return dict(forecast(plan, folder, options))
@@ -74,8 +72,4 @@ def _default_folder(agent: Agent, suite: str, seed: int) -> Path:
     stem = f"runs/{name.strip('-.')}-{suite}"
     if not agent.is_remote:
         return next(path for n in count(1) if not (path := Path(f"{stem}-{n}")).exists())
-    # The identity holds the defaults, so a run that began with earlier ones has another name.
-    earlier = range(1, agent.versions.get("defaults", 1))
-    selves = [*(agent.at({**agent.versions, "defaults": version}) for version in earlier), agent]
-    folders = [Path(f"{stem}-{digest([agent.label, each.identity, seed])[:6]}") for each in selves]
-    return next(filter(Path.exists, folders), folders[-1])
+    return Path(f"{stem}-{digest([agent.label, agent.identity, seed])[:6]}")

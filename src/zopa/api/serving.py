@@ -21,7 +21,7 @@ from zopa.library import GAMES, STUDIES, GameSource, load_game
 from zopa.progress import Progress
 from zopa.seats import AgentSource
 from zopa.store import FILE, StoredRun
-from zopa.study import Confirm, Options, Seating, Status, Study, as_frozen, frozen_head, make_plan
+from zopa.study import Confirm, Options, Seating, Status, Study, make_plan
 from zopa.study.people import People
 from zopa.web.people.links import LINK_KINDS
 from zopa.web.people.serving import Address, Serving
@@ -73,7 +73,7 @@ def serve(
         folder = _game_folder(study) if out is None else Path(out)
     if budget is not None:
         study = replace(study, budget=money(budget))
-    plan = make_plan(as_frozen(study, frozen_head(folder)))
+    plan = make_plan(study)
     check_request(plan)
     if not any(each.spec.in_browser for each in plan.agents.values()):
         raise InputError(f"{study.name}: no seat is `human`, so there is nothing to serve")

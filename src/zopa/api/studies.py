@@ -44,12 +44,10 @@ from zopa.study import (
     Confirm,
     Options,
     Study,
-    as_frozen,
     audit,
     export_public,
     export_table,
     forecast,
-    frozen_head,
     make_plan,
     parse_study,
     run_plan,
@@ -95,7 +93,7 @@ def run(
             loaded, concurrency=Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY)
         )
     folder = study_folder(loaded.name) if out is None else Path(out)
-    plan = make_plan(as_frozen(loaded, frozen_head(folder)))
+    plan = make_plan(loaded)
     check_request(plan)
     cores = Node(workers, "workers").whole(1, _MAX_WORKERS)
     options = Options(
@@ -127,13 +125,16 @@ def export(
     *,
     public: str | Path | None = None,
     agent: str | None = None,
+    people_messages: bool = False,
 ) -> dict[str, Any]:
-    """Writes one table to the file `out`, or a copy without private reasoning to `public`.
+    """Writes one table to the file `out`, or a copy that can be published to `public`.
 
-    `agent` keeps only the chats of the agent with that label.
+    `agent` keeps only the chats of the agent with that label. `people_messages` puts what
+    participants wrote to the other side into the public copy.
     """
     if public is not None and out is None and agent is None:
-        return {"out": str(public), "left_out": export_public(stored_run(run).folder, Path(public))}
+        left_out = export_public(run_folder(run), Path(public), people_messages)
+        return {"out": str(public), "left_out": left_out}
     if out is None or public is not None:
         raise InputError("give either --out FILE for a table, or --public DIR for a copy")
     name = Node(table, "").choice(EXPORTS, "table")

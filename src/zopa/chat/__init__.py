@@ -1,6 +1,6 @@
 """One seat's conversation: a view becomes messages, and a reply becomes a move or feedback."""
 
-from zopa.chat.conversation import Conversation, Message
+from zopa.chat.conversation import Conversation, Message, as_messages, kept_reply
 from zopa.chat.extract import is_strict_json, leaves_no_answer
 from zopa.chat.prompt import reply_schema, system_prompt, write_reply
 from zopa.chat.reply import Reading, read_reply
@@ -15,7 +15,9 @@ __all__ = [
     "Message",
     "Reading",
     "Style",
+    "as_messages",
     "is_strict_json",
+    "kept_reply",
     "leaves_no_answer",
     "parse_style",
     "read_reply",

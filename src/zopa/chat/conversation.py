@@ -1,5 +1,6 @@
 """One seat's side of a negotiation in messages. It is told each reply, and calls nobody."""
 
+from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 from zopa.chat import narration, prompt
@@ -15,6 +16,21 @@ KEPT_OF_INVALID = 1_000
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+def as_messages(texts: Sequence[str]) -> list[Message]:
+    """`texts` are the system prompt, and then the user's and the seat's messages in turn."""
+    messages: list[Message] = [{"role": "system", "content": texts[0]}]
+    for number, text in enumerate(texts[1:]):
+        messages.append({"role": "assistant" if number % 2 else "user", "content": text})
+    return messages
+
+
+def kept_reply(reply: str, style: Style, invalid: bool = False) -> str:
+    """A reply as it stays in its conversation. Some providers refuse an empty message."""
+    if invalid:
+        return reply[:KEPT_OF_INVALID].strip() or "(no reply)"
+    return (reply.strip() or "(no reply)") if style.reader else reply
 
 
 class Conversation:
@@ -33,10 +49,7 @@ class Conversation:
     @property
     def messages(self) -> list[Message]:
         """New ones each time, which the caller may change."""
-        messages: list[Message] = [{"role": "system", "content": self.texts[0]}]
-        for number, text in enumerate(self.texts[1:]):
-            messages.append({"role": "assistant" if number % 2 else "user", "content": text})
-        return messages
+        return as_messages(self.texts)
 
     def ask(self) -> str:
         """The message that awaits a reply. If none does, this begins the seat's turn."""
@@ -51,7 +64,7 @@ class Conversation:
             reading = read_reply(reply, self.view, self.style, truncated)
         except Illegal as fault:
             self.fault = fault.code
-            self.texts.append(reply[:KEPT_OF_INVALID].strip() or "(no reply)")
+            self.texts.append(kept_reply(reply, self.style, invalid=True))
             if not self._retries_left:
                 return Reading(Move("none"), invalid=fault.code)
             self._retries_left -= 1

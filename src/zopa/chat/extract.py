@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NoReturn
@@ -19,8 +18,6 @@ _JSON_START = re.compile(
     rf"""(?:\[\s*)?\{{\s*(?:["'\u201c{{]|/[/*]|(?:{_ANY_KEY})\s*:)""", re.IGNORECASE
 )
 _FENCE = re.compile("```(?:json)?", re.IGNORECASE)
-_LANDMARK = re.compile(f"</?think>|{_JSON_START.pattern}", re.IGNORECASE)
-_THINK_END = re.compile("</think>", re.IGNORECASE)
 _NAMES_A_KEY = re.compile(rf"""\b(?:{_ANY_KEY})["'\u201d]?\s*:""", re.IGNORECASE)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
@@ -64,17 +61,6 @@ def find_object(text: str, truncated: bool) -> dict[str, object]:
     if truncated and (answer.unfinished or not answer.is_bare):
         raise Illegal("no_object", "its JSON object stands in unfinished text, and may be a draft")
     return fields
-
-
-def find_object_v1(text: str) -> dict[str, object]:
-    """As the first version of reading has it, which knows only `<think>`."""
-    found: list[Entries | str] = []
-    for each in _scan_v1(text):
-        if each is None:
-            found.clear()
-        else:
-            found.append(each)
-    return _fields(found)
 
 
 def unquoted_deal(deal: object) -> object:
@@ -177,32 +163,6 @@ def _refuse_duplicates(entries: Entries, path: str) -> None:
             Node(entries, "", path).items()
         except InputError as error:
             raise Illegal("bad_json", f"a key is given twice ({error})") from None
-
-
-def _scan_v1(text: str) -> Iterator[Entries | str | None]:
-    """Each object, or the fault of a broken one. None says that all before it was reasoning."""
-    at = 0
-    while mark := _LANDMARK.search(text, at):
-        if _THINK_END.match(mark[0]):
-            at = mark.end()
-            yield None
-        elif mark[0].startswith("<"):
-            if not (end := _THINK_END.search(text, mark.end())):
-                return
-            at = end.end()
-        else:
-            at = _closing(text, mark.start())
-            piece = text[mark.start() : at]
-            try:
-                value = _LENIENT.decode(piece)
-            except (ValueError, RecursionError) as error:
-                if end := _THINK_END.search(piece):  # a draft that the reasoning left unfinished
-                    at = mark.start() + end.start()
-                elif _NAMES_A_KEY.search(piece):
-                    yield str(error)
-                continue
-            if _is_move(value):
-                yield value
 
 
 def _closing(text: str, start: int) -> int:

@@ -201,6 +201,12 @@ def _offer(view: View, offer: Offer) -> str:
     )
 
 
+def too_late_to_offer(view: View) -> bool:
+    """Whether this is the seat's last turn, and too few parties follow it to pass a proposal."""
+    is_late = view.round > view.board.last_offer_round(view.seat)
+    return is_late and not view.turns_left and "propose" in view.actions
+
+
 def _clock(view: View) -> str:
     board = view.board
     stage = {
@@ -210,4 +216,5 @@ def _clock(view: View) -> str:
     if view.turns_left:
         return f"{stage} Turns you have left after this one: {view.turns_left}."
     later = _names(view, board.still_to_speak(view.round, view.seat)) or "nobody"
-    return f"{stage} It is your last turn. Still to move after you: {later}."
+    clock = f"{stage} It is your last turn. Still to move after you: {later}."
+    return f"{clock} A proposal could no longer be accepted." if too_late_to_offer(view) else clock

@@ -19,7 +19,7 @@ def system_prompt(view: View, style: Style) -> str:
         "setting": narration.setting(view),
         "persona": style.persona or "",
         "issues": narration.issues(view),
-        "sheet": _sheet(view, style),
+        "sheet": _sheet(view),
         "rules": sentences.rules(view) if style.reader else narration.rules(view),
         "reply_format": sentences.REPLY_FORMAT if style.reader else _reply_format(view, style),
     }
@@ -60,10 +60,10 @@ def write_reply(move: Move, view: View, style: Style, scratchpad: str | None = N
     return json.dumps(reply, ensure_ascii=False)
 
 
-def _sheet(view: View, style: Style) -> str:
+def _sheet(view: View) -> str:
     sheets = narration.sheets(view)
     could_tell = view.rules.talk and view.rules.information != "full"
-    return f"{sheets}\n{_KEEP_PRIVATE}" if could_tell and style.prompt_version > 1 else sheets
+    return f"{sheets}\n{_KEEP_PRIVATE}" if could_tell else sheets
 
 
 def _text_fields(view: View, style: Style) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from zopa.chat.extract import find_object, find_object_v1, unquoted_deal
+from zopa.chat.extract import find_object, unquoted_deal
 from zopa.chat.reasoning import without_reasoning
 from zopa.chat.style import Style
 from zopa.document import Entries, Node, fold, listing
@@ -24,8 +24,6 @@ class Reading(NamedTuple):
 
 def read_reply(text: str, view: View, style: Style = _USUAL, truncated: bool = False) -> Reading:
     """Raises `Illegal`, with a message that names the fault and the legal values."""
-    if style.reading_version == 1:
-        return _reading(find_object_v1(text), view)
     fields = find_object(text, truncated)
     action = fold(_text(fields.get("action")) or "")
     if action in ("", "propose", "accept"):

@@ -9,6 +9,7 @@ _OFFERS = ("I offer {}.", "My offer is {}.", "I propose {}.")
 _REJECTION = "I can't accept that offer."
 SILENCE = "(The other party says nothing.)"
 LAST_TURN = "(This is your last turn.)"
+LAST_MOVE = "(This is your last turn. A new proposal could no longer be accepted.)"
 
 REPLY_FORMAT = (
     "On each turn, answer with only what you say to the other party, in plain English. All of it"

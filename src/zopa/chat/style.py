@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 from zopa.document import Node, read_text, unknown
 from zopa.document.shapes import FLAG, NAME, TEXT, Record, whole
 
-PROMPT_VERSION = 2
-"""Raised whenever the words of a conversation change. Every earlier wording stays."""
+PROMPT_VERSION = 3
+"""A label for runs, raised whenever the words of a conversation change."""
 READING_VERSION = 2
-"""Raised whenever some reply would be read as another move. Every earlier reading stays."""
+"""A label for runs, raised whenever some reply would be read as another move."""
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 SECTIONS = ("setting", "persona", "issues", "sheet", "rules", "reply_format")
@@ -30,11 +30,8 @@ class Style:
     retries: Annotated[int, whole(0, 10), "Further tries after an invalid reply."] = 1
     persona: Annotated[str | None, TEXT, "Added to the system prompt."] = None
     prompt: Annotated[str | None, NAME, "A template file for the system prompt."] = None
-    prompt_version: int = PROMPT_VERSION
-    reading_version: int = READING_VERSION
     verbatim: bool = False
     reader: Literal["rules", "remote"] | None = None
-    reader_version: int = 1
 
 
 STYLE = Record(Style)

@@ -1,7 +1,8 @@
 """The conversation of a seat that only talks, and whose moves a reader makes."""
 
 from zopa.chat import sentences
-from zopa.chat.conversation import Conversation
+from zopa.chat.conversation import Conversation, kept_reply
+from zopa.chat.narration import too_late_to_offer
 from zopa.chat.questions import Questions
 from zopa.chat.reasoning import without_controls, without_reasoning
 from zopa.chat.reply import Reading
@@ -30,9 +31,7 @@ class Talk(Conversation):
         super().__init__(view, style)
         setting = Setting(view.space, view.names, view.description)
         remote = style.reader == "remote"
-        self._reader = (
-            Questions(setting) if remote else rules_reader(style.reader_version).start(setting)
-        )
+        self._reader = Questions(setting) if remote else rules_reader().start(setting)
         self._said = ""
         self.how: HowRead = how_read(NOTHING)
 
@@ -47,7 +46,7 @@ class Talk(Conversation):
         """`answer` is the remote reader's, to the `question` about this reply."""
         text = spoken(reply)
         meaning = self._meaning(Message(self.view.seat, text), truncated, answer)
-        self.texts.append(reply.strip() or "(no reply)")
+        self.texts.append(kept_reply(reply, self.style))
         before = f"{self._said}\n" if self._said and text else self._said
         self._said, span = before + text, meaning.span
         span = span and (len(before) + span[0], len(before) + span[1])
@@ -96,7 +95,9 @@ class Talk(Conversation):
         if len(self.texts) > 1:  # its own turns are new to it only in a fork
             events = [event for event in events if event.seat != view.seat]
         lines = [self._tell(event) for event in events] or ["(It is your turn to speak.)"]
-        return "\n".join([*lines, *[sentences.LAST_TURN] * (not view.turns_left)])
+        if not view.turns_left:
+            lines.append(sentences.LAST_MOVE if too_late_to_offer(view) else sentences.LAST_TURN)
+        return "\n".join(lines)
 
     def _tell(self, event: Event) -> str:
         words = sentences.said(self.view.space, event)

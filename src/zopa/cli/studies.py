@@ -145,15 +145,20 @@ def export(
     ] = "episodes",
     out: Annotated[Path | None, Option(metavar="FILE", help=".csv, .jsonl or .parquet")] = None,
     public: Annotated[
-        Path | None, Option(metavar="DIR", help="Write a copy without private reasoning.")
+        Path | None, Option(metavar="DIR", help="Write a copy that can be published.")
     ] = None,
     agent: Annotated[str | None, Option(metavar="LABEL", help="Only this agent's chats.")] = None,
+    people_messages: Annotated[
+        bool, Option("--people-messages", help="Keep participants' messages in the public copy.")
+    ] = False,
     as_json: options.Json = False,
 ) -> Output:
     """Write one of a run's tables, or a copy of it for the public."""
     from zopa.report import terminal
 
-    written = zopa.export(run, table, out, public=public, agent=agent)
+    written = zopa.export(
+        run, table, out, public=public, agent=agent, people_messages=people_messages
+    )
     return Output([written], lambda: terminal.export_view(written))
 
 

@@ -1,7 +1,7 @@
 """The record of a negotiation. Every score is derived from its moves."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from zopa.calls import CallRecord
 from zopa.errors import Illegal
 from zopa.files import write_file
 from zopa.game import Deal, Game, game_document
-from zopa.protocol import Move, Table, View
+from zopa.protocol import Move, Table
 from zopa.talk import HowRead
 
 Labels = Mapping[str, Any]
@@ -80,11 +80,8 @@ class Transcript:
     sealed_order: Sequence[int] = ()
     failure: Failure | None = None
     labels: Labels = field(default_factory=dict)
-    _prompters: Sequence[Callable[[View], str] | None] = field(
-        default=(), compare=False, repr=False
-    )
-    """For pages: what words each seat's system prompt, where a run's plan tells; None for a
-    person or a script. Not public."""
+    _prompts: Sequence[str | None] = field(default=(), compare=False, repr=False)
+    """Each seat's system prompt as its run stored it, or None if it was sent none. Not public."""
 
     @property
     def status(self) -> str:

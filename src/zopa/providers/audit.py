@@ -10,11 +10,11 @@ from zopa.providers.prices import REPORTED, rounded_up, stored_price
 from zopa.providers.wire import Answer, read_answer
 
 
-def call_problems(call: Call, first_reading: bool) -> Iterator[str]:
-    """`first_reading` says that the call may be of a release that knew fewer counts of tokens."""
+def call_problems(call: Call, recount: bool) -> Iterator[str]:
+    """Without `recount`, the tokens that another version read from the body are trusted."""
     answer = read_answer(call.response) if call.http_status and call.response else None
     has_body = call.http_status and call.response is not None  # a public copy has none
-    if has_body and call.result == "reply" and not _is_as_received(call, answer, first_reading):
+    if has_body and call.result == "reply" and not _is_as_received(call, answer, recount):
         yield "differs from the body that was received"
     cost = None
     if call.price and "header" in call.price:
@@ -27,24 +27,17 @@ def call_problems(call: Call, first_reading: bool) -> Iterator[str]:
         yield f"is billed at {call.cost_usd}, not {usd(cost)}"
 
 
-def _is_as_received(call: Call, answer: Answer | None, first_reading: bool) -> bool:
+def _is_as_received(call: Call, answer: Answer | None, recount: bool) -> bool:
     if call.cut_short == "off_schema":
         return call.reply == ""
-    if answer is None or call.reply not in (
-        answer.text,
-        answer.tool_arguments or None,
-        answer.misplaced or None,
-    ):
+    if answer is None:
         return False
-    usage = answer.bill.usage
-    return call.usage == usage or (first_reading and _within(call.usage, usage))
-
-
-def _within(saved: Usage | None, read: Usage | None) -> bool:
-    if saved is None or read is None:
-        return False
-    apart = read["output_tokens"] - saved["output_tokens"]
-    return saved["input_tokens"] == read["input_tokens"] and apart in (
-        0,
-        read.get("reasoning_tokens"),
+    texts = (answer.text, answer.tool_arguments or None, answer.misplaced or None)
+    return call.reply in texts and not (
+        recount and _billed(call.usage) != _billed(answer.bill.usage)
     )
+
+
+def _billed(usage: Usage | None) -> dict[str, object]:
+    """Reasoning is part of the output, so no bill rests on its count."""
+    return {key: count for key, count in (usage or {}).items() if key != "reasoning_tokens"}

@@ -41,15 +41,14 @@ _COST_HEADER = "x-litellm-response-cost"  # it says 0 for a model whose price it
 class Completion(Request):
     """`input_bound` is what is known of the tokens in `texts`.
 
-    `only_reasoning` tells whether a text holds no answer. Without it, replies are taken as the
-    first way of reading took them: from the content alone, however little that holds.
+    `only_reasoning` tells whether a text holds no answer.
     """
 
     service: Service
     texts: Sequence[str]
     schema: dict[str, object] | None
     input_bound: int
-    only_reasoning: Callable[[str], bool] | None
+    only_reasoning: Callable[[str], bool]
 
     def __post_init__(self) -> None:
         self._failures, self._offline = 0, 0.0
@@ -153,16 +152,16 @@ class Completion(Request):
         text = text or answer.text
         if settings.structured == "tools" and "malformed" in (answer.finish or "").lower():
             verdict = "off_schema"
-        if self.only_reasoning and verdict == "done" and not text.strip():
+        if verdict == "done" and not text.strip():
             text = answer.misplaced or text
         if verdict == "done" and not text.strip():
             written = answer.bill.usage["output_tokens"] if answer.bill.usage else 0
             if not (written or answer.reasoning):
                 verdict = "aborted"
-            elif written >= settings.max_tokens and self.only_reasoning:
+            elif written >= settings.max_tokens:
                 verdict = "truncated"
         self.service.answered += 1
-        if verdict == "truncated" and self.only_reasoning and self.only_reasoning(text):
+        if verdict == "truncated" and self.only_reasoning(text):
             self._exhausted(call)
         elif verdict == "off_schema":
             call.result, call.reply, call.cut_short = "reply", "", "off_schema"

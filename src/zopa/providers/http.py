@@ -13,7 +13,7 @@ import httpx2
 
 from zopa.errors import InputError
 
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
+NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 _KEY_HEADERS = ("authorization", "x-api-key", "x-goog-api-key", "api-key")
 _MOST_BYTES, _BYTES_A_TOKEN = 8_000_000, 100  # far more than any reply within its token limit
 _SHORTEST_KEY, _SHORTEST_WORD_KEY = 8, 16  # a placeholder such as "anything" stays in replies
@@ -61,7 +61,7 @@ class Sender:
                 response = await self._http.send(request, stream=True, follow_redirects=False)
                 body = await self._read(response)
         except Exception as error:
-            connected = not isinstance(error, _NEVER_SENT)
+            connected = not isinstance(error, NEVER_SENT)
             late = connected and isinstance(error, TimeoutError | httpx2.TimeoutException)
             cause = f"no answer in {self._seconds:g} s" if late else str(error)
             return Exchange(connected, _without_keys(cause or type(error).__name__, request))
@@ -82,7 +82,7 @@ class Sender:
         probe = self._http.build_request("GET", url.copy_with(raw_path=b"/"), timeout=10)
         try:
             await (await self._http.send(probe, stream=True)).aclose()
-        except _NEVER_SENT as error:
+        except NEVER_SENT as error:
             return str(error) or type(error).__name__
         except httpx2.HTTPError:
             pass
@@ -109,12 +109,12 @@ def _without_keys(text: str, request: httpx2.Request) -> str:
     for header in _KEY_HEADERS:
         key = request.headers.get(header, "").removeprefix("Bearer ").strip()
         if len(key) >= (_SHORTEST_WORD_KEY if key.isalpha() else _SHORTEST_KEY):
-            text = _spellings(key).sub("[key]", text)
+            text = spellings(key).sub("[key]", text)
     return text
 
 
 @lru_cache(maxsize=16)
-def _spellings(key: str) -> re.Pattern[str]:
+def spellings(key: str) -> re.Pattern[str]:
     """Each character as it is, or escaped for JSON (however often), for a URL or for HTML."""
 
     def spelt(character: str) -> str:

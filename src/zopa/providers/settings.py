@@ -13,7 +13,7 @@ from zopa.document.settings import json_object
 from zopa.document.shapes import NAME, Record, Shape, choice, decimal, either, real, whole
 
 DEFAULTS_VERSION = 2
-"""Raised whenever a setting that is left out would mean something else."""
+"""A label for runs, raised whenever a setting that is left out would mean something else."""
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Tier = Literal["standard", "flex", "priority"]
@@ -151,11 +151,11 @@ MODEL_SETTINGS = Record(ModelSettings)
 MODEL_KEYS = tuple(MODEL_SETTINGS.keys)
 
 
-def parse_settings(model: str, given: Mapping[str, Node], defaults: int) -> ModelSettings:
-    """Of a seat's settings, it reads those in `MODEL_KEYS`. `defaults` is their version."""
+def parse_settings(model: str, given: Mapping[str, Node]) -> ModelSettings:
+    """Of a seat's settings, it reads those in `MODEL_KEYS`."""
     settings = ModelSettings(model, **MODEL_SETTINGS.values(given))
     budget = settings.thinking_budget
-    if defaults > 1 and "max_tokens" not in given:
+    if "max_tokens" not in given:
         by_effort = _TOKENS_BY_EFFORT.get(settings.reasoning or "", _ANSWER_TOKENS)
         tokens = budget + _ANSWER_TOKENS if budget else by_effort
         seconds = max(settings.timeout, tokens / _TOKENS_A_SECOND)

@@ -22,7 +22,7 @@ from zopa.seats.players import (
     play_scripts,
     take_seats,
 )
-from zopa.seats.spec import Versions, frozen_as_remote, frozen_style
+from zopa.seats.spec import Versions, stored_style
 from zopa.seats.talking import hear
 
 __all__ = [
@@ -39,13 +39,12 @@ __all__ = [
     "SeatKind",
     "Strategy",
     "Versions",
-    "frozen_as_remote",
-    "frozen_style",
     "hear",
     "installed",
     "play_scripts",
     "resolve_agent",
     "restore_agent",
     "seat_agents",
+    "stored_style",
     "take_seats",
 ]

@@ -80,13 +80,6 @@ class Agent:
         sees_all = isinstance(self.player, Scripted) and self.player.sees_all
         return replace(self, label=label + REFERENCE_MARK * sees_all)
 
-    def at(self, frozen: Versions) -> Self:
-        """The agent as a run that began with these versions knows it."""
-        if all(frozen.get(part, 1) == version for part, version in self.versions.items()):
-            return self
-        spec = replace(self.spec, frozen=frozen)
-        return replace(self, player=_player(spec), spec=spec)
-
     def recipe(self) -> Recipe:
         spec, code = self.spec, self.spec.code
         if code and code.source is None:
@@ -128,9 +121,9 @@ def restore_agent(recipe: Recipe) -> Agent:
     """A scripted agent, made again in another process."""
     settings = Node(recipe.settings, f"agent {quote(recipe.label)}")
     code = _named_code(recipe.name, Path())
-    spec = Spec(recipe.label, recipe.name, settings, code=code, frozen=recipe.versions)
+    spec = Spec(recipe.label, recipe.name, settings, code=code)
     agent = Agent(recipe.label, _player(spec), spec)
-    if agent.identity != recipe.identity:
+    if (agent.identity, agent.versions) != (recipe.identity, recipe.versions):
         raise InputError(f"{code.file if code else recipe.name} has changed since the run began")
     return agent
 

@@ -4,7 +4,7 @@ import inspect
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
@@ -79,7 +79,8 @@ class _ModelReader(RemoteReader):
         given = spec.settings.fields((), MODEL_KEYS)
         if spec.base_url is not None:
             given.setdefault("base_url", Node(spec.base_url, "base_url"))
-        settings = parse_settings(spec.name, given, spec.version("defaults", DEFAULTS_VERSION))
+        spec.version("defaults", DEFAULTS_VERSION)
+        settings = parse_settings(spec.name, given)
         if settings.structured == "free":
             given["structured"].fail("a reader answers in JSON; choose schema, tools or text")
         self._service = Service(settings)
@@ -148,8 +149,8 @@ class _FunctionReader(RemoteReader):
 def resolve_reader(
     node: Node, folder: Path, base_url: str | None = None, seat: Spec | None = None
 ) -> Reader | RemoteReader:
-    """`rules`, `provider:model`, `file.py:name` or a function; a `seat` keeps its versions."""
-    spec = replace(resolve_spec(node, folder, base_url), frozen=seat.frozen if seat else None)
+    """`rules`, `provider:model`, `file.py:name` or a function; a `seat` notes its versions."""
+    spec = resolve_spec(node, folder, base_url)
     provider, _, model = spec.name.partition(":")
     reader: Reader | RemoteReader
     if spec.code:
@@ -157,7 +158,8 @@ def resolve_reader(
     elif fold(spec.name) == RULES:
         if spec.settings.items():
             spec.settings.fail(f"{RULES} takes no settings")
-        reader = rules_reader(spec.version("reader", rules_reader().version))
+        reader = rules_reader()
+        spec.version("reader", reader.version)
     elif provider and model:
         reader = _ModelReader(spec)
     else:

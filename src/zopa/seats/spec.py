@@ -4,16 +4,15 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from zopa.chat import PROMPT_VERSION, READING_VERSION, STYLE_KEYS, Style, parse_style
 from zopa.document import Node, fold
-from zopa.errors import InputError
 from zopa.seats.code import Keywords, unwrapped
 from zopa.seats.loading import Code
-from zopa.seats.players import Identity, Player
+from zopa.seats.players import Identity, Player, SeatKind
 from zopa.seats.sources import FINGERPRINT_VERSION, digest_of_object
 
 Part = Literal["script", "prompt", "reading", "defaults", "fingerprint", "reader"]
@@ -23,7 +22,7 @@ Versions = dict[Part, int]
 
 @dataclass(frozen=True)
 class Spec:
-    """`frozen` holds the versions with which a run began, and `versions` those that were used."""
+    """`versions` gathers the versions of the parts of zopa that the agent is made from."""
 
     label: str
     name: str
@@ -31,28 +30,18 @@ class Spec:
     folder: Path = Path()
     base_url: str | None = None
     code: Code | None = None
-    frozen: Versions | None = None
     in_browser: bool = False
     versions: Versions = field(default_factory=dict, init=False)
 
-    def version(self, part: Part, newest: int) -> int:
-        """The version of a part to play with. Runs that record none began with the first."""
-        version = newest if self.frozen is None else self.frozen.get(part, 1)
-        if version > newest:
-            raise InputError(
-                f"{self.label}: the run has version {version} of its {part}, and this zopa has up"
-                f" to {newest}; upgrade zopa"
-            )
+    def version(self, part: Part, version: int) -> int:
+        """Notes the version of a part that the agent plays with, and gives it back."""
         self.versions[part] = version
         return version
 
     def style(self, given: Mapping[str, Node]) -> Style:
         """That of the seat's conversation, from those of its settings that bear on it."""
-        return replace(
-            parse_style(given, self.folder),
-            prompt_version=self.version("prompt", PROMPT_VERSION),
-            reading_version=self.version("reading", READING_VERSION),
-        )
+        self.versions.update({"prompt": PROMPT_VERSION, "reading": READING_VERSION})
+        return parse_style(given, self.folder)
 
     def share_settings(
         self, ours: Sequence[str], function: Callable[..., object]
@@ -99,23 +88,15 @@ def _described(setting: object) -> str:
     return f"{text} {digest_of_object(setting)}" if callable(setting) else text
 
 
-def frozen_style(identity: Identity, versions: Versions) -> Style:
-    """That with which a stored agent played, and for one that held no conversation the usual."""
-    if "retries" not in identity:
-        return Style(reading_version=versions.get("reading", READING_VERSION), verbatim=True)
+def stored_style(identity: Identity, kind: SeatKind) -> Style:
+    """The style that a stored agent was given, or the usual one if it held no conversation."""
+    if kind not in ("chat", "model"):
+        return Style(verbatim=True)
     reader = identity.get("reader")
     return Style(
         **{key: identity[key] for key in STYLE_KEYS if key in identity},
-        prompt_version=versions.get("prompt", 1),
-        reading_version=versions.get("reading", 1),
         reader=reader and ("rules" if reader == "rules" else "remote"),
-        reader_version=versions.get("reader", 1),
     )
-
-
-def frozen_as_remote(identity: Identity, versions: Versions) -> bool:
-    """Every remote seat's replies are read. Where no version is recorded, only a model's were."""
-    return "reading" in versions or "model" in identity
 
 
 @dataclass(frozen=True)

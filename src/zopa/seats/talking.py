@@ -65,7 +65,6 @@ class Speaker(Remote):
                 self.style,
                 scratchpad=False,
                 reader="remote" if self.reader else "rules",
-                reader_version=reader.version,
             )
             talk = {"structured": FREE, "reader": self.reader.identity if self.reader else RULES}
         elif "reader" in given:

@@ -31,8 +31,11 @@ TableName = Literal[
     "head_additions",
     "games",
     "assignments",
+    "carried",
     "counterparts",
     "episodes",
+    "moves",
+    "prompts",
     "calls",
     "log",
     "people",
@@ -145,8 +148,14 @@ def reading(folder: Path) -> Iterator[Store]:
     if not path.is_file():
         raise InputError(f"{folder}: not a run folder (it has no {FILE})")
     _require_wal(path)
+    # A log needs an index beside it. Where none can be made, there is no writer to share it with.
+    has_index = Path(f"{path.resolve()}-shm").exists()
+    alone = _wal_of(path).exists() and not has_index and not os.access(folder, os.W_OK)
+    address = f"{path.resolve().as_uri()}?mode=ro" + "&vfs=unix-none" * alone
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+        with closing(sqlite3.connect(address, uri=True)) as db:
+            if alone:
+                db.execute("PRAGMA locking_mode = EXCLUSIVE")
             db.execute("BEGIN")
             if not _format_version(db, path):
                 raise InputError(f"{path}: the run has no plan yet")
@@ -366,6 +375,11 @@ def _open_writer(db: sqlite3.Connection, folder: Path) -> Writer:
         writer = Writer(db, folder)
         writer.recover()
     except sqlite3.OperationalError as error:
+        if error.sqlite_errorname == "SQLITE_BUSY":  # only the change to WAL mode waits for readers
+            raise InputError(
+                f"{folder}: something is still reading this run, such as a report, an export or an"
+                " open notebook. Let it finish or close it, and try again"
+            ) from None
         raise Stopped(_cannot_write(folder, error)) from None
     except sqlite3.DatabaseError as error:
         raise InputError(f"{folder / FILE}: cannot be read as a run: {error}") from None
@@ -373,4 +387,5 @@ def _open_writer(db: sqlite3.Connection, folder: Path) -> Writer:
 
 
 def _cannot_write(folder: Path, error: Exception) -> str:
-    return f"cannot write to {folder} ({error}); is the disk full?"
+    is_other_cause = any(word in str(error) for word in ("locked", "readonly", "Permission"))
+    return f"cannot write to {folder} ({error})" + ("" if is_other_cause else "; is the disk full?")

@@ -2,12 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import UTC, datetime
 from typing import Protocol
 
 from zopa.calls import Call, CallRecord, Pause, Request, Unanswered
+from zopa.episode import Turn
 from zopa.errors import InputError, Stopped
+from zopa.protocol import Move
 from zopa.store.file import Store, Writer, encode
 
 
@@ -36,18 +39,57 @@ def every_call(store: Store) -> Iterator[tuple[str, Call]]:
 
 
 class Journal:
-    """One episode's calls. Those that an earlier process saved are used before any is made."""
+    """One episode's calls. Those that an earlier process saved are used before any is made.
+
+    Usually the episode is simply played again, and must lead to the same prompts. One that was
+    carried over from another version would not, so it is given its stored moves instead.
+    """
 
     def __init__(self, store: Writer, episode: str, gate: Gate) -> None:
         self._store, self._episode, self._gate = store, episode, gate
         saved = read_calls(store, episode)
-        self._saved, self._count = iter(saved), len(saved)
+        carried = store.get("carried", episode) if saved else None
+        self._carried_calls = carried["calls"] if carried else 0
+        self._carried_turns = saved[self._carried_calls - 1].turn if self._carried_calls else 0
+        self._past = [c for c in saved if c.turn < self._carried_turns and c.result == "reply"]
+        self._saved = iter([call for call in saved if call.turn >= self._carried_turns])
+        self._count, self._turns_seen = len(saved), 0
+        self._last_saved_turn = saved[-1].turn if saved else 0
         self._this_turn: list[Call] = []
+
+    def keep_prompt(self, party: str, system_prompt: str) -> None:
+        """Saves the system prompt with which a seat begins the episode."""
+        if not self._count:
+            self._store.put("prompts", f"{self._episode}/{party}", encode(system_prompt))
+
+    def keep_moves(self, turns: Sequence[Turn]) -> None:
+        """Saves the turns so far with the next call, since another version may not repeat them."""
+        for number in range(self._turns_seen, len(turns)):
+            key = f"{self._episode}/{number:06}"
+            if number >= self._last_saved_turn or not self._store.get("moves", key):
+                seat, move, scratchpad, invalid, *_ = turns[number]
+                self._store.put("moves", key, encode([seat, *move, scratchpad, invalid]))
+        self._turns_seen = len(turns)
+
+    def carried_turn(self, number: int) -> Turn | None:
+        """The turn as another version played it, if it did. Raises `Unanswered` if that is lost."""
+        if number < self._carried_turns:
+            for _, row in self._store.rows("moves", f"{self._episode}/{number:06}"):
+                if row is None:
+                    raise Unanswered("its earlier moves could not be recovered", by_service=False)
+                seat, *move, scratchpad, invalid = row
+                return Turn(seat, Move(*move), scratchpad, invalid)
+        return None
 
     async def ask(self, party: str, turn: int, prompt: str, request: Request) -> Call:
         """The call that holds the reply. Raises `Unanswered` or `Stopped` if there is none."""
+        if turn < self._carried_turns:
+            return self._past_reply(turn, request.reader)
         for saved in self._saved:
-            if (saved.turn, saved.prompt) != (turn, prompt):
+            if saved.number < self._carried_calls:
+                if (saved.turn, saved.reader) != (turn, request.reader):
+                    continue  # this version needs fewer calls for the turn
+            elif (saved.turn, saved.prompt) != (turn, prompt):
                 raise InputError(
                     f"turn {turn} no longer leads to the prompt of its saved call; a scripted seat"
                     " must take its randomness from view.rng alone"
@@ -75,6 +117,15 @@ class Journal:
         except Stopped as stop:
             self._gate.halt(str(stop))
             raise
+
+    def _past_reply(self, turn: int, reader: str | None) -> Call:
+        """A seat that asks more often than it once did hears its last reply again, for nothing."""
+        replies = [call for call in self._past if (call.turn, call.reader) == (turn, reader)]
+        if not replies:
+            raise Unanswered("one of its earlier turns has no saved reply", by_service=False)
+        if len(replies) > 1:
+            self._past.remove(replies[0])
+        return copy(replies[0])
 
     async def _attempt(self, call: Call, request: Request) -> Call:
         call.number, call.started = self._count, datetime.now(UTC).isoformat("T", "milliseconds")

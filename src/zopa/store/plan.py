@@ -5,11 +5,11 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from zopa.document import Node
 from zopa.game import Game, game_document, parse_game
-from zopa.seats import Identity, Versions
+from zopa.seats import Identity, SeatKind, Versions
 from zopa.store.file import Store, Writer, encode
 
 PLANNED = "planned"
@@ -98,14 +98,13 @@ class PlannedAnalysis(TypedDict, total=False):
 class Head(TypedDict):
     """What is frozen besides games and assignments, by agents' labels. It is hashed as JSON."""
 
-    format: int
     name: str
     seed: int
     analysis: PlannedAnalysis
     agents: dict[str, Identity]
     prompts: dict[str, dict[str, str]]
     versions: dict[str, Versions]
-    kinds: NotRequired[dict[str, str]]
+    kinds: dict[str, SeatKind]
 
 
 class Cohort(TypedDict):
@@ -113,6 +112,13 @@ class Cohort(TypedDict):
     reason: str | None
     head: Head
     hash: str
+
+
+class Carried(TypedDict):
+    """An assignment that an amendment took over from another version, with so many `calls` made."""
+
+    cohort: str
+    calls: int
 
 
 Change = Literal["cohort", "budget", "guard", "people", "sample", "published"]
@@ -149,7 +155,16 @@ def read_counterparts(store: Store) -> dict[str, Counterpart]:
 
 
 def read_assignments(store: Store, led_by: str | None = None) -> list[Assignment]:
-    """All of them, or those whose lineup begins with this agent."""
+    """All of them, or those whose lineup begins with this agent, each in its present cohort."""
+    moved = {key: row["cohort"] for key, row in store.rows("carried")}
+    return [
+        each._replace(cohort=moved[each.id]) if each.id in moved else each
+        for each in frozen_assignments(store, led_by)
+    ]
+
+
+def frozen_assignments(store: Store, led_by: str | None = None) -> list[Assignment]:
+    """Each in the cohort whose hash covers it, from which it may since have been carried over."""
     # SQLite misreads some escapes in text, so it only sifts by labels that have none.
     sifted = led_by is not None and led_by.isascii() and led_by.isprintable()
     rows = (
@@ -202,7 +217,9 @@ def add_cohort(
     head: Head,
     settings: Mapping[str, Setting],
     assignments: Sequence[Assignment],
+    carried: Mapping[str, int] | None = None,
 ) -> None:
+    """`carried` has the pending assignments that join it, each with its number of calls."""
     members = [assignment._replace(cohort=name) for assignment in assignments]
     cohort = Cohort(name=name, reason=reason, head=head, hash=cohort_hash(head, members))
     store.put("cohorts", f"{len(read_cohorts(store)):06}", encode(cohort))
@@ -212,7 +229,10 @@ def add_cohort(
         store.put(
             "assignments", each.id, encode(dict(zip(each._fields[1:], each[1:], strict=True)))
         )
-    log_change(store, "cohort", {"name": name, "reason": reason, "assignments": len(members)})
+    for key, calls in (carried or {}).items():
+        store.put("carried", key, encode(Carried(cohort=name, calls=calls)))
+    size = len(members) + len(carried or {})
+    log_change(store, "cohort", {"name": name, "reason": reason, "assignments": size})
 
 
 def log_change(store: Writer, event: Change, value: object) -> None:

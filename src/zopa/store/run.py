@@ -1,22 +1,19 @@
 """A stored run, for reading."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from zopa.calls import Call, CallRecord
-from zopa.chat import system_prompt
 from zopa.document import quote
 from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.game import Game
-from zopa.protocol import View
 from zopa.referee import Scores, current_scores
-from zopa.seats import frozen_style
 from zopa.store.episodes import EpisodeRow, read_episode, stored_ending, stored_transcript
-from zopa.store.file import folder_of_run, reading
+from zopa.store.file import Store, folder_of_run, reading
 from zopa.store.journal import every_call, read_calls
 from zopa.store.plan import (
     Assignment,
@@ -28,7 +25,6 @@ from zopa.store.plan import (
     read_log,
     read_sample,
     read_settings,
-    versions_of,
 )
 from zopa.store.visits import Visit, read_visits
 
@@ -109,22 +105,16 @@ class StoredRun:
     ) -> Iterator[tuple[Assignment, Transcript | None]]:
         with reading(self.folder) as store:
             for each in self.assignments if assignments is None else assignments:
-                row, setting = read_episode(store, each.id), self.settings[each.game]
-                found = row and stored_transcript(each, setting, row, read_calls(store, each.id))
-                prompters = [self._prompters.get(label) for label in each.seats]
-                yield each, found and replace(found, _prompters=prompters)
+                row = read_episode(store, each.id)
+                yield each, row and self._transcript(store, each, row)
 
-    @cached_property
-    def _prompters(self) -> dict[str, Callable[[View], str]]:
-        """By the agent's label, in the style that it played with. People and scripts have none."""
-        return {
-            label: partial(
-                system_prompt, style=frozen_style(identity, versions_of(cohort["head"], label))
-            )
-            for cohort in self.cohorts
-            for label, identity in cohort["head"]["agents"].items()
-            if "person" not in identity and "script" not in identity
-        }
+    def _transcript(self, store: Store, assignment: Assignment, row: EpisodeRow) -> Transcript:
+        setting, calls = self.settings[assignment.game], read_calls(store, assignment.id)
+        prompts = [
+            store.get("prompts", f"{assignment.id}/{party}") if calls else None
+            for party in setting.game.names
+        ]
+        return replace(stored_transcript(assignment, setting, row, calls), _prompts=prompts)
 
     def call_rows(self) -> Iterator[CallRecord]:
         """Every call, those of pending episodes too, with its `episode`."""

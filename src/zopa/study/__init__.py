@@ -6,7 +6,7 @@ from zopa.study.backlog import Forecast
 from zopa.study.definition import GROUPINGS, MAX_CONCURRENCY, Guard, Seating, Study, parse_study
 from zopa.study.export import EXPORTS, export_table
 from zopa.study.freeze import frozen_head
-from zopa.study.plan import NO_ZONE, Plan, as_frozen, category_of, make_plan
+from zopa.study.plan import NO_ZONE, Plan, category_of, make_plan
 from zopa.study.public import export_public
 from zopa.study.runner import Options, RunState, Status, forecast, run_plan
 from zopa.study.single import play_one
@@ -27,7 +27,6 @@ __all__ = [
     "Seating",
     "Status",
     "Study",
-    "as_frozen",
     "audit",
     "category_of",
     "export_public",

@@ -1,28 +1,41 @@
 """Checking a run against itself. It needs no key and no network."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypedDict
 
-from zopa.calls import Call, Spend, SpendTotals
-from zopa.chat import Style, read_reply
+from zopa.calls import Spend, SpendTotals
+from zopa.chat import PROMPT_VERSION, READING_VERSION, Style, read_reply
+from zopa.chat.questions import QUESTIONS_VERSION
 from zopa.chat.talk import Talk
-from zopa.episode import Transcript, Turn, apply_turn, ending_of
+from zopa.episode import Transcript, Turn, apply_turn, ending_of, table_before_play
 from zopa.errors import Illegal, InputError
-from zopa.protocol import Move, Table, View
+from zopa.protocol import Move, View
 from zopa.providers import call_problems
 from zopa.referee import agrees
-from zopa.seats import frozen_as_remote, frozen_style
+from zopa.referee.scores import CHANGED_IN
+from zopa.seats import Versions, stored_style
 from zopa.seats.talking import retell
-from zopa.store import FILE, StoredRun, digest
+from zopa.store import FILE, Head, StoredRun, digest
 from zopa.store.episodes import EpisodeRow, read_episode, stored_transcript
 from zopa.store.file import Store, reading
 from zopa.store.journal import every_call, read_calls
-from zopa.store.plan import cohort_hash, statuses, versions_of
+from zopa.store.plan import cohort_hash, frozen_assignments, statuses, versions_of
+from zopa.talk.built_in import rules_reader
 
 _MAX_PROBLEMS = 50
+_NOT_READ_AGAIN = (
+    "The replies of {} turns were not read again, since another version of zopa read them. Their"
+    " moves were checked against the rules."
+)
+_NOT_COUNTED_AGAIN = "The tokens of {} calls were not counted again from the provider's answer."
+_SCORED_AFRESH = (
+    "Some stored scores of {} episodes have been redefined since. They were not compared, and are"
+    " worked out afresh wherever the run is used."
+)
 
 
 class CallCounts(TypedDict):
@@ -35,28 +48,32 @@ class CallCounts(TypedDict):
 
 
 class Audit(TypedDict):
+    """`not_checked` says what another version of zopa wrote, and this one cannot work out again."""
+
     ok: bool
     problems: list[str]
+    not_checked: list[str]
     calls: CallCounts
     spend: SpendTotals | None
 
 
 def audit(folder: Path) -> Audit:
     calls = CallCounts(attempted=0, saved=0, applied=0, unresolved=0)
-    spend = None
+    spend, skipped = None, Counter[str]()
     try:
         with reading(folder) as store:
             # Rows that were tampered with may not have the shape that the other checks expect.
             problems = list(islice(store.damage(), _MAX_PROBLEMS))
             if not problems:
                 run = StoredRun(folder)
-                problems = list(islice(_problems(run, store), _MAX_PROBLEMS))
+                problems = list(islice(_problems(run, store, skipped), _MAX_PROBLEMS))
                 spend = _count(store, calls).to_json()
     except InputError as error:
         if not (folder / FILE).is_file():
             raise
         problems = [str(error)]
-    return {"ok": not problems, "problems": problems, "calls": calls, "spend": spend}
+    notes = [note.format(f"{count:,}") for note, count in skipped.items() if count]
+    return Audit(ok=not problems, problems=problems, not_checked=notes, calls=calls, spend=spend)
 
 
 def _count(store: Store, counts: CallCounts) -> Spend:
@@ -70,54 +87,86 @@ def _count(store: Store, counts: CallCounts) -> Spend:
     return spend
 
 
-def _problems(run: StoredRun, store: Store) -> Iterator[str]:
+def _problems(run: StoredRun, store: Store, skipped: Counter[str]) -> Iterator[str]:
+    """Counts in `skipped` what cannot be checked."""
+    frozen = frozen_assignments(store)
     for _, cohort in store.rows("cohorts"):
-        members = [each for each in run.planned if each.cohort == cohort["name"]]
+        members = [each for each in frozen if each.cohort == cohort["name"]]
         if cohort_hash(cohort["head"], members) != cohort["hash"]:
             yield f"cohort {cohort['name']} does not match the hash that it was frozen with"
     for key, row in store.rows("games"):
         if digest(row) != key:
             yield f"game {key} does not match its hash"
-    styles = {
-        label: frozen_style(identity, versions_of(run.head, label))
-        for label, identity in run.head["agents"].items()
-        if frozen_as_remote(identity, versions_of(run.head, label))
-    }
-    for assignment in run.planned:
-        row, calls = read_episode(store, assignment.id), read_calls(store, assignment.id)
-        setting, seated = run.settings[assignment.game], [styles.get(s) for s in assignment.seats]
-        found = list(_call_problems(calls, dict(zip(setting.game.names, seated, strict=True))))
+    heads = {cohort["name"]: cohort["head"] for cohort in run.cohorts}
+    styles = {name: _styles_to_read_by(head) for name, head in heads.items()}
+    carried = {key: row["calls"] for key, row in store.rows("carried")}
+    for each in run.planned:
+        row, calls = read_episode(store, each.id), read_calls(store, each.id)
+        setting, head, old_calls = (
+            run.settings[each.game],
+            heads[each.cohort],
+            carried.get(each.id, 0),
+        )
+        seats = dict(zip(setting.game.names, each.seats, strict=True))
+        found = ["a call is missing"] * any(n != call.number for n, call in enumerate(calls))
+        for call in calls:
+            reading = versions_of(head, seats[call.party]).get("reading")
+            recount = reading == READING_VERSION and call.number >= old_calls
+            skipped[_NOT_COUNTED_AGAIN] += bool(call.usage and call.response and not recount)
+            found += (f"call {call.number} {fault}" for fault in call_problems(call, recount))
         if row:
-            transcript = stored_transcript(assignment, setting, row, calls)
-            found += _episode_problems(transcript, row, seated)
-        yield from (f"episode {assignment.id}: {problem}" for problem in found)
+            transcript = stored_transcript(each, setting, row, calls)
+            seated = [styles[each.cohort].get(label) for label in each.seats]
+            remote = [head["kinds"][label] != "script" for label in each.seats]
+            found += _episode_problems(transcript, row, seated, remote, old_calls, skipped)
+        yield from (f"episode {each.id}: {problem}" for problem in found)
 
 
-def _call_problems(calls: Sequence[Call], styles: Mapping[str, Style | None]) -> Iterator[str]:
-    if [call.number for call in calls] != list(range(len(calls))):
-        yield "a call is missing"
-    for call in calls:
-        style = styles.get(call.party)
-        first_reading = style is not None and style.reading_version == 1
-        yield from (f"call {call.number} {each}" for each in call_problems(call, first_reading))
+def _styles_to_read_by(head: Head) -> dict[str, Style]:
+    """Of the agents whose replies this version reads just as the run's did."""
+    styles = {}
+    for label, kind in head["kinds"].items():
+        style = stored_style(head["agents"][label], kind)
+        today: Versions = {"reading": READING_VERSION}
+        if style.reader:  # a reader also hears what the seat was told
+            reader = QUESTIONS_VERSION if style.reader == "remote" else rules_reader().version
+            today |= {"prompt": PROMPT_VERSION, "reader": reader}
+        if today.items() <= versions_of(head, label).items():
+            styles[label] = style
+    return styles
 
 
 def _episode_problems(
-    transcript: Transcript, row: EpisodeRow, styles: Sequence[Style | None]
+    transcript: Transcript,
+    row: EpisodeRow,
+    styles: Sequence[Style | None],
+    remote: Sequence[bool],
+    old_calls: int,
+    skipped: Counter[str],
 ) -> Iterator[str]:
-    """`styles` has that of each remote seat, by which its replies were read."""
+    """`styles` has one for each seat whose replies can be read again.
+
+    The first `old_calls` were made under another version, before the episode was carried over.
+    """
     game = transcript.game
-    table = Table(game, transcript.opener, transcript.sealed_order)
+    table = table_before_play(transcript)
     views = [View(game, seat, table.board) for seat in range(len(styles))]
     checks = [style and _check(view, style) for view, style in zip(views, styles, strict=True)]
     for number, turn in enumerate(transcript.turns):
-        if (follows := checks[turn.seat]) and not follows(turn):
+        check = checks[turn.seat]
+        follows = check(turn) if check else False
+        if remote[turn.seat] and not any(call["result"] == "reply" for call in turn.calls):
+            yield f"turn {number} has no saved reply"
+        elif remote[turn.seat] and (not check or turn.calls[0]["number"] < old_calls):
+            skipped[_NOT_READ_AGAIN] += 1
+        elif check and not follows:
             yield f"turn {number} is not the move that its saved reply holds"
         try:
             apply_turn(table, turn, game)
         except Illegal as error:
             yield f"turn {number}: {error}"
             return
+    skipped[_SCORED_AFRESH] += row["referee"] < max(CHANGED_IN.values())
     if ending_of(table) != transcript.ending:
         yield "the moves do not lead to the stored outcome"
     elif not agrees(game, transcript.ending, row["scores"], row["referee"]):

@@ -1,20 +1,23 @@
-"""A run as conversations to fine-tune on: one for each seat that moved in each episode."""
+"""A run as conversations to fine-tune on: one for each seat that moved in each episode.
 
-from collections.abc import Iterator
+A seat that held a conversation gets it as it was stored. For any other, such as a script, one is
+built from today's prompts.
+"""
+
+from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
-from zopa.chat import Conversation, Message, Style, write_reply
-from zopa.chat.talk import Talk
+from zopa.calls import CallRecord
+from zopa.chat import Message, Style, as_messages, kept_reply, write_reply
 from zopa.document import Node
-from zopa.episode import Episode, Transcript, Turn
+from zopa.episode import Episode, Transcript
 from zopa.referee import outcome
-from zopa.seats import frozen_style
-from zopa.seats.talking import conversation_for, retell
+from zopa.seats import stored_style
+from zopa.seats.talking import conversation_for
 from zopa.store import StoredRun
-from zopa.store.plan import versions_of
 
 
-class About(TypedDict):
+class ChatMetadata(TypedDict):
     """What one would choose conversations by."""
 
     episode: str
@@ -26,65 +29,63 @@ class About(TypedDict):
     invalid_replies: int
 
 
-class Chat(TypedDict):
+class ExportedChat(TypedDict):
     messages: list[Message]
-    metadata: About
+    metadata: ChatMetadata
 
 
-def chats(run: StoredRun, agent: str | None = None) -> Iterator[Chat]:
+def chats(run: StoredRun, agent: str | None = None) -> Iterator[ExportedChat]:
     """Of every agent, or of the one with this label."""
-    agents = run.head["agents"]
+    agents, kinds = run.head["agents"], run.head["kinds"]
     wanted = agents if agent is None else [Node(agent, "agent").choice(agents, "agent")]
-    styles = {label: frozen_style(agents[label], versions_of(run.head, label)) for label in wanted}
+    styles = {label: stored_style(agents[label], kinds[label]) for label in wanted}
     played = run.played([each for each in run.assignments if styles.keys() & each.lineup])
     return (chat for _, each in played if each for chat in _chats(each, styles))
 
 
-def _chats(transcript: Transcript, styles: dict[str, Style]) -> Iterator[Chat]:
+def _chats(transcript: Transcript, styles: Mapping[str, Style]) -> Iterator[ExportedChat]:
     game = transcript.game
-    episode = Episode(game, transcript.opener, sealed_order=transcript.sealed_order)
-    conversations = {
-        seat: conversation_for(episode.views[seat], styles[label])
-        for seat, label in enumerate(transcript.seats)
-        if label in styles
-    }
-    invalid = dict.fromkeys(conversations, 0)
-    for turn in transcript.turns:
-        conversation = conversations.get(turn.seat)
-        if isinstance(conversation, Talk):
-            _talk_on(conversation, turn)
-        elif conversation:
-            for reply, truncated in _replies(turn, conversation):
-                conversation.ask()
-                conversation.hear(reply, truncated)
-                invalid[turn.seat] += conversation.fault is not None
-        episode.apply(turn.move)
     shares = outcome(game, transcript.ending)["share"] or {}
-    for seat, conversation in conversations.items():
-        if len(conversation.texts) > 1:
-            about = About(
-                episode=transcript.id,
-                game=game.name,
-                party=game.names[seat],
-                agent=transcript.seats[seat],
-                status=transcript.status,
-                share=shares.get(game.names[seat]),
-                invalid_replies=invalid[seat],
-            )
-            yield Chat(messages=conversation.messages, metadata=about)
+    for seat, label in enumerate(transcript.seats):
+        turns = [turn for turn in transcript.turns if turn.seat == seat]
+        if label is None or label not in styles or not turns:
+            continue
+        replies = [call for turn in turns for call in turn.calls if _is_own_reply(call)]
+        system = transcript._prompts[seat]
+        if system is not None and replies:
+            texts = [text for call in replies for text in _exchange(call, styles[label])]
+        else:  # the public copy of a released run has a system prompt, but no replies
+            today, *texts = _built(transcript, seat, styles[label])
+            system = system or today
+        metadata = ChatMetadata(
+            episode=transcript.id,
+            game=game.name,
+            party=game.names[seat],
+            agent=label,
+            status=transcript.status,
+            share=shares.get(game.names[seat]),
+            invalid_replies=sum(call["invalid"] is not None for call in replies),
+        )
+        yield ExportedChat(messages=as_messages([system, *texts]), metadata=metadata)
 
 
-def _talk_on(talk: Talk, turn: Turn) -> None:
-    if all(call["reply"] is not None for call in turn.calls if call["result"] == "reply"):
-        retell(talk, turn.calls)
-    else:  # a public copy has only what was said aloud
-        talk.ask()
-        talk.texts.append(turn.move.message or "")
+def _is_own_reply(call: CallRecord) -> bool:
+    return call["result"] == "reply" and call["reply"] is not None and not call.get("reader")
 
 
-def _replies(turn: Turn, conversation: Conversation) -> list[tuple[str, bool]]:
-    """What the seat wrote, and whether it was cut off; or else its move, as it would be written."""
-    written = [c for c in turn.calls if c["result"] == "reply" and c["strict_json"] is not None]
-    if written and all(call["reply"] is not None for call in written):
-        return [(call["reply"], call["cut_short"] == "truncated") for call in written]
-    return [(write_reply(turn.move, conversation.view, conversation.style), False)]
+def _exchange(call: CallRecord, style: Style) -> tuple[str, str]:
+    return call["prompt"], kept_reply(call["reply"], style, call["invalid"] is not None)
+
+
+def _built(transcript: Transcript, seat: int, style: Style) -> list[str]:
+    """The conversation in which the seat would have made its moves."""
+    episode = Episode.for_replay(transcript)
+    view = episode.views[seat]
+    conversation = conversation_for(view, style)
+    for turn in transcript.turns:
+        if turn.seat == seat:
+            conversation.ask()
+            said = turn.move.message or ""
+            conversation.texts.append(said if style.reader else write_reply(turn.move, view, style))
+        episode.apply(turn.move)
+    return conversation.texts

@@ -6,16 +6,15 @@ Ids and seeds come from content alone, so that results depend on no order, worke
 import json
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from zopa.document import quote
 from zopa.errors import InputError
 from zopa.game import Game, mirror
 from zopa.seats import Agent, Player, Remote, seat_agents
 from zopa.store import Assignment, Head, Setting, digest
-from zopa.store.file import FORMAT_VERSION
-from zopa.store.plan import versions_of
 from zopa.study.definition import MAX_ASSIGNMENTS, Seating, Study
 from zopa.theory import geometry
 
@@ -57,16 +56,6 @@ class Plan:
         return any(agent.spec.code and not agent.is_remote for agent in agents)
 
 
-def as_frozen(study: Study, head: Head | None) -> Study:
-    """With each agent that a run already has at the versions with which it began there."""
-    if head is None:
-        return study
-    agents = {agent.label: agent for lineup in study.lineups for agent in lineup}
-    for label in agents.keys() & head["agents"].keys():
-        agents[label] = agents[label].at(versions_of(head, label))
-    return replace(study, lineups=[[agents[a.label] for a in each] for each in study.lineups])
-
-
 def make_plan(study: Study) -> Plan:
     agents = {agent.label: agent for lineup in study.lineups for agent in lineup}
     if any(agent.is_human for agent in agents.values()):
@@ -84,23 +73,26 @@ def make_plan(study: Study) -> Plan:
     if len({assignment.id for assignment in assignments}) < len(assignments):
         raise InputError(f"{study.name}: a lineup is listed twice; use 'repeats' to play it again")
     roles = {p.role for s in settings.values() if s.orientation == "mirror" for p in s.game.parties}
-    remotes = _remotes(agents)
-    if any(roles) and remotes:
+    if any(roles) and _remotes(agents):
         note = "a mirror swaps the sheets but not the roles; check that no role describes its sheet"
         logging.getLogger("zopa").warning(note)
+    return Plan(study, settings, agents, assignments, make_head(study, settings, agents))
+
+
+def make_head(study: Study, settings: Mapping[str, Setting], agents: Mapping[str, Agent]) -> Head:
     head = Head(
-        format=FORMAT_VERSION,
         name=study.name,
         seed=study.seed,
         analysis=study.analysis,
         agents={label: agent.identity for label, agent in agents.items()},
         prompts={
             label: {key: digest(remote.briefing(s.game)) for key, s in sorted(settings.items())}
-            for label, remote in remotes.items()
+            for label, remote in _remotes(agents).items()
         },
         versions={label: agent.versions for label, agent in agents.items()},
+        kinds={label: agent.kind for label, agent in agents.items()},
     )
-    return Plan(study, settings, agents, assignments, json.loads(json.dumps(head)))
+    return cast(Head, json.loads(json.dumps(head)))
 
 
 def _remotes(agents: Mapping[str, Agent]) -> dict[str, Remote]:

@@ -1,13 +1,14 @@
 """Playing the episodes that have a remote seat."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from zopa.calls import CallRecord, Unanswered
+from zopa.chat import system_prompt
 from zopa.episode import Episode
-from zopa.errors import INTERRUPTED
-from zopa.seats import Player, RemoteSeat, play_scripts, take_seats
+from zopa.errors import INTERRUPTED, Illegal
+from zopa.seats import Player, Remote, RemoteSeat, play_scripts, take_seats
 from zopa.seats.threads import CallersThread, Lane
 from zopa.store import Assignment
 from zopa.store.episodes import episode_row, service_failures
@@ -32,6 +33,7 @@ async def remote_turn(episode: Episode, seat: RemoteSeat, journal: Journal) -> l
     Where no reply comes, the episode ends as unknown.
     """
     ask = partial(journal.ask, episode.game.names[episode.seat], len(episode.turns))
+    journal.keep_moves(episode.turns)
     try:
         reading = await seat(ask)
     except Unanswered as error:
@@ -39,6 +41,25 @@ async def remote_turn(episode: Episode, seat: RemoteSeat, journal: Journal) -> l
     else:
         episode.apply(*reading, calls := journal.end_turn())
     return calls
+
+
+async def _carried_turn(episode: Episode, seat: RemoteSeat | None, journal: Journal) -> bool:
+    """Plays the next turn as another version did, and says whether there was such a turn.
+
+    A remote seat hears its saved replies, so that its conversation goes on from them.
+    """
+    number = len(episode.turns)
+    try:
+        turn = journal.carried_turn(number)
+        if turn is None:
+            return False
+        if seat:
+            with suppress(Unanswered):
+                await seat(partial(journal.ask, episode.game.names[episode.seat], number))
+        episode.apply(turn.move, turn.scratchpad, turn.invalid)
+    except (Unanswered, Illegal) as error:
+        episode.abandon(f"it cannot go on under this version: {error}")
+    return True
 
 
 class RemotePlay:
@@ -93,9 +114,14 @@ class RemotePlay:
         episode = Episode(game, assignment.opener, assignment.seed)
         journal = Journal(self.store, assignment.id, self.budget)
         strategies, seats = await lane.run(partial(take_seats, episode, players))
+        for player, view in zip(players, episode.views, strict=True):
+            if isinstance(player, Remote) and player.kind in ("chat", "model"):
+                journal.keep_prompt(game.names[view.seat], system_prompt(view, player.style))
         between_turns(episode)
         while not episode.over:
-            if episode.seat in seats:
+            if await _carried_turn(episode, seats.get(episode.seat), journal):
+                pass
+            elif episode.seat in seats:
                 calls = await remote_turn(episode, seats[episode.seat], journal)
                 self._projection.record(assignment, calls)
             else:

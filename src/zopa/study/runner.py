@@ -105,7 +105,7 @@ def run_plan(plan: Plan, folder: Path, options: Options) -> Status:
             if options.reception:
                 freeze.log_limit(store, "people", plan.study.people.for_the_log())
             try:
-                start = _Start(plan, store, options, session, budget, status, projection)
+                start = _Start(backlog.plan, store, options, session, budget, status, projection)
                 start.play(backlog.todo())
             except (Stopped, KeyboardInterrupt) as stop:
                 budget.halted = budget.halted or str(stop) or INTERRUPTED
@@ -141,7 +141,7 @@ def _log_sample(store: Writer, backlog: Backlog, is_first_start: bool) -> None:
 
 
 def _freeze(plan: Plan, options: Options, store: Writer, journal: Store) -> Backlog:
-    freeze.freeze(store, plan, options.amend)
+    plan = freeze.freeze(store, plan, options.amend)
     if options.retry_unknown:
         freeze.add_retries(store, plan)
     return Backlog.read(plan, options.limit, store, journal)

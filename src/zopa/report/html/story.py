@@ -135,9 +135,8 @@ class Story:
         yield from ((text, True) for text in stored)
         if not stored:
             view = View(self._game, seat, Table(self._game, self._transcript.opener).board)
-            prompters = self._transcript._prompters
-            prompter = prompters[seat] if prompters else None
-            yield prompter(view) if prompter else current_prompt(view, Style()), False
+            kept = self._transcript._prompts[seat] if self._transcript._prompts else None
+            yield kept or current_prompt(view, Style()), kept is not None
 
     def _play(self, number: int, turn: Turn) -> Step:
         board, move = self._table.board, turn.move
@@ -198,9 +197,9 @@ def _prompted(transcript: Transcript) -> set[int]:
 
 
 def _unprompted(transcript: Transcript) -> set[int]:
-    """People and scripts, by a run's plan. Without one, only the label `human` tells."""
-    if transcript._prompters:
-        return {seat for seat, prompter in enumerate(transcript._prompters) if prompter is None}
+    """The seats for which a run stores no prompt. Outside a run, only the label `human` tells."""
+    if transcript._prompts:
+        return {seat for seat, prompt in enumerate(transcript._prompts) if prompt is None}
     return {seat for seat, label in enumerate(transcript.seats) if str(label).lower() == "human"}
 
 

@@ -102,6 +102,7 @@ def audit_view(audit: Audit) -> Group:
         line("The run passes its audit.", "bold green"),
         line(f"Calls: {', '.join(f'{n:,} {kind}' for kind, n in audit['calls'].items())}."),
         line(f"Spend: {spend(audit['spend'])}."),
+        *map(line, audit["not_checked"]),
     )
 
 

@@ -28,8 +28,8 @@ class AsyncAgent(Remote):
         given, self.keywords = spec.share_settings(LIMIT_KEYS, takes_settings(code))
         self.limits = CallLimits().updated(given)
         self.identity = {**spec.code_identity(self.keywords), "async": True}
-        version = spec.version("reading", READING_VERSION)
-        self.style = Style(scratchpad=False, reading_version=version, verbatim=True)
+        spec.version("reading", READING_VERSION)
+        self.style = Style(scratchpad=False, verbatim=True)
         with blame(spec.label):  # wrong settings must show before any money is spent
             if inspect.isclass(unwrapped(code)):  # to make one may need a running loop
                 inspect.signature(code).bind(**self.keywords)

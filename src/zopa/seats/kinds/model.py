@@ -43,8 +43,8 @@ class Model(Speaker):
         given = spec.settings.fields((), (*MODEL_KEYS, *STYLE_KEYS, "reader"))
         if spec.base_url is not None:
             given.setdefault("base_url", Node(spec.base_url, "base_url"))
-        defaults = spec.version("defaults", DEFAULTS_VERSION)
-        self.settings = parse_settings(spec.name, given, defaults)
+        spec.version("defaults", DEFAULTS_VERSION)
+        self.settings = parse_settings(spec.name, given)
         super().__init__(spec, given, self.settings.structured == FREE)
         self.service, self.reply_tokens = Service(self.settings), self.settings.max_tokens
         # A setting at its default stays in the identity, so a later default cannot slip into a run.
@@ -110,8 +110,7 @@ class _ModelSeat:
         self._service, self._conversation = model.service, conversation_for(view, model.style)
         self._turn = model.seat(self._conversation, self._request)
         self._schema = None if model.settings.as_text else reply_schema(view, model.style)
-        says_nothing = _says_nothing if model.style.reader else leaves_no_answer
-        self._only_reasoning = says_nothing if model.style.reading_version > 1 else None
+        self._only_reasoning = _says_nothing if model.style.reader else leaves_no_answer
         self._tokens = FRAMING_TOKENS + byte_count(self._conversation.texts[0], self._schema)
         self._texts_counted = 1
 

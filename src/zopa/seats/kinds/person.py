@@ -28,8 +28,8 @@ class Person(Remote):
 
     def __init__(self, spec: Spec) -> None:
         self.identity = {"person": "in a browser"}
-        version = spec.version("reading", READING_VERSION)
-        self.style = Style(scratchpad=False, reading_version=version, verbatim=True)
+        spec.version("reading", READING_VERSION)
+        self.style = Style(scratchpad=False, verbatim=True)
         self._reply: NextMove | None = None
 
     def reached_by(self, reply: NextMove) -> Self:

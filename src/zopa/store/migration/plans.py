@@ -12,19 +12,16 @@ from zopa.game import Game, parse_game
 if TYPE_CHECKING:
     from zopa.store.file import Store
 
-Row = Mapping[str, Any]
+OldRow = Mapping[str, Any]
 
 _CLASSICS = ["boulware", "linear", "conceder", "tit-for-tat"]
 _FIELD_SUITES = ("field", "field-full")
-_KIND_BY_KEY = {
-    "person": "person",
-    "script": "script",
-    "negmas": "negmas",
-    "model": "model",
-    "async": "async",
-    "retries": "chat",
+_KIND_BY_KEY = {"person": "person", "model": "model", "async": "async", "retries": "chat"}
+_PARTS_BY_KEY = {
+    "script": ("script",),
+    "code": ("fingerprint",),
+    "model": ("defaults", "prompt", "reading"),
 }
-_PARTS_IN_FORMAT_1 = {"script": ("script",), "model": ("defaults", "prompt", "reading")}
 
 
 def head_additions(store: "Store") -> Iterator[tuple[str, object]]:
@@ -32,7 +29,6 @@ def head_additions(store: "Store") -> Iterator[tuple[str, object]]:
     for key, cohort in store.rows("cohorts"):
         head = cohort["head"]
         additions = {
-            "format": 2 if "versions" in head else 1,
             "kinds": {label: kind_of(identity) for label, identity in head["agents"].items()},
             "versions": {label: versions_of(head, label) for label in head["agents"]},
             "analysis": head["analysis"] | _suite(head),
@@ -42,7 +38,7 @@ def head_additions(store: "Store") -> Iterator[tuple[str, object]]:
 
 def counterparts(store: "Store") -> Iterator[tuple[str, object]]:
     """By assignment of a field card: the type that `field` drew from the episode's seed."""
-    if _suite(first_head(store)).get("suite") not in _FIELD_SUITES:
+    if _suite(last_head(store)).get("suite") not in _FIELD_SUITES:
         return
     game = cache(lambda key: stored_game(store, key))
     for key, assignment in store.rows("assignments"):
@@ -51,25 +47,33 @@ def counterparts(store: "Store") -> Iterator[tuple[str, object]]:
         yield key, {"kind": style, "floor": floor * game(assignment["game"]).sheets[seat].best}
 
 
-def first_head(store: "Store") -> Row:
-    """A journal of a reader's calls has no plan, and so an empty head."""
-    return next((cohort["head"] for _, cohort in store.rows("cohorts")), {"analysis": {}})
+def last_head(store: "Store") -> OldRow:
+    """It has every agent. A journal of a reader's calls has no plan, and so an empty head."""
+    heads = [cohort["head"] for _, cohort in store.rows("cohorts")]
+    return heads[-1] if heads else {"analysis": {}, "agents": {}}
 
 
 def stored_game(store: "Store", key: str) -> Game:
     return parse_game(Node(store.get("games", key)["game"], f"game {key}"))
 
 
-def kind_of(identity: Row) -> str:
-    return next((kind for key, kind in _KIND_BY_KEY.items() if key in identity), "plain")
+def seats_of(assignment: OldRow) -> list[str]:
+    lineup, rotation = assignment["lineup"], assignment["rotation"]
+    return [*lineup[-rotation:], *lineup[:-rotation]]
 
 
-def versions_of(head: Row, label: str) -> Row:
-    parts = _PARTS_IN_FORMAT_1.get(kind_of(head["agents"][label]), ())
-    return {**dict.fromkeys(parts, 1), **head.get("versions", {}).get(label, {})}
+def kind_of(identity: OldRow) -> str:
+    return next((kind for key, kind in _KIND_BY_KEY.items() if key in identity), "script")
 
 
-def _suite(head: Row) -> dict[str, object]:
+def versions_of(head: OldRow, label: str) -> OldRow:
+    """Format 1 recorded none, and had the first of each."""
+    if "versions" in head:
+        return dict(head["versions"].get(label, {}))
+    return {part: 1 for key in head["agents"][label] for part in _PARTS_BY_KEY.get(key, ())}
+
+
+def _suite(head: OldRow) -> dict[str, object]:
     if "card" not in head["analysis"]:
         return {}
     suite = head["name"].removeprefix("eval-")
