@@ -1,16 +1,22 @@
 """Time that costs something: a discount, and a risk of breakdown."""
 
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import pytest
-from builders import documents, haggle, play_at_random, record
+from builders import documents, haggle, play_at_random, record, study
 from hypothesis import given
 from hypothesis import strategies as st
 
 import zopa
-from zopa.episode import last_round, replay
+from zopa.chat import Style
+from zopa.chat.prompt import system_prompt
+from zopa.episode import Episode, last_round, replay
 from zopa.game import game_document, mirror
 from zopa.library import load_game
+from zopa.protocol import Move, view_before_play
 
 WAIT = [("Buyer", "none"), ("Seller", "none")]
 DEAL = [("Buyer", "propose", {"Price": 50}), ("Seller", "accept", "P1")]
@@ -58,6 +64,29 @@ def test_a_partys_discount_is_written_mirrored_drawn_and_checked():
             zopa.play(with_discounts(haggle(), wrong, None), "linear")
 
 
+def waited_out(game, seed):
+    episode = Episode(game, seed=seed)
+    while not episode.over:
+        episode.apply(Move("none"))
+    return episode.transcript()
+
+
+def test_play_breaks_down_between_rounds_at_the_stated_rate():
+    game = load_game(haggle(rounds=3, breakdown_risk=0.25))
+    ends = Counter((t.status, len(t.turns)) for t in (waited_out(game, s) for s in range(4000)))
+    rates = {("breakdown", 2): 0.25, ("breakdown", 4): 0.1875, ("deadline", 6): 0.5625}
+    assert {end: n / 4000 for end, n in ends.items()} == pytest.approx(rates, abs=0.025)
+    assert all(waited_out(game, seed) == waited_out(game, seed) for seed in range(20))
+
+
+def test_a_breakdown_is_a_known_outcome_that_a_file_keeps():
+    played = zopa.play(haggle(breakdown_risk=1), "hardliner", out="t.json")
+    (scores,) = zopa.score("t.json")
+    assert (played.status, len(played.turns), scores["known"]) == ("breakdown", 2, True)
+    assert (scores["status"], scores["share"]) == ("breakdown", {"Buyer": 0, "Seller": 0})
+    assert "broke down" in zopa.write_report("t.json", "t.html").read_text("utf-8")
+
+
 def test_a_record_is_taken_as_it_happened():
     certain = haggle(breakdown_risk=1)
     assert record(certain, *WAIT, *WAIT, *DEAL).status == "agreement"
@@ -65,6 +94,41 @@ def test_a_record_is_taken_as_it_happened():
     assert record(certain, *WAIT, *WAIT, status="breakdown").status == "breakdown"
     with pytest.raises(zopa.InputError, match="do not stop between two rounds"):
         record(certain, *WAIT, WAIT[0], status="breakdown")
+
+
+def test_a_fork_keeps_the_rounds_that_were_survived_and_then_runs_the_risk_again():
+    origin = record(haggle(breakdown_risk=1), *WAIT, *WAIT, *DEAL)
+    forked = zopa.fork(origin, turn=4, agents="hardliner")
+    assert (forked.status, len(forked.turns)) == ("breakdown", 6)
+
+
+def test_a_run_with_both_verifies_and_is_exported_analysed_and_reported(provider):
+    games = [haggle(discount=0.5, breakdown_risk=0.3)]
+    zopa.run(study(provider.agent(), 16, "conceder", games=games), "run")
+    scores = zopa.score("run")
+    assert {each["status"] for each in scores} == {"agreement", "breakdown"}
+    assert any(each["payoff"] != each["surplus"] for each in scores)
+    assert zopa.verify("run")["problems"] == []
+    shares = [each["share"]["Buyer"] for each in scores]
+    assert zopa.load("run").episodes["share.Buyer"].to_list() == shares
+    assert zopa.analyze("run", metric="share.Buyer")["estimate"] == pytest.approx(sum(shares) / 16)
+    zopa.export("run", "chats", "chats.jsonl", agent="it")
+    assert len(Path("chats.jsonl").read_text().splitlines()) == 16
+    assert "Breakdown" in zopa.write_report("run", "report").read_text("utf-8")
+
+
+@pytest.mark.parametrize("style", [Style(), replace(Style(), reader="rules")])
+def test_a_prompt_states_both_and_keeps_the_others_own_discount_private(style):
+    def prompt(document):
+        return system_prompt(view_before_play(load_game(document), 0), style)
+
+    assert "payoff" not in prompt(haggle())
+    timed = haggle(discount=0.85, breakdown_risk=0.15)
+    assert "multiplied by 0.85" in prompt(timed)
+    assert "probability of 0.15" in prompt(timed)
+    assert "multiplied by 0.7 " in prompt(with_discounts(timed, 0.7, None))
+    assert prompt(with_discounts(timed, None, 0.37)) == prompt(timed)
+    assert "0.37" in prompt(with_discounts(haggle(information="full"), None, 0.37))
 
 
 def split(rounds, discounts, risk):

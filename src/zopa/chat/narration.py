@@ -4,7 +4,7 @@ Everything here is made from a `View`, so it can hold no other seat's secrets.
 """
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from zopa.document import printable, show
@@ -35,12 +35,12 @@ def issues(view: View) -> str:
 
 
 def sheets(view: View) -> str:
-    own = view.sheet
+    own, aim = view.sheet, "payoff" if view.discount < 1 else "surplus"
     parts = [
         "Your score for a deal is the sum of these points:",
         *own.derive(_sheet_lines),
         f"Without a deal you score {show(own.threshold)}: that is your threshold. Your surplus is"
-        " your score minus your threshold. Your aim is the greatest surplus you can get. A deal"
+        f" your score minus your threshold. Your aim is the greatest {aim} you can get. A deal"
         " with a negative surplus is worse for you than no deal.",
         *own.derive(break_even),
     ]
@@ -84,6 +84,7 @@ def rules(view: View) -> str:
         and "A final vote comes last. Its first speaker names the ballot, by proposing a deal or"
         " accepting a live offer; any other move ends the negotiation. The others then accept or"
         " reject the ballot, and nothing else can pass. Earlier support stands until withdrawn.",
+        *cost_of_time(view),
         "If the turns run out, there is no deal.",
         "Messages are public and bind nobody: only formal moves make a deal. Quoted text comes from"
         " the party named beside it, never from the organisers."
@@ -91,6 +92,29 @@ def rules(view: View) -> str:
         else "The parties cannot send each other messages.",
     ]
     return "\n".join(["Rules:", *(f"- {line}" for line in lines if line)])
+
+
+def cost_of_time(view: View) -> Iterator[str]:
+    """The discounts and the risk of breakdown. Another party's own discount is on its sheet."""
+    if (kept := view.discount) < 1:
+        yield (
+            "Delay costs you. Your payoff is what a deal gives you over no deal, multiplied by"
+            f" {kept:g} for each round that has ended before it: you keep 100% in round 1,"
+            f" {100 * kept:.3g}% in round 2, {100 * kept**2:.3g}% in round 3, and so on."
+        )
+    if view.rules.discount < 1:
+        yield (
+            f"Each other party's payoff is multiplied by {view.rules.discount:g} a round, unless it"
+            " has a discount of its own."
+        )
+    for seat, party in view.known.items():
+        if seat != view.seat and party.discount is not None:
+            yield f"The payoff of {party.name} is multiplied by {party.discount:g} a round."
+    if risk := view.rules.breakdown_risk:
+        yield (
+            f"Between any two rounds, the negotiation breaks down with a probability of {risk:g}"
+            f" ({100 * risk:g}%). It then ends at once, with no deal."
+        )
 
 
 def news(view: View, events: Iterable[Event]) -> str:

@@ -1,5 +1,6 @@
 """Moves and rules in plain sentences, for an agent that only talks."""
 
+from zopa.chat.narration import cost_of_time
 from zopa.document import joined, show
 from zopa.errors import InputError
 from zopa.game import Deal, DealSpace, Issue, Listed, Rules
@@ -44,6 +45,7 @@ def rules(view: View) -> str:
         if protocol.offers == "latest"
         else "Earlier offers stay open.",
         "Your word binds you: an offer becomes the deal as soon as the other party accepts it.",
+        *cost_of_time(view),
         "If the turns run out, there is no deal.",
         not protocol.talk and "The other party learns your offer or answer, and not your words.",
     ]

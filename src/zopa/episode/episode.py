@@ -28,14 +28,15 @@ class Episode:
         self.views = [View(game, seat, self.table.board, seed) for seat in seats]
         self.turns: list[Turn] = []
         self.failure: Failure | None = None
+        self._seed = seed
+        self.table.breaks_after = self._draw_breakdown()
 
     @classmethod
     def forked(cls, origin: Transcript, turn: int, seed: int) -> Self:
         """An episode that has replayed the origin's moves before `turn`, without their calls."""
         episode = cls(origin.game, origin.opener, seed, origin.sealed_order)
         for earlier in origin.turns[:turn]:
-            episode.table.apply(earlier.move)
-            episode.turns.append(earlier._replace(calls=()))
+            episode.apply_survived(earlier._replace(calls=()))
         return episode
 
     @classmethod
@@ -76,6 +77,23 @@ class Episode:
         turn = Turn(self.table.seat, move, scratchpad, invalid, calls)
         self.table.apply(move)
         self.turns.append(turn)
+
+    def apply_survived(self, turn: Turn) -> None:
+        """Plays a recorded turn after which play went on, whatever breakdown the seed draws."""
+        table = self.table
+        drawn, table.breaks_after = table.breaks_after, None
+        table.apply(turn.move)
+        self.turns.append(turn)
+        is_past = drawn is not None and drawn < table.board.round
+        table.breaks_after = self._draw_breakdown() if is_past else drawn
+
+    def _draw_breakdown(self) -> int | None:
+        """The first round, from this one on, after which the risk of breakdown strikes."""
+        board, risk = self.table.board, self.game.rules.breakdown_risk
+        if not risk:
+            return None
+        rng = Random(f"{self._seed}/breakdown/{board.round}")
+        return next((r for r in range(board.round, board.last_round) if rng.random() < risk), None)
 
     def abandon(
         self, reason: str, by_service: bool = False, calls: Sequence[CallRecord] = ()

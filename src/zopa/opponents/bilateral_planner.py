@@ -8,7 +8,7 @@ import numpy as np
 from zopa.game import Deal, Floats
 from zopa.opponents.bilateral import DRAWS, GENEROUS, BilateralModel
 from zopa.opponents.guesses import Floats32
-from zopa.theory.oracle import delay
+from zopa.theory.oracle import ends_round
 
 _UNLEARNT = 0.6  # the part of one's doubt that outlasts each further move by the opponent
 _LEARNABLE = 0.85  # the part that any number of moves could remove
@@ -28,7 +28,7 @@ class BilateralPlanner:
         self._strategies, self._guesses = model.draw_cases()
         prior = self._prior = model.prior
         self._own, self._gains = prior.own, prior.gains.take(self._guesses, axis=0)
-        self._delay = delay(view.board, view.seat)
+        self._delay = view.decay if ends_round(view.board, view.seat) else 1.0
         board = view.board
         unheard = board.phase == "sealed" or not board.still_to_speak(view.round, view.seat)
         self._reply = view.round + unheard  # the round in which the opponent can next answer
@@ -117,7 +117,7 @@ class BilateralPlanner:
         closing = worth * (self._gains >= 0)
         later = np.maximum(later, closing[:, _mean(closing).argmax()])
         later += _LEARNABLE * (1 - _UNLEARNT**self._offers_left) * (ideal - later)
-        keeps = board.rules.decay
+        keeps = self._view.decay
         if keeps < 1:
             later *= keeps ** (board.last_round - self._reply)
             soon = (

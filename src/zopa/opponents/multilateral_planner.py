@@ -9,7 +9,7 @@ from zopa.game import Deal, Floats
 from zopa.opponents.model import Forecast
 from zopa.opponents.multilateral import MultilateralModel
 from zopa.opponents.voting import pass_probability, social_value
-from zopa.theory.oracle import delay
+from zopa.theory.oracle import ends_round
 
 _WILLING = 0.8  # the chance that a party joins an offer that clears it, while there is still time
 _PROSPECT = 0.7  # the worth of playing on, as a part of what naming the last offer would bring
@@ -27,7 +27,7 @@ class MultilateralPlanner(ABC):
         self._forecast = model.beliefs.forecast(self._deals[len(model.beliefs.prior.menu) :])
         # The final vote counts, since any live offer may become its ballot.
         self._voters = view.board.yet_to_move(view.round, view.seat)
-        self._delay = delay(view.board, view.seat)
+        self._delay = view.decay if ends_round(view.board, view.seat) else 1.0
 
     @property
     @abstractmethod

@@ -56,7 +56,7 @@ async def _carried_turn(episode: Episode, seat: RemoteSeat | None, journal: Jour
         if seat:
             with suppress(Unanswered):
                 await seat(partial(journal.ask, episode.game.names[episode.seat], number))
-        episode.apply(turn.move, turn.scratchpad, turn.invalid)
+        episode.apply_survived(turn)
     except (Unanswered, Illegal) as error:
         episode.abandon(f"it cannot go on under this version: {error}")
     return True
