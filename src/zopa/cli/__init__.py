@@ -63,7 +63,7 @@ def _options(
 def main() -> None:
     # Our arrays are small, and threads that spin over them only take cores from the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The solver now and then prints from C. That goes to standard error, and our output does not.
+    # What an agent's subprocess or C library prints goes to standard error, away from our JSON.
     sys.stdout, sys.stderr = Outlet(sys.stdout, results=True), Outlet(sys.stderr, results=False)
     os.dup2(2, 1)
     # The others have nothing to save, and a handler would have to wait for the solver.

@@ -99,7 +99,8 @@ class Transcript:
     def to_json(self) -> dict[str, Any]:
         """The transcript file's object, with the game written out so that it stands alone."""
         names = self.game.names
-        record: dict[str, Any] = {"id": self.id, "game": game_document(self.game)}
+        game = json.loads(self.game.derive(_game_json))  # a fresh copy, which the caller may change
+        record: dict[str, Any] = {"id": self.id, "game": game}
         if self.seats:
             record["seats"] = dict(zip(names, self.seats, strict=True))
         record["opener"] = names[self.opener]
@@ -151,6 +152,10 @@ def reading_of(turn: Turn) -> HowRead | None:
 
 def is_unread(transcript: Transcript) -> bool:
     return bool(transcript.failure and transcript.failure.get("unread"))
+
+
+def _game_json(game: Game) -> str:
+    return json.dumps(game_document(game))
 
 
 def apply_turn(table: Table, turn: Turn, game: Game) -> None:
