@@ -8,6 +8,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 import pytest
+from shop import KEY, Shop
 
 from zopa.web.people.serving import Serving
 from zopa.web.viewer import Viewer
@@ -75,8 +76,16 @@ def test_examples_run_in_order(page, shell, request):
     if page.name == "importing.md":
         for source in map(request.getfixturevalue("shared").joinpath, OUTSIDE_DATA):
             Path(source.name).symlink_to(source)
+    addresses = {}
+    if page.name == "deployed.md":
+        request.addfinalizer((shop := Shop()).stop)
+        request.getfixturevalue("monkeypatch").setenv("SHOP_TOKEN", KEY)
+        addresses["http://127.0.0.1:8000/chat"] = shop.url
+        shop.say = lambda heard: "I am leaving. No deal."
     unused = set()
     for language, title, text in examples(page):
+        for shown, real in addresses.items():
+            text = text.replace(shown, real)
         unused = {file for file in unused if file not in text}
         if title:
             Path(title).write_text(text)

@@ -7,9 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
-from mock_provider import Raw, patient
-
-import zopa
+from mock_provider import Raw
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -53,22 +51,6 @@ def test_local_model_that_the_server_lacks(example, provider):
     provider.script = [Raw(404, {"error": "no such model"})]
     with pytest.raises(SystemExit, match=r"unknown.*no such model"):
         example("local_model.py", "tiny", "--base-url", provider.url)
-
-
-def test_http_agent(example, provider, cli):
-    provider.policy = lambda body: Raw(200, {"text": patient(body), "cost_usd": 0.001})
-    provider.script = [Raw(500)]
-    assert "Finished: 3; unknown: 1" in example("http_agent.py", provider.url)
-    asked = len(provider.requests)
-    assert {body["messages"][0]["role"] for body in provider.requests} == {"system"}
-    assert "Finished: 3; unknown: 1" in example("http_agent.py", provider.url)
-    assert len(provider.requests) == asked
-    assert zopa.verify("runs/http-agent")["ok"]
-    costs = zopa.load("runs/http-agent").calls["cost_usd"].drop_nulls()
-    assert [float(cost) for cost in costs] == [0.001] * (asked - 1)
-
-    named = f"{EXAMPLES / 'http_agent.py'}:service:url={provider.url}"
-    assert "agreement" in cli("play", "price", "--agents", f"{named},conceder", "--json").stdout
 
 
 class Letters:

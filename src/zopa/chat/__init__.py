@@ -3,7 +3,7 @@
 from zopa.chat.conversation import Conversation, Message, as_messages, kept_reply
 from zopa.chat.extract import is_strict_json, leaves_no_answer
 from zopa.chat.prompt import reply_schema, system_prompt, write_reply
-from zopa.chat.reply import Reading, read_reply
+from zopa.chat.reply import Reading, check_move, read_reply
 from zopa.chat.style import PROMPT_VERSION, READING_VERSION, STYLE, STYLE_KEYS, Style, parse_style
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Reading",
     "Style",
     "as_messages",
+    "check_move",
     "is_strict_json",
     "kept_reply",
     "leaves_no_answer",

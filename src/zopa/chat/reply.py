@@ -8,7 +8,7 @@ from zopa.chat.reasoning import without_reasoning
 from zopa.chat.style import Style
 from zopa.document import Entries, Node, fold, listing
 from zopa.errors import Illegal
-from zopa.game import Deal
+from zopa.game import Deal, check_mandate
 from zopa.protocol import Move, View
 
 _USUAL = Style()
@@ -32,7 +32,16 @@ def read_reply(text: str, view: View, style: Style = _USUAL, truncated: bool = F
         _check_nothing_is_meant(fields, view)
     if not style.verbatim and (message := _text(fields.get("message"))):
         fields["message"] = without_reasoning(message)
-    return _reading(fields, view)
+    reading = _reading(fields, view)
+    check_move(reading.move, view, style.mandate)
+    return reading
+
+
+def check_move(move: Move, view: View, mandate: float | None) -> None:
+    """Raises `Illegal` if a legal move would support a deal that the seat's mandate rules out."""
+    supports = mandate is not None and move.action in ("propose", "accept")
+    if supports and (deal := view.board.deal_of(move)) is not None:
+        check_mandate(view.sheet, view.space.indices(deal), mandate or 0)
 
 
 def _check_nothing_is_meant(fields: dict[str, object], view: View) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from zopa.document import Node, read_text, unknown
-from zopa.document.shapes import FLAG, NAME, TEXT, Record, whole
+from zopa.document.shapes import FLAG, NAME, TEXT, Record, real, whole
 
 PROMPT_VERSION = 3
 """A label for runs, raised whenever the words of a conversation change."""
@@ -30,6 +30,7 @@ class Style:
     retries: Annotated[int, whole(0, 10), "Further tries after an invalid reply."] = 1
     persona: Annotated[str | None, TEXT, "Added to the system prompt."] = None
     prompt: Annotated[str | None, NAME, "A template file for the system prompt."] = None
+    mandate: Annotated[float | None, real(), "Blocks any deal with a lower surplus."] = None
     verbatim: bool = False
     reader: Literal["rules", "remote"] | None = None
 

@@ -5,8 +5,9 @@ from zopa.chat.conversation import Conversation, kept_reply
 from zopa.chat.narration import too_late_to_offer
 from zopa.chat.questions import Questions
 from zopa.chat.reasoning import without_controls, without_reasoning
-from zopa.chat.reply import Reading
+from zopa.chat.reply import Reading, check_move
 from zopa.chat.style import Style
+from zopa.errors import Illegal
 from zopa.protocol import Event, Move, Offer, View
 from zopa.talk import NOTHING, HowRead, Message, Setting, how_read, unsure
 from zopa.talk import Reading as Meaning
@@ -14,6 +15,8 @@ from zopa.talk.built_in import rules_reader
 
 UNCLEAR = "unclear"
 """The fault of a turn whose words stayed unclear. No move can stand for it."""
+
+_YOUR_TURN = "(It is your turn to speak.)"
 
 
 def spoken(reply: str) -> str:
@@ -25,7 +28,10 @@ class Talk(Conversation):
     """If the reader is unsure, the counterpart asks the seat to confirm, `style.retries` times.
 
     The turn's message is then all that the seat said, and `how` is the reading of its last part.
+    Words that its mandate blocks are never passed on. If it speaks first, it hears `opening`.
     """
+
+    opening = _YOUR_TURN
 
     def __init__(self, view: View, style: Style) -> None:
         super().__init__(view, style)
@@ -47,6 +53,7 @@ class Talk(Conversation):
         text = spoken(reply)
         meaning = self._meaning(Message(self.view.seat, text), truncated, answer)
         self.texts.append(kept_reply(reply, self.style))
+        self.fault = None
         before = f"{self._said}\n" if self._said and text else self._said
         self._said, span = before + text, meaning.span
         span = span and (len(before) + span[0], len(before) + span[1])
@@ -57,7 +64,28 @@ class Talk(Conversation):
             return None
         message, self._said = self._said if self.view.rules.talk else "", ""
         move = self._move(meaning)._replace(message=message or None)
+        try:
+            check_move(move, self.view, self.style.mandate)
+        except Illegal as fault:
+            return self._block(fault)
         return Reading(move, invalid=UNCLEAR if meaning.act == "unsure" else None)
+
+    def _block(self, fault: Illegal) -> Reading | None:
+        self.fault = fault.code
+        self.how.pop("span", None)  # no message is left for it to point into
+        reminder = ""
+        if theirs := self._their_offers():  # the reader must not take it for answered
+            reminder = f" Their offer is still {sentences.terms(self.view.space, theirs[-1].deal)}."
+            restated = Message(1 - self.view.seat, reminder)
+            self._reader.hear(restated, Meaning("propose", theirs[-1].deal))
+        if not self._retries_left:
+            return Reading(Move("none"), invalid=fault.code)
+        self._retries_left -= 1
+        self.texts.append(
+            f"(Your reply was blocked, because {fault}. The other party has not heard it.{reminder}"
+            " Answer again.)"
+        )
+        return None
 
     def _meaning(self, message: Message, truncated: bool, answer: str) -> Meaning:
         if truncated or not message.text:  # $12 may be all that is left of $120
@@ -94,7 +122,10 @@ class Talk(Conversation):
         events = view.new_events(self)
         if len(self.texts) > 1:  # its own turns are new to it only in a fork
             events = [event for event in events if event.seat != view.seat]
-        lines = [self._tell(event) for event in events] or ["(It is your turn to speak.)"]
+        cue = _YOUR_TURN if len(self.texts) > 1 else self.opening
+        lines = [self._tell(event) for event in events] or [cue]
+        if self.fault:
+            lines.insert(0, "(Your mandate blocked your last reply, and nobody heard it.)")
         if not view.turns_left:
             lines.append(sentences.LAST_MOVE if too_late_to_offer(view) else sentences.LAST_TURN)
         return "\n".join(lines)

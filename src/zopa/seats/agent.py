@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from zopa.discovery import declared
-from zopa.document import Entries, Node, fold, quote, split_settings, unknown
+from zopa.document import Entries, Node, fold, quote, read_document, split_settings, unknown
 from zopa.errors import InputError
-from zopa.game import Game
+from zopa.game import MANDATE, Game
 from zopa.scripts import SCRIPTS
 from zopa.seats.code import unwrapped
 from zopa.seats.credentials import refuse_secrets
 from zopa.seats.loading import Code, from_file, from_package, installed
+from zopa.seats.mandate import with_mandate
 from zopa.seats.players import Identity, Player, Remote, Scripted, SeatKind
-from zopa.seats.spec import Kind, Spec, Versions
+from zopa.seats.spec import HTTP, Kind, Spec, Versions, is_address
 
 AgentSource = str | Mapping[str, object] | Callable[..., Any]
 T = TypeVar("T")
@@ -91,17 +92,34 @@ class Agent:
 
 
 def resolve_agent(node: Node, folder: Path, base_url: str | None = None) -> Agent:
-    """`name:setting=value`, a function, class or object, or a mapping with one under `model`."""
+    """`name:setting=value`, a function, class or object, a mapping of settings, or their file."""
     spec = resolve_spec(node, folder, base_url)
     return Agent(spec.label, _player(spec, node), spec).labelled(spec.label)
 
 
 def resolve_spec(node: Node, folder: Path, base_url: str | None = None) -> Spec:
+    """Settings that are given with the name of a settings file replace those in the file."""
+    spec = _spec(node, folder, base_url)
+    if spec.code or Path(spec.name).suffix.lower() not in (".yaml", ".yml", ".json"):
+        return spec
+    file = read_document(path := folder / spec.name)
+    pairs = (*file.items().items(), *spec.settings.items().items())
+    merged = Entries({fold(key): (key, value) for key, value in pairs}.values())
+    return replace(_spec(file.holding(merged), path.parent, base_url), label=spec.label)
+
+
+def _spec(node: Node, folder: Path, base_url: str | None) -> Spec:
     entries = node.items() if node.is_mapping else {"model": node}
-    keys = [key for key in entries if fold(key) == "model"] or node.fail(
-        "'model' is missing; a mapping is one agent with its settings, and a list is a lineup"
-    )
-    named = entries.pop(keys[0])
+    keys = {fold(key): key for key in entries}
+    if "model" not in keys:
+        if "url" not in keys:
+            node.fail(
+                "'model' is missing, or 'url' for a deployed agent; a mapping is one agent with its"
+                " settings, and a list is a lineup"
+            )
+        refuse_secrets(settings := Node(node.value, node.source or "agent", node.path, node.line))
+        return Spec(entries[keys["url"]].text(), HTTP, settings, folder, base_url)
+    named = entries.pop(keys["model"])
     if callable(named.value) or hasattr(named.value, "move"):
         inner = unwrapped(named.value)
         name, typed, given = getattr(inner, "__name__", type(inner).__name__), Entries(), True
@@ -160,10 +178,23 @@ def _kinds() -> list[Kind]:
 
 def _player(spec: Spec, place: Node | None = None) -> Player:
     kind = next((kind for kind in _kinds() if kind.claims(spec)), None)
-    return kind.make(spec) if kind else (place or spec.settings).fail(_not_an_agent(spec.name))
+    if kind is None:
+        (place or spec.settings).fail(_not_an_agent(spec.name))
+    settings = spec.settings.items()
+    mandate = next((settings.pop(key) for key in list(settings) if fold(key) == MANDATE), None)
+    own = replace(spec, settings=spec.settings.holding(Entries(settings.items())))
+    player = kind.make(own)
+    spec.versions.update(own.versions)
+    if mandate is None or mandate.is_null:
+        return player
+    if player.kind == "person":
+        mandate.fail("a person in a browser cannot be given a mandate")
+    return with_mandate(player, float(mandate.number()))
 
 
 def _not_an_agent(name: str) -> str:
+    if is_address(name):
+        return f"{quote(name)}: say how to call it in a settings file, or name it as a2a:URL"
     if fold(name.partition(":")[0]) in SCRIPTS:
         return f"{quote(name)}: settings are written as in time:e=0.5"
     if name.lower().endswith(".py"):

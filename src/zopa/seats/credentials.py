@@ -17,17 +17,19 @@ _HARMLESS_NAME = re.compile(
     r"|reply|response|result|text|content|message|idempotency|public"
     r"|stop|start|end|eos|bos|pad|sep|unk|mask|max|per)_(key|token)"
 )
-_URL_PASSWORD = re.compile(r"://([^/?#\s@]*:[^/?#\s]*|[^/?#\s@]{16,})@")
-_URL_SIGNATURE = re.compile(r"://\S*[?&]([\w-]*[-_])?(sig|signature|pass)=", re.IGNORECASE)
+_URL_PASSWORD = re.compile(r"://([^/?#\s@]*:[^/?#\s]+|[^/?#\s@]{16,})@")
+_URL_SIGNATURE = re.compile(r"://\S*[?&]([\w-]*[-_])?(sig|signature|pass)=[^&#\s]", re.IGNORECASE)
 _PARAMETER = re.compile(r"\b([\w%-]+)=[^&#\s]")
 _PAIR = re.compile(r"""[{(\[,?&]\s*["']?([\w-]+)["']?\s*[:=](?!\s*(?:None|''|"")[,)}])""")
 _HEADER = re.compile(r"^\s*([\w-]*(authorization|api-key)\s*:|Bearer\s+\S+\s*$)", re.IGNORECASE)
 _API_KEY = re.compile(r"\bsk-[\w-]{20,}")
+_PLACEHOLDER = re.compile(r"\{\{[\w\s.]*\}\}")
 _SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 _ADVICE = (
     "settings are stored with the run, so they may hold no key and no password; put it in"
-    " an environment variable, and have the agent read it from there"
+    " an environment variable, and have the agent read it from there, or write {{env.NAME}} for"
+    " a deployed one"
 )
 
 
@@ -42,6 +44,8 @@ def refuse_secrets(setting: Node, name: str = "") -> None:
     value = setting.value
     if setting.is_null or isinstance(setting.data(), bool):
         return
+    if isinstance(value, str) and _PLACEHOLDER.search(value):  # only the rest of it is stored
+        value, name = _PLACEHOLDER.sub("", value), ""
     if is_secret_name(name) and not callable(value) and str(value):
         setting.fail(_ADVICE)
     if setting.is_mapping:

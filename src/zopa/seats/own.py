@@ -44,7 +44,7 @@ class CallLimits:
 class OwnAnswer:
     """`memo` is what the seat needs besides the text, to go on as before after a resume."""
 
-    text: str
+    text: str | None
     cost: Decimal | None = None
     memo: str | None = None
 

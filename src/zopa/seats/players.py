@@ -47,7 +47,7 @@ class Remote(ABC):
     kind: ClassVar[SeatKind]
     identity: Identity
     style: Style
-    """How its replies are asked for and read."""
+    """How its replies are asked for and read. A mandate is kept through this."""
     reply_tokens = 10**9
     """The most that it can say at once, which a model at the same table pays to read."""
 

@@ -19,6 +19,9 @@ Part = Literal["script", "prompt", "reading", "defaults", "fingerprint", "reader
 Versions = dict[Part, int]
 """Of each part of zopa that shapes an agent's play."""
 
+HTTP = "an agent behind HTTP"
+"""The name of an agent whose settings give a `url`, and no `model`."""
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -82,6 +85,10 @@ class Spec:
         return identity
 
 
+def is_address(name: str) -> bool:
+    return fold(name).startswith(("http://", "https://"))
+
+
 def _described(setting: object) -> str:
     """A setting that is not JSON. An object's address changes from one process to the next."""
     text = re.sub(r" at 0x\w+", "", repr(setting))
@@ -91,7 +98,7 @@ def _described(setting: object) -> str:
 def stored_style(identity: Identity, kind: SeatKind) -> Style:
     """The style that a stored agent was given, or the usual one if it held no conversation."""
     if kind not in ("chat", "model"):
-        return Style(verbatim=True)
+        return Style(mandate=identity.get("mandate"), verbatim=True)
     reader = identity.get("reader")
     return Style(
         **{key: identity[key] for key in STYLE_KEYS if key in identity},

@@ -185,7 +185,7 @@ async def _talk_turn(
                 raise Unanswered(f"the reader gave no answer: {error}", error.by_service) from None
             answer = "" if read.cut_short else read.reply or ""
         reading = talk.hear(reply, truncated, answer)
-        call.reading = talk.how
+        call.reading, call.invalid = talk.how, talk.fault
     if reading.invalid == UNCLEAR:  # it may have been a deal, so play cannot go on
         raise Unanswered(f"its words stayed unclear: {talk.how['reason']}", by_service=False)
     return reading

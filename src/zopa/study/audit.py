@@ -182,7 +182,7 @@ def _check(view: View, style: Style) -> Callable[[Turn], bool]:
 def _follows_from_talk(turn: Turn, talk: Talk) -> bool:
     if any(call["result"] == "reply" and call["reply"] is None for call in turn.calls):
         return True  # a public copy
-    return retell(talk, turn.calls) == (turn.move, None, None)
+    return retell(talk, turn.calls) == (turn.move, None, turn.invalid)
 
 
 def _follows_from_reply(turn: Turn, view: View, style: Style) -> bool:

@@ -10,7 +10,7 @@ from zopa.calls import CallRecord
 from zopa.chat import Style, narration
 from zopa.chat import system_prompt as current_prompt
 from zopa.episode import AFTER_THE_END, Transcript, Turn, apply_turn, is_unread, reading_of
-from zopa.game import Deal
+from zopa.game import MANDATE, Deal
 from zopa.protocol import Board, Offer, Table, View
 from zopa.report.html.calls import Attempt, Requests, attempt, system_prompt
 from zopa.talk import HowRead
@@ -191,7 +191,7 @@ def _prompted(transcript: Transcript) -> set[int]:
         for turn in transcript.turns
         if any(not call.get("reader") for call in turn.calls)
         or turn.scratchpad
-        or turn.invalid
+        or turn.invalid not in (None, MANDATE)
         or (turn.move.message and not talked)
     } - _unprompted(transcript)
 

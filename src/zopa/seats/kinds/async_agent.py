@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from decimal import Decimal
 
 from zopa.chat import READING_VERSION, Reading, Style, narration, read_reply, write_reply
+from zopa.episode import BLOCKED
+from zopa.errors import Illegal
 from zopa.game import Game
 from zopa.protocol import PrivateView, View
 from zopa.seats.blame import blame
@@ -58,7 +60,11 @@ class _AsyncSeat:
         if call.response:
             version, words, gauss = json.loads(call.response)
             self._private.current().rng.setstate((version, tuple(words), gauss))
-        return read_reply(call.reply or "", view, self._agent.style)
+        try:
+            return read_reply(call.reply or "", view, self._agent.style)
+        except Illegal as blocked:  # the move is legal, so this is its mandate
+            call.invalid = blocked.code
+            return Reading(BLOCKED)
 
     async def _answer(self) -> OwnAnswer:
         """A saved move drew numbers too, so the state of `rng` is saved with it."""

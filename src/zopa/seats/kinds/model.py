@@ -23,7 +23,7 @@ from zopa.providers import (
 )
 from zopa.scripts import SCRIPTS
 from zopa.seats.players import Ask, Player, Remote, RemoteSeat
-from zopa.seats.spec import Kind, Spec
+from zopa.seats.spec import Kind, Spec, is_address
 from zopa.seats.talking import FREE, Speaker, conversation_for
 from zopa.seats.typical import typical_tokens
 
@@ -137,7 +137,9 @@ def _says_nothing(text: str) -> bool:
 
 def _is_model(spec: Spec) -> bool:
     provider, _, model = spec.name.partition(":")
-    mistyped = fold(provider) in SCRIPTS or spec.name.lower().endswith(".py")
+    mistyped = (
+        fold(provider) in SCRIPTS or spec.name.lower().endswith(".py") or is_address(spec.name)
+    )
     return spec.code is None and bool(provider and model) and not mistyped
 
 

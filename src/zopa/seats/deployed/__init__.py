@@ -1,0 +1,1 @@
+"""Agents that are deployed elsewhere, and are reached by their address."""
