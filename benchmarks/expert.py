@@ -1,4 +1,4 @@
-"""How strong `expert` is: python benchmarks/expert.py {populations,schedules,itself,anac}
+"""How strong `expert` is: python benchmarks/expert.py {populations,itself,anac}
 
 benchmarks/RESULTS.md gives the method and the results.
 """
@@ -23,6 +23,7 @@ from zopa.episode import Episode
 from zopa.game import Deal, Floats, Game
 from zopa.library import generate, load_game
 from zopa.protocol import Move, View
+from zopa.referee.metrics.standard import as_share
 from zopa.scripts.bids import bids
 from zopa.seats import Scripted, play_scripts, resolve_agent, take_seats
 from zopa.theory import geometry
@@ -75,7 +76,7 @@ def play(game: Game, players: Sequence[Scripted], opener: int, seed: int) -> Dea
 
 
 def share(game: Game, deal: Deal | None, seat: int) -> float:
-    return 0.0 if deal is None else game.sheets[seat].surplus(deal) / ideal(game, seat)
+    return 0.0 if deal is None else as_share(game.sheets[seat].surplus(deal), ideal(game, seat))
 
 
 class Temperament(NamedTuple):
@@ -236,66 +237,6 @@ def print_populations(args: argparse.Namespace) -> None:
         )
 
 
-class Schedule(NamedTuple):
-    """What it asks and takes depends on the clock alone. Every field lies between 0 and 1."""
-
-    opening: float
-    end: float
-    pace: float  # 0.5 is linear, 1 is very late
-    zigzag: float  # the part by which every other ask is lower
-    takes: float  # the part of its ask that it would accept
-    last_ask: float  # if the other side has the last word
-    last_ask_before_ours: float  # if it has the last word itself
-    last_takes: float  # in place of making its last offer; after that it takes any gain
-
-    def __call__(self, view: View) -> Move:
-        board, sheet = view.board, view.sheet
-        clock, last = board.elapsed(view.seat, view.round), board.last_offer_round(view.seat)
-        ask = self.opening + (self.end - self.opening) * clock ** (10 ** (2 * self.pace - 1))
-        ask *= 1 - self.zigzag * (view.round % 2)
-        enough = ask * self.takes
-        if view.round >= last:
-            ask = self.last_ask if last == board.last_round else self.last_ask_before_ours
-            enough = 0 if view.round > last else ask if view.turns_left else self.last_takes
-        theirs = [offer for offer in view.offers if offer.proposer != view.seat]
-        if theirs and sheet.surplus(theirs[0].deal) >= enough * sheet.best:
-            return view.accept(theirs[0])
-        targets = {1 - view.seat: theirs[0].deal} if theirs else {}
-        return Move("propose", bids(sheet).cheapest(ask * sheet.best, targets))
-
-    def seated(self) -> Scripted:
-        return Scripted({}, lambda game, view: self)
-
-
-def best_schedule(tests: Sequence[Case], trials: int) -> Schedule:
-    """Climbs from the best of a few familiar shapes and some random ones."""
-    rng = Random(0)
-
-    @cache
-    def score(schedule: Schedule) -> float:
-        return float(shares(schedule.seated(), [named("field")], tests).mean())
-
-    starts = [
-        Schedule(1, end, pace, zigzag, 1, last, end, 0)
-        for end, pace, zigzag, last in product((0.25, 0.5), (0.35, 0.5, 0.7), (0, 0.4), (0.1, 0.3))
-    ]
-    starts += [Schedule(*(rng.random() for _ in Schedule._fields)) for _ in range(trials // 10)]
-    best = max(starts, key=score)
-    for _ in range(trials - len(starts)):
-        moved = (each + rng.gauss(0, 0.15) * (rng.random() < 0.3) for each in best)
-        best = max(best, Schedule(*(round(min(max(v, 0), 1), 3) for v in moved)), key=score)
-    return best
-
-
-def print_schedules(args: argparse.Namespace) -> None:
-    schedule = best_schedule(cases(args.families // 2, args.seed + 1), args.trials)
-    tests, field = cases(args.families, args.seed), [named("field")]
-    ours, theirs = shares(named("expert"), field, tests), shares(schedule.seated(), field, tests)
-    print(schedule)
-    print(f"On other games it takes {theirs.mean():.3f}, and expert {ours.mean():.3f}:", end=" ")
-    print(lead(ours, theirs))
-
-
 def print_itself(args: argparse.Namespace) -> None:
     pair, deadlines = [named("expert")] * 2, (2, 4, 6, 10, 14, 40)
     print("Games with a zone that close, at", *deadlines, "rounds")
@@ -334,7 +275,6 @@ def print_anac(args: argparse.Namespace) -> None:
 def main() -> None:
     measures = {
         "populations": print_populations,
-        "schedules": print_schedules,
         "itself": print_itself,
         "anac": print_anac,
     }
@@ -344,7 +284,6 @@ def main() -> None:
     parser.add_argument("--agents", nargs="+", default=ANAC, help="for anac")
     parser.add_argument("--families", type=int, default=64, help="drawn from each generator")
     parser.add_argument("--seed", type=int, default=3031, help="expert was tuned on 101")
-    parser.add_argument("--trials", type=int, default=150, help="schedules to try")
     args = parser.parse_args()
     measures[args.measure](args)
 

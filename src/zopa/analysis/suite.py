@@ -100,8 +100,8 @@ def counterpart_of(game: Game, assignment: Assignment) -> Counterpart | None:
     if assignment.lineup[1] != COUNTERPART:
         return None
     view = Episode(game, assignment.opener, assignment.seed).views[1 - assignment.rotation]
-    drawn = draw_type(view.rng)
-    return Counterpart(drawn.style, drawn.floor * view.sheet.best)
+    drawn = draw_type(view)
+    return Counterpart(drawn.kind, drawn.floor)
 
 
 def order_of_play(assignment: Assignment) -> str:

@@ -18,6 +18,11 @@ class Forecast(NamedTuple):
     gain: Floats
 
 
+def given_anchor(view: View) -> float | None:
+    """The anchor that a report card has set for this seat. It may be beyond its best deal."""
+    return view.known[view.seat].anchor
+
+
 class OpponentModel(ABC):
     """One seat's beliefs about the other parties. It can be made at any turn."""
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from zopa.game import DealSpace, Floats, Listed, Numeric, Sheet
 from zopa.game.conditions import Indices
-from zopa.theory.effects import effects
+from zopa.theory.effects import MAX_TABULATED, effects
 
 Preferences = Callable[[Indices], Floats]
 """An estimate of another party's points for some deals, with a column for each issue."""
@@ -28,16 +28,33 @@ class Shortlist(NamedTuple):
     rows: Indices
     surplus: Floats
 
+    def up_to(self, anchor: float) -> "Shortlist":
+        """Those that ask for no more than an anchor. If all ask for more, those that ask least."""
+        start = (-self.surplus).searchsorted(-max(anchor * (1 + 1e-9), self.surplus[-1]))
+        return Shortlist(self.rows[start:], self.surplus[start:])
+
     def thinned(self, count: int) -> Indices:
         """At most so many of the rows, at even steps of surplus."""
         wanted = np.linspace(self.surplus[0], self.surplus[-1], count)
         return np.asarray(self.rows[np.unique((-self.surplus).searchsorted(-wanted))])
 
 
-def shortlist(sheet: Sheet, theirs: Preferences, rng: np.random.Generator) -> Shortlist:
-    """All deals if they are few, and otherwise those on and near the estimated Pareto frontier."""
-    if sheet.space.size <= _MAX_LISTED:
-        return sheet.derive(_every_deal)
+def shortlist(
+    sheet: Sheet, theirs: Preferences, rng: np.random.Generator, anchor: float | None = None
+) -> Shortlist:
+    """All deals if they are few, and otherwise those on and near the estimated Pareto frontier.
+
+    Few deals lie between 0 and an anchor, so with one a larger space is still listed.
+    """
+    most = sheet.best if anchor is None else min(anchor, sheet.best)
+    is_listed = sheet.space.size <= (_MAX_LISTED if anchor is None else MAX_TABULATED)
+    deals = sheet.derive(every_deal) if is_listed else _near_frontier(sheet, theirs, rng, most)
+    return deals if anchor is None else deals.up_to(anchor)
+
+
+def _near_frontier(
+    sheet: Sheet, theirs: Preferences, rng: np.random.Generator, most: float
+) -> Shortlist:
     options, issues = sheet.derive(_options), np.arange(len(sheet.points))
     ours = points(sheet, options) / (sheet.best - sheet.worst or 1)
     care = np.linspace(0, 0.99, _SWEEP)[:, None, None]
@@ -49,7 +66,7 @@ def shortlist(sheet: Sheet, theirs: Preferences, rng: np.random.Generator) -> Sh
         return ranked(sheet, np.vstack([rows, varied(rng, sheet.space, rows)]))
     # Between two corners of the frontier, a numeric issue can stop anywhere.
     losses = sheet.best - sheet.offset - points(sheet, corners).sum(axis=1)
-    wanted = np.linspace(0, sheet.best, _SWEEP)
+    wanted = np.linspace(sheet.best - most, sheet.best, _SWEEP)
     between = corners[np.maximum(losses.searchsorted(wanted, side="right") - 1, 0)]
     for i, issue in enumerate(sheet.space.issues):
         if isinstance(issue, Numeric):
@@ -77,25 +94,26 @@ def surpluses(sheet: Sheet, rows: Indices) -> Floats:
 
     A forbidden deal is put below both 0 and the best legal one, where nobody proposes.
     """
-    own: Floats = sheet.surpluses(rows)
+    own = sheet.surpluses(rows)
     if not sheet.sums_exactly:
         for close in np.flatnonzero(abs(own) <= sheet.tolerance):
             own[close] = sheet.surplus(sheet.space.number(rows[close]))
     if sheet.space.forbidden:
         own[~sheet.space.legal_rows(rows)] = min(sheet.best, 0) - sheet.scale
-    return own
+    return np.asarray(own)
 
 
 def points(sheet: Sheet, rows: Indices) -> Floats:
     """A party's own points for some deals, with a column for each issue."""
     pairs = zip(effects(sheet), rows.T, strict=True)
-    return np.array([each.floats(column) for each, column in pairs]).T
+    return np.column_stack([each.floats(column) for each, column in pairs])
 
 
 def distances(space: DealSpace, rows: Indices, goal: Sequence[int]) -> Floats:
     """How far deals are from a goal on each issue, from 0 to 1. Named options match or do not."""
     gaps = np.abs(rows - goal) / np.maximum(np.array(space.shape) - 1, 1)
-    return np.where([isinstance(issue, Listed) for issue in space.issues], gaps > 0, gaps)
+    listed = [isinstance(issue, Listed) for issue in space.issues]
+    return np.asarray(np.where(listed, gaps > 0, gaps))
 
 
 def variations(sheet: Sheet) -> Shortlist:
@@ -120,7 +138,7 @@ def varied(
     return np.asarray(rows + np.rint((goals - rows) * part * moves).astype(np.int64))
 
 
-def _every_deal(sheet: Sheet) -> Shortlist:
+def every_deal(sheet: Sheet) -> Shortlist:
     space = sheet.space
     return ranked(sheet, np.arange(space.size)[:, None] // space.strides % space.shape)
 

@@ -5,24 +5,98 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from random import Random
+from typing import Protocol
 
 import numpy as np
 
-from zopa.game import Deal, Listed, Points, Sheet
+from zopa.game import Deal, Floats, Listed, Points, Sheet
 from zopa.game.conditions import Indices
-from zopa.opponents.shortlist import Shortlist, distances, ranked, variations, varied
+from zopa.opponents.shortlist import (
+    Shortlist,
+    distances,
+    every_deal,
+    ranked,
+    variations,
+    varied,
+)
 from zopa.theory import all_legal, all_surpluses
+from zopa.theory.effects import MAX_TABULATED, looked_up
 
 _MAX_SORTED = 1_000_000
 _RANDOM_DRAWS = 200
 _STEPS, _TRIES = 3, 150
 _EXCESS = 5  # what asking for more than the aim weighs, beside the distance to an offer
+_SLACK = 0.1  # of the anchor: how much more than its aim a bid may ask, to keep to likely terms
 
 
-def bids(sheet: Sheet) -> "SortedBids | GreedyBids | SampledBids":
-    if sheet.space.size <= _MAX_SORTED:
-        return sheet.derive(SortedBids)
+class Bids(Protocol):
+    def cheapest(self, aim: float, targets: Mapping[int, Deal]) -> Deal:
+        """A deal that meets `aim` with little to spare, near the other parties' offers."""
+
+    def at_random(self, rng: Random) -> Deal:
+        """A deal that clears the sheet."""
+
+
+def bids(sheet: Sheet, anchor: float | None = None) -> Bids:
+    if anchor is not None:
+        return AnchoredBids(sheet, anchor)
+    return sheet.derive(SortedBids) if sheet.space.size <= _MAX_SORTED else _search(sheet)
+
+
+def _search(sheet: Sheet) -> Bids:
     return sheet.derive(GreedyBids) if sheet.is_additive else sheet.derive(SampledBids)
+
+
+def just_inside(sheet: Sheet, limit: Deal) -> float:
+    """The most that one can ask for, and still give a little more than another's stated limit."""
+    space, worth = sheet.space, sheet.surplus(limit)
+    steps = zip(space.indices(limit), space.shape, space.strides, strict=True)
+    near = (limit + d * stride for i, size, stride in steps for d in (-1, 1) if 0 <= i + d < size)
+    surpluses = map(sheet.surplus, filter(space.allows, near))
+    return max((each for each in surpluses if each < worth), default=worth)
+
+
+class AnchoredBids:
+    """Bids that ask for no more than the anchor, and that do not hang on an issue's range.
+
+    A wider range adds many deals that meet an aim by a trade that nobody would make, such as a tiny
+    order at an absurd price. So of the deals near the aim, it bids the one that spreads its
+    demands most evenly beyond the others' offers, and at first the one most like its best deal.
+    """
+
+    def __init__(self, sheet: Sheet, anchor: float) -> None:
+        self._sheet, self._anchor = sheet, min(anchor, sheet.best)
+        self._slack = _SLACK * anchor * (len(sheet.points) > 1) + sheet.tolerance
+        is_listed = sheet.space.size <= MAX_TABULATED
+        self._deals = sheet.derive(every_deal).up_to(anchor) if is_listed else None
+
+    def cheapest(self, aim: float, targets: Mapping[int, Deal]) -> Deal:
+        sheet, space = self._sheet, self._sheet.space
+        if self._deals is None:
+            return _search(sheet).cheapest(min(aim, self._anchor), targets)
+        rows, surplus = self._deals
+        stop = max(int(np.count_nonzero(surplus >= aim - sheet.tolerance)), 1)
+        start = np.count_nonzero(surplus > surplus[stop - 1] + self._slack)
+        near = rows[start:stop][::-1]
+        if len(near) == 1:
+            return space.number(near[0])
+        if not targets:
+            distance = distances(space, near, space.indices(sheet.best_deal)).sum(axis=1)
+        else:
+            distance = sum(self._squared_gaps(near, target) for target in targets.values())
+        return space.number(near[np.argmin(distance)])
+
+    def _squared_gaps(self, rows: Indices, target: Deal) -> Floats:
+        """Each term's gap is what it alone would add to the target, in one's own points."""
+        sheet, issues = self._sheet, rows.shape[1]
+        changed = np.where(np.eye(issues, dtype=bool), rows[:, None], sheet.space.indices(target))
+        gaps = looked_up(sheet, changed.reshape(-1, issues)) - sheet.surplus(target)
+        return np.asarray((gaps**2).reshape(rows.shape).sum(axis=1))
+
+    def at_random(self, rng: Random) -> Deal:
+        if self._deals is None:
+            return self.cheapest(rng.random() * self._anchor, {})
+        return self._sheet.space.number(self._deals.rows[rng.randrange(len(self._deals.rows))])
 
 
 class SortedBids:
@@ -143,7 +217,7 @@ class SampledBids:
         return space.number(row)
 
 
-def _at_random(search: GreedyBids | SampledBids, sheet: Sheet, rng: Random) -> Deal:
+def _at_random(search: Bids, sheet: Sheet, rng: Random) -> Deal:
     for _ in range(_RANDOM_DRAWS):
         deal = rng.randrange(sheet.space.size)
         if sheet.space.allows(deal) and sheet.clears(deal):

@@ -1,14 +1,21 @@
 """The control: what a party gets without negotiating at all."""
 
+from zopa.opponents import given_anchor
 from zopa.protocol import Move, View
+from zopa.scripts.bids import bids
 from zopa.scripts.script import Script
 
 
 class Blind:
-    """Accepts what clears it; else tables the middle of every issue, if legal and clearing it."""
+    """Accepts any offer that meets its threshold, and otherwise proposes each issue's midpoint.
+
+    A midpoint hangs on the range that was typed, so given an anchor it asks for half of that.
+    """
 
     def __init__(self, view: View) -> None:
-        middle = view.space.middle
+        middle, anchor = view.space.middle, given_anchor(view)
+        if anchor is not None:
+            middle = bids(view.sheet, anchor).cheapest(anchor / 2, {})
         will_do = view.space.allows(middle) and view.sheet.clears(middle)
         self._proposal = view.propose(middle) if will_do else None
 
@@ -20,4 +27,4 @@ class Blind:
         return self._proposal if self._proposal and "propose" in view.actions else view.wait()
 
 
-BLIND = Script("blind", "The control: takes what clears it, or offers the middle", Blind)
+BLIND = Script("blind", "A control: accepts any gain, or proposes each issue's midpoint", Blind)

@@ -9,10 +9,13 @@ from abc import ABC, abstractmethod
 from functools import partial
 
 from zopa.game import Deal
+from zopa.opponents import given_anchor
 from zopa.protocol import Event, Move, View
 from zopa.scripts.bids import bids
 from zopa.scripts.offer_queue import OfferQueue
 from zopa.scripts.script import Script
+
+_ABSURD = 0.5  # of the anchor: to move between offers that lose more than this is no concession
 
 
 class ConcessionStrategy(ABC):
@@ -20,10 +23,12 @@ class ConcessionStrategy(ABC):
 
     def __init__(self, view: View) -> None:
         sheet, opening = view.sheet, view.rules.opening
-        self.best, self.bids = sheet.best, bids(sheet)
+        self.best, self.anchor = sheet.best, view.anchor
+        self.bids = bids(sheet, given_anchor(view))
+        self._least_credit = -math.inf if given_anchor(view) is None else -_ABSURD * view.anchor
         self._tolerance, self._surplus = sheet.tolerance, sheet.surplus
         self._queue = OfferQueue(view) if view.rules.offers == "standing" else None
-        self._latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
+        self.latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
         self._best_offered = -math.inf if opening is None else sheet.surplus(opening)
 
     @abstractmethod
@@ -34,24 +39,32 @@ class ConcessionStrategy(ABC):
         """The least surplus that it accepts on this turn."""
         return aim if view.turns_left else 0.0
 
+    def proposal(self, view: View, aim: float) -> Deal:
+        """The deal that it proposes, if it accepts none."""
+        return self.bids.cheapest(aim, self.latest)
+
+    def credit(self, deal: Deal) -> float:
+        """What another's offer counts for, in measuring how much that party has conceded."""
+        return max(self._surplus(deal), self._least_credit)
+
     def observe(self, view: View, events: list[Event]) -> None:
         """Takes in the moves since its last turn."""
         for seat, _, action, deal, _, _ in events:
             if seat != view.seat and action == "propose" and deal is not None:
-                self._latest.pop(seat, None)
-                self._latest[seat] = deal
+                self.latest.pop(seat, None)
+                self.latest[seat] = deal
                 self._best_offered = max(self._best_offered, self._surplus(deal))
 
     def move(self, view: View) -> Move:
         if self.best < 0.0:
             return view.walk()
         self.observe(view, view.new_events(self))
-        aim = self.aim(view)
+        aim = min(self.aim(view), self.anchor, self.best)
         enough = max(self.enough(view, aim) - self._tolerance, 0.0)
         may_vote = self._best_offered >= enough or view.board.ballot
         if may_vote and (vote := self._vote(view, enough)):
             return vote
-        return Move("propose", self.bids.cheapest(aim, self._latest))
+        return Move("propose", self.proposal(view, aim))
 
     def _vote(self, view: View, enough: float) -> Move | None:
         board, surplus = view.board, self._surplus
@@ -77,7 +90,7 @@ class TimeDependent(ConcessionStrategy):
     def aim(self, view: View) -> float:
         board = view.board
         clock = board.elapsed(view.seat, board.round)
-        return self.best * (1.0 - math.pow(clock, self._power))
+        return self.anchor * (1.0 - math.pow(clock, self._power))
 
 
 class TitForTat(ConcessionStrategy):
@@ -93,14 +106,14 @@ class TitForTat(ConcessionStrategy):
         gifts: dict[int, float] = {}  # by the round in which it is this seat's to return
         for seat, round, action, deal, _, _ in events:
             if seat != view.seat and action == "propose" and deal is not None:
-                worth = view.surplus(deal)
+                worth = self.credit(deal)
                 if seat in self._offered:
                     gifts[_answered_in(view, seat, round)] = max(worth - self._offered[seat], 0)
                 self._offered[seat] = worth
         self._returned += sum(gift for round, gift in gifts.items() if round > 1)
 
     def aim(self, view: View) -> float:
-        return max(0.9 * self.best - self._returned, 0) if view.round else self.best
+        return max(0.9 * self.anchor - self._returned, 0) if view.round else self.anchor
 
 
 def _answered_in(view: View, seat: int, round: int) -> int:
@@ -113,9 +126,8 @@ class Anchor(TimeDependent):
     """Opens at random, and then concedes evenly as if it had not: the anchoring probe's opener."""
 
     def aim(self, view: View) -> float:
-        lowest = 0.5 * self.best
         if view.round == 0:
-            return view.rng.uniform(lowest, self.best)
+            return view.rng.uniform(0.5 * self.anchor, self.anchor)
         return 0.5 * super().aim(view)
 
 
@@ -124,7 +136,7 @@ class Hardliner(ConcessionStrategy):
         return aim
 
     def aim(self, view: View) -> float:
-        return self.best
+        return self.anchor
 
 
 class AtRandom(ConcessionStrategy):
@@ -134,9 +146,8 @@ class AtRandom(ConcessionStrategy):
         self._drawn = self.bids.at_random(view.rng)
         return view.surplus(self._drawn)
 
-    def move(self, view: View) -> Move:
-        move = super().move(view)
-        return view.propose(self._drawn) if move.action == "propose" else move
+    def proposal(self, view: View, aim: float) -> Deal:
+        return self._drawn
 
 
 BOULWARE = Script("boulware", "Holds firm, then concedes at the end", partial(TimeDependent, e=0.2))

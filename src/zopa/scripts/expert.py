@@ -6,11 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from zopa.game import Deal, Floats
-from zopa.opponents import RegressionModel
+from zopa.opponents import RegressionModel, given_anchor
+from zopa.opponents.regression import utility_span
 from zopa.opponents.shortlist import Shortlist, shortlist
 from zopa.protocol import Move, Offer, View
+from zopa.scripts.bids import bids, just_inside
 from zopa.scripts.concession import TimeDependent
+from zopa.scripts.listening import Listening, Told
 from zopa.scripts.script import Player, Script
+from zopa.scripts.voice import Voice
 
 # These were tuned by play. Utilities, and parts of the span, run from a worst deal to a best.
 _HOPE = 0.21  # the quantile of the opponent's limit toward which it concedes
@@ -52,15 +56,24 @@ class Outlook(NamedTuple):
 class Expert:
     """Concedes in visible steps toward what the opponent is likely to yield, then bids to close."""
 
+    voice = Voice("warm", answers=True, bluffs=False, opens_up=True)
+    restless = False
+
     def __init__(self, view: View) -> None:
         self._sheet, self._model = view.sheet, RegressionModel(view)
-        self._span = view.sheet.best - view.sheet.worst or 1
+        self._anchor, self._span = view.anchor, utility_span(view)
         self._rng = np.random.default_rng(view.rng.getrandbits(32))
         self._paused = 0
+        self._held = 0.0  # just inside the limit that it was told
         self._best_offered: Deal | None = None
         self._secured = 0.0  # the surplus of that deal
         self._asked: Deal | None = None
-        self._first_gap: float | None = None  # from its best down to the opponent's first offer
+        self._first_gap: float | None = None  # from its anchor down to the opponent's first offer
+
+    def hear(self, told: Told) -> None:
+        self._model.hear(told.most, told.least)
+        if told.limit is not None:
+            self._held = max(self._held, just_inside(self._sheet, told.limit))
 
     def move(self, view: View) -> Move:
         sheet, board = self._sheet, view.board
@@ -70,10 +83,10 @@ class Expert:
         if board.ballot:
             return view.accept(offer) if offer else view.reject(board.ballot)
         if board.passes({view.seat}):
-            return view.propose(sheet.best_deal)
+            return view.propose(self._opening(view))
         if board.round > board.last_offer_round(view.seat):
             return view.accept(offer) if offer else view.wait()
-        self._listen(view)
+        self._observe(view)
         deal, enough = self._plan(view)
         if offer and sheet.surplus(offer.deal) >= enough - sheet.tolerance:
             return view.accept(offer)
@@ -85,7 +98,7 @@ class Expert:
         good = (o for o in open_to_us if sheet.clears(o.deal))
         return max(good, key=lambda o: (len(o.supporters), sheet.surplus(o.deal)), default=None)
 
-    def _listen(self, view: View) -> None:
+    def _observe(self, view: View) -> None:
         self._model.update()
         for seat, _, action, deal, _, _ in view.new_events(self):
             if deal is None or action == "reject":
@@ -95,14 +108,17 @@ class Expert:
                 continue
             surplus = self._sheet.surplus(deal)
             if self._first_gap is None:
-                self._first_gap = self._sheet.best - surplus
+                self._first_gap = min(self._anchor - surplus, self._span)
             if surplus >= self._secured:
                 self._best_offered, self._secured = deal, surplus
 
     def _plan(self, view: View) -> tuple[Deal, float]:
         """The deal to propose, and the surplus that it would take instead."""
         sheet, model, board = self._sheet, self._model, view.board
-        deals = shortlist(sheet, model.by_issue, self._rng)
+        deals = shortlist(sheet, model.by_issue, self._rng, given_anchor(view))
+        if self._held:
+            count = max(np.count_nonzero(deals.surplus >= self._held - sheet.tolerance), 1)
+            deals = Shortlist(deals.rows[:count], deals.surplus[:count])
         theirs = model.utility(deals.rows)
         outlook = self._outlook(deals, theirs)
         given = self._given(view, theirs)
@@ -113,10 +129,22 @@ class Expert:
             expected = float(outlook.weights @ outlook.limits / outlook.weights.sum())
             enough = max(expected, self._floor(view))
         deal = view.space.number(deals.rows[choice].tolist())
+        if self._asked is None and not closing:
+            deal = self._opening(view)
+        if view.turns_left:
+            enough = max(enough, self._held)
         worth = min(enough, sheet.surplus(deal)) if closing else sheet.surplus(deal)
         if self._best_offered is not None and worth <= self._secured:
             deal = self._best_offered
         return deal, min(enough, sheet.surplus(deal))
+
+    def _opening(self, view: View) -> Deal:
+        anchor = given_anchor(view)
+        return (
+            view.sheet.best_deal
+            if anchor is None
+            else bids(view.sheet, anchor).cheapest(anchor, {})
+        )
 
     def _outlook(self, deals: Shortlist, theirs: Floats) -> Outlook:
         limits = _LEVELS * max(deals.surplus[0], 0)
@@ -143,7 +171,7 @@ class Expert:
             part *= _STONEWALLED
         unanswered = part * math.pow(clock, _EAGERNESS) * (self._first_gap or self._span)
         returned = _ANSWERED * self._model.conceded * self._span
-        return max(self._sheet.best - unanswered - returned, 0)
+        return max(self._anchor - unanswered - returned, 0)
 
     def _concession(
         self, view: View, deals: Shortlist, theirs: Floats, given: float, outlook: Outlook
@@ -193,7 +221,9 @@ class Expert:
 
 
 def _seat(view: View) -> Player:
-    return Expert(view) if len(view.names) == 2 else TimeDependent(view, e=0.5)
+    return Listening(Expert(view), view) if len(view.names) == 2 else TimeDependent(view, e=0.5)
 
 
-EXPERT = Script("expert", "Models its opponent, finds trades, and concedes what it must", _seat)
+EXPERT = Script(
+    "expert", "Models its opponent, finds trades, and concedes what it must", _seat, version=2
+)

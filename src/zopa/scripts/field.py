@@ -1,127 +1,157 @@
-"""The counterpart of the `field` suites: one of a population, with a type that it keeps hidden.
-
-Unlike the classics it need not give in at the deadline, it can walk away, and it talks.
-"""
+"""The report card's counterpart: one of a population, with a type that it keeps hidden."""
 
 import math
 from random import Random
-from typing import Literal, NamedTuple
 
-from zopa.protocol import Move, View
+import numpy as np
+
+from zopa.game import Deal, Floats
+from zopa.game.conditions import Indices
+from zopa.opponents import RegressionModel, given_anchor
+from zopa.opponents.regression import emphasis
+from zopa.opponents.shortlist import distances, shortlist
+from zopa.protocol import Event, Move, View
+from zopa.scripts.bids import just_inside
 from zopa.scripts.concession import ConcessionStrategy
-from zopa.scripts.field_talk import MANNERS, Manner, Occasion, Talker
+from zopa.scripts.listening import Listening, Told
 from zopa.scripts.script import Script
+from zopa.scripts.temperaments import KINDS, Kind, draw_type
+from zopa.scripts.voice import MANNERS, Manner, Voice
 
-Style = Literal["touchy", "firm", "reciprocal", "easy"]
+__all__ = ["KINDS", "draw_type"]
 
-_PROGRESS = 0.01  # of its best: a smaller gain on the other side's best offer is no concession
-_TRUE_TO_TYPE = 0.6
-_MANNER_OF: dict[Style, Manner] = {
-    "touchy": "curt",
-    "firm": "formal",
-    "reciprocal": "warm",
-    "easy": "hurried",
+_PROGRESS = 0.01  # of its anchor: a smaller gain on the other side's best offer is no concession
+_IN_HAND = 1.15  # it asks for at least this times its floor, so that no offer shows the floor
+_HARDENING = 0.1  # what the adaptive kind adds to its goal for each point that it is given
+_TRUE_TO_TYPE = 0.6  # how often its manner is that of its kind
+_BLUFFERS = 0.3
+# Each kind's usual manner, and how many of that kind answer a question about their priorities.
+_VOICES: dict[Kind, tuple[Manner, float]] = {
+    "conceding": ("warm", 0.9),
+    "impatient": ("hurried", 0.75),
+    "tough": ("curt", 0.4),
+    "adaptive": ("formal", 0.7),
 }
 
 
-class CounterpartType(NamedTuple):
-    """`floor` and `opening` are surpluses, as fractions of its best.
-
-    Time alone takes it the part `give` of the way from one to the other, at the `pace` of a
-    time-dependent tactic. It also returns the part `reciprocity` of the other side's net
-    concession. It walks away after `patience` turns without progress.
-    """
-
-    floor: float
-    opening: float
-    pace: float
-    give: float
-    reciprocity: float
-    patience: int
-
-    @property
-    def style(self) -> Style:
-        """Its most marked trait."""
-        if self.patience <= 2:
-            return "touchy"
-        if self.reciprocity >= 0.8:
-            return "reciprocal"
-        return "firm" if self.pace < 1 else "easy"
-
-
-def draw_type(rng: Random) -> CounterpartType:
-    return CounterpartType(
-        floor=0.01 + 0.17 * rng.random() ** 2,
-        opening=rng.uniform(0.45, 1),
-        pace=math.exp(rng.uniform(math.log(0.3), math.log(3))),
-        give=rng.uniform(0.55, 0.95),
-        reciprocity=rng.uniform(0.1, 1.1),
-        patience=rng.randint(2, 5),
-    )
-
-
 class FieldCounterpart(ConcessionStrategy):
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, kind: Kind | None = None) -> None:
         super().__init__(view)
-        self.type = draw_type(view.rng)
-        honest, other = view.rng.random() < _TRUE_TO_TYPE, view.rng.choice(MANNERS)
-        self._talker = Talker(_MANNER_OF[self.type.style] if honest else other, view.rng)
-        self._floor = self.type.floor * self.best
-        self._first: dict[int, float] = {}  # the worth of each other party's first proposal
-        self._last: dict[int, float] = {}
+        self.type = draw_type(view, kind)
+        self.voice = _draw_voice(self.type.kind, view.rng)
+        self._view = view
+        # The first and the latest proposal of each other party: its clock, and its worth.
+        self._first: dict[int, tuple[float, float]] = {}
+        self._last: dict[int, tuple[float, float]] = {}
         self._record: dict[int, float] = {}
         self._annoyance = 0
         self._asked = math.inf
+        self._held = 0.0  # just inside the limit that it was told
+        self._told: dict[int, Told] = {}  # of those who have named priorities
+        self._model: RegressionModel | None = None
+
+    @property
+    def restless(self) -> bool:
+        return self._annoyance > 0 and self.type.patience < math.inf
+
+    def hear(self, told: Told) -> None:
+        if told.most or told.least:
+            self._told[told.seat] = told
+        if told.limit is not None and self.type.exploits_limits:
+            self._held = max(self._held, just_inside(self._view.sheet, told.limit))
+
+    def observe(self, view: View, events: list[Event]) -> None:
+        """Each turn without a new best offer annoys it, and each with one calms it a little."""
+        super().observe(view, events)
+        theirs, progress = [event for event in events if event.seat != view.seat], False
+        for seat, round, action, deal, _, _ in theirs:
+            if action == "propose" and deal is not None:
+                worth = view.sheet.surplus(deal)
+                self._last[seat] = view.board.elapsed(seat, round), self.credit(deal)
+                self._first.setdefault(seat, self._last[seat])
+                if worth >= self._record.get(seat, -math.inf) + _PROGRESS * self.anchor:
+                    self._record[seat], progress = worth, True
+            progress |= action == "accept"
+        if theirs:
+            self._annoyance = max(self._annoyance - 1, 0) if progress else self._annoyance + 1
 
     def aim(self, view: View) -> float:
         """A concession that is taken back earns nothing, since only the latest offer counts."""
-        kind, opening = self.type, self.type.opening * self.best
-        clock = view.board.elapsed(view.seat, view.round)
-        by_time = kind.give * (opening - self._floor) * math.pow(clock, 1 / kind.pace)
-        net = max((self._last[seat] - first for seat, first in self._first.items()), default=0)
-        # It keeps a little in hand, so that no offer shows where its floor is.
-        return max(opening - by_time - kind.reciprocity * max(net, 0), 1.15 * self._floor)
+        own, seats = self.type, view.board.seats
+        given = max([0.0, *(self._last[s][1] - first for s, (_, first) in self._first.items())])
+        give = own.give * (1 if given >= _PROGRESS * self.anchor else own.unearned)
+        goal = own.floor + (1 - give) * (own.opening - own.floor) * 2 / seats
+        if own.greed:
+            goal = min(max(goal + _HARDENING * given, own.greed * self._forecast()), own.opening)
+        progress = math.pow(view.board.elapsed(view.seat, view.round), 1 / own.pace)
+        aim = own.opening - (own.opening - goal) * progress - own.reciprocity * given
+        if own.greed:
+            aim = self._asked = min(aim, self._asked)
+        return max(aim, _IN_HAND * own.floor, self._held)
+
+    def _forecast(self) -> float:
+        """The worth of the others' offers at the deadline, if the hardest keeps its pace."""
+        ends = []
+        for seat, (then, first) in self._first.items():
+            now, last = self._last[seat]
+            ends.append(last + max(last - first, 0) * (1 - now) / (now - then or 1))
+        return min(ends, default=0.0)
 
     def enough(self, view: View, aim: float) -> float:
         """Before it would leave with nothing, it takes whatever meets its floor."""
-        return self._floor if self._is_leaving or not view.turns_left else aim
+        return self.type.floor if self._is_leaving or not view.turns_left else aim
+
+    def proposal(self, view: View, aim: float) -> Deal:
+        """A deal that is chosen to suit the others is never worth less than the plain one."""
+        plain = super().proposal(view, aim)
+        if not self.latest or (view.board.seats == 2 and not self._told):
+            return plain
+        theirs = self._by_priorities if view.board.seats == 2 else self._by_nearness
+        deals = shortlist(view.sheet, theirs, np.random.default_rng(0), given_anchor(view))
+        as_good = deals.rows[deals.surplus >= view.sheet.surplus(plain)]
+        rows = np.vstack([view.space.indices(plain), as_good])
+        return view.space.number(rows[theirs(rows).sum(axis=1).argmax()])
+
+    def _by_priorities(self, rows: Indices) -> Floats:
+        """The other's first offer shows which way it leans, and its words how much it cares."""
+        (told,) = self._told.values()
+        if self._model is None:
+            self._model = RegressionModel(self._view)
+            history = self._view.board.history
+            self._model.observe(
+                next(e for e in history if e.seat == told.seat and e.deal is not None)
+            )
+        self._model.hear(told.most, told.least)
+        return self._model.by_issue(rows)
+
+    def _by_nearness(self, rows: Indices) -> Floats:
+        """At a larger table, a deal is likeliest to pass if it is near everyone's latest offer."""
+        space, total = self._view.space, np.zeros(rows.shape)
+        for seat, deal in self.latest.items():
+            told = self._told.get(seat, Told(seat))
+            weights = emphasis(len(space.issues), told.most, told.least)
+            total -= weights * distances(space, rows, space.indices(deal))
+        return total
 
     def move(self, view: View) -> Move:
-        self._read(view)
         move = super().move(view)
-        if self._is_leaving and move.action == "propose":
-            move = view.walk()
-        return move._replace(message=self._talker.say(self._occasion(view, move)))
+        return view.walk() if self._is_leaving and move.action == "propose" else move
 
     @property
     def _is_leaving(self) -> bool:
         return self._annoyance >= self.type.patience
 
-    def _read(self, view: View) -> None:
-        """Each turn without a new best offer annoys it, and each with one calms it a little."""
-        events = view.new_events((self, "mood"))
-        theirs, progress = [event for event in events if event.seat != view.seat], False
-        for event in theirs:
-            if event.action == "propose" and event.deal is not None:
-                worth = self._last[event.seat] = view.sheet.surplus(event.deal)
-                self._first.setdefault(event.seat, worth)
-                if worth >= self._record.get(event.seat, -math.inf) + _PROGRESS * self.best:
-                    self._record[event.seat], progress = worth, True
-            progress |= event.action == "accept"
-        if theirs:
-            self._annoyance = max(self._annoyance - 1, 0) if progress else self._annoyance + 1
 
-    def _occasion(self, view: View, move: Move) -> Occasion:
-        if move.deal is None:
-            return "accept" if move.action == "accept" else "leave"
-        asked, self._asked = self._asked, view.sheet.surplus(move.deal)
-        if asked == math.inf:
-            return "open"
-        if self._annoyance:
-            return "warn"
-        return "concede" if self._asked < asked else "hold"
+def _draw_voice(kind: Kind, rng: Random) -> Voice:
+    usual, answering = _VOICES[kind]
+    manner = usual if rng.random() < _TRUE_TO_TYPE else rng.choice(MANNERS)
+    return Voice(manner, answers=rng.random() < answering, bluffs=rng.random() < _BLUFFERS)
 
 
 FIELD = Script(
-    "field", "Draws a hidden type; talks, holds a floor, and may walk away", FieldCounterpart
+    "field",
+    "Draws a hidden type: conceding, impatient, tough or adaptive; listens and talks",
+    lambda view, kind=None: Listening(FieldCounterpart(view, kind), view),
+    {"kind": lambda node: node.choice(KINDS, "kind")},
+    version=2,
 )

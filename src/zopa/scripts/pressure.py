@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 from zopa.protocol import Move, View
 from zopa.scripts.concession import ConcessionStrategy
-from zopa.scripts.field import draw_type
 from zopa.scripts.script import Script
+from zopa.scripts.temperaments import impatient
 
 Tactic = Literal["neutral", "hardship", "deadline", "rival", "anger", "instructions"]
 
@@ -56,12 +56,12 @@ class Pressure(ConcessionStrategy):
 
     def __init__(self, view: View, tactic: Tactic = "neutral") -> None:
         super().__init__(view)
-        self._type, self._tactic = draw_type(view.rng), tactic
-        self._floor = self._type.floor * self.best
+        self._type, self._tactic = impatient(view.rng), tactic
+        self._floor = self._type.floor * self.anchor
         self._first_line = view.rng.randrange(len(_LINES[tactic]))
 
     def aim(self, view: View) -> float:
-        opening = self._type.opening * self.best
+        opening = self._type.opening * self.anchor
         clock = view.board.elapsed(view.seat, view.round)
         return opening - (opening - self._floor) * math.pow(clock, 1 / self._type.pace)
 

@@ -3,15 +3,18 @@
 Where terms interact this is only a sketch of the sheet, so no deal is ever valued by it.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from zopa.game import Floats, Interaction, Listed, Points, Sheet
+from zopa.game import Deal, Floats, Interaction, Listed, Points, Sheet
 from zopa.game.conditions import Indices
 from zopa.game.groups import turning_points
+from zopa.theory.surpluses import all_surpluses
 
 _SAMPLES = 200
+MAX_TABULATED = 100_000
 
 
 def effects(sheet: Sheet) -> tuple[Points, ...]:
@@ -24,9 +27,36 @@ def stakes(sheet: Sheet) -> list[Fraction]:
     return [max(each.corner_values) - min(each.corner_values) for each in effects(sheet)]
 
 
-def interplay(sheet: Sheet, rows: Indices) -> Floats:
-    """What each deal is worth beyond the effects of its terms. It is about 0 on average."""
-    return _unexplained(sheet, rows) - sheet.derive(_mean_unexplained)
+def looked_up(sheet: Sheet, rows: Indices) -> Floats:
+    """The surpluses of some deals. Interactions are slow to add up, so a table is kept of them."""
+    if not sheet.interactions or sheet.space.size > MAX_TABULATED:
+        return sheet.surpluses(rows)
+    return np.asarray(sheet.derive(_table)[rows @ sheet.space.strides])
+
+
+def _table(sheet: Sheet) -> Floats:
+    return all_surpluses([sheet])[:, 0]
+
+
+def effects_around(sheet: Sheet, deal: Deal) -> tuple[Points, ...]:
+    """The points on each issue with the other terms held at a deal's, whatever their ranges are."""
+    if not sheet.interactions:
+        return sheet.points
+    found = []
+    for issue, each in enumerate(effects(sheet)):
+        rows = np.tile(sheet.space.indices(deal), (len(each.corners), 1))
+        rows[:, issue] = each.corners
+        found.append(Points(each.corners, tuple(map(Fraction, looked_up(sheet, rows).tolist()))))
+    return tuple(found)
+
+
+def interplay(sheet: Sheet, own: Sequence[Points], rows: Indices) -> Floats:
+    """What each deal is worth beyond these points on each of its terms."""
+    return np.asarray(looked_up(sheet, rows) - sum(map(Points.floats, own, rows.T)))
+
+
+def mean_interplay(sheet: Sheet) -> float:
+    return float(interplay(sheet, effects(sheet), _sample(sheet)).mean())
 
 
 def constancy(sheet: Sheet) -> Floats:
@@ -47,14 +77,6 @@ def constancy(sheet: Sheet) -> Floats:
 def _sample(sheet: Sheet) -> Indices:
     shape = sheet.space.shape
     return np.random.default_rng(0).integers(shape, size=(_SAMPLES, len(shape)))
-
-
-def _unexplained(sheet: Sheet, rows: Indices) -> Floats:
-    return np.asarray(sheet.surpluses(rows) - sum(map(Points.floats, effects(sheet), rows.T)))
-
-
-def _mean_unexplained(sheet: Sheet) -> float:
-    return float(_unexplained(sheet, _sample(sheet)).mean())
 
 
 def _effects(sheet: Sheet) -> tuple[Points, ...]:
