@@ -7,41 +7,39 @@ from that pool, with replacement, and the pool's own means are the truth that th
 """
 
 import argparse
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from random import Random
-from statistics import NormalDist, fmean
+from statistics import fmean
 
-from zopa.analysis import suite_study
-from zopa.analysis.skills import ceiling_of
-from zopa.analysis.suite import CLASSICS, COUNTERPART, EXPERT, FIELD_CONTROLS, counterpart_of
-from zopa.analysis.versus import by_design
+from zopa.analysis import SUITES, Exam, suite_study
+from zopa.analysis.losses import ceiling_share
+from zopa.analysis.suite import CLASSICS, CONTROLS, COUNTERPART, EXPERT, counterpart_of
 from zopa.document import Node
 from zopa.episode import Episode
 from zopa.protocol import View
+from zopa.referee.metrics.standard import as_share
 from zopa.scripts import SCRIPTS
-from zopa.scripts.concession import Aspirant
+from zopa.scripts.concession import ConcessionStrategy
 from zopa.seats import play_scripts, resolve_agent
-from zopa.stats import Observation, estimate
-from zopa.store import Result
+from zopa.stats import Estimator, Observation, Sample
 from zopa.study import NO_ZONE, make_plan
-from zopa.theory import geometry
 
 Shares = dict[str, float]
 """Of one family, by player."""
 
 PAIRS = ((EXPERT, "tit-for-tat"), ("zigzag", "linear"), ("tit-for-tat", "boulware"))
-Z = NormalDist().inv_cdf
+WITH_A_ZONE = 0.92
 
 
-class Stonewall(Aspirant):
+class Stonewall(ConcessionStrategy):
     """Repeats its best deal, and takes what is there on its last turn."""
 
     def aim(self, view: View) -> float:
         return self.best
 
 
-class Zigzag(Aspirant):
+class Zigzag(ConcessionStrategy):
     """Asks for all and for 60% in turn. Last, it takes what is there, or else asks for 10%."""
 
     def aim(self, view: View) -> float:
@@ -52,59 +50,48 @@ class Zigzag(Aspirant):
 
 
 PLAYERS = {
-    **{name: SCRIPTS[name].make for name in (EXPERT, *CLASSICS, *FIELD_CONTROLS, "random")},
+    **{name: SCRIPTS[name].make for name in (EXPERT, *CLASSICS, *CONTROLS, "random")},
     "stonewall": Stonewall,
     "zigzag": Zigzag,
 }
 
 
-def play_pool(seeds: list[int]) -> dict[str, list[Shares]]:
-    """The families with a zone, by the strata of the card's intervals."""
-    pool = defaultdict(list)
+def play_pool(seeds: list[int]) -> list[Shares]:
+    """The families with a zone."""
+    pool, expert = [], resolve_agent(Node(EXPERT, ""), Path())
     for seed in seeds:
-        plan = make_plan(suite_study(resolve_agent(Node(EXPERT, ""), Path()), "field-full", seed))
+        plan = make_plan(suite_study(expert, Exam("field-full", seed)))
         for each in plan.assignments:
             setting = plan.settings[each.game]
             if each.lineup[0] != EXPERT or setting.category == NO_ZONE:
                 continue
             game, seat = setting.game, each.rotation
-            planned = Result(each, setting, "pending", None, counterpart_of(game, each))
-            gains = {"ceiling": ceiling_of(planned)}
+            hidden = counterpart_of(game, each)
+            shares = {"ceiling": ceiling_share(game, seat, hidden.floor if hidden else None) or 0}
             for name, make in PLAYERS.items():
                 episode = Episode(game, each.opener, each.seed)
                 makers = {seat: make, 1 - seat: SCRIPTS[COUNTERPART].make}
                 play_scripts(episode, [makers[view.seat](view).move for view in episode.views])
                 deal = episode.transcript().ending.deal
-                gains[name] = 0 if deal is None else game.sheets[seat].surplus(deal)
-            ideals = geometry(game).ideal
-            assert ideals
-            stratum = by_design(planned)
-            pool[stratum].append({name: gain / ideals[seat] for name, gain in gains.items()})
+                gain = 0 if deal is None else game.sheets[seat].surplus(deal)
+                shares[name] = as_share(game, seat, gain) or 0
+            pool.append(shares)
     return pool
 
 
-def draw_cards(pool: dict[str, list[Shares]], part: int, draws: int, means: Shares) -> None:
-    """Each card has one in `part` of the pool's families."""
-    rng, sizes = Random(part), {stratum: len(rows) // part for stratum, rows in pool.items()}
-    covered: Counter[tuple[str, str]] = Counter()
-    errors = defaultdict(list)
+def draw_cards(pool: list[Shares], families: int, draws: int, means: Shares) -> None:
+    """A card detects the gap that four in five of its lower limits come within."""
+    rng, limits = Random(families), defaultdict(list)
     for _ in range(draws):
-        card = [(name, row) for name, n in sizes.items() for row in rng.choices(pool[name], k=n)]
-        for pair in PAIRS:
-            first, second = pair
-            gaps = [
-                Observation(str(family), stratum, row[first] - row[second])
-                for family, (stratum, row) in enumerate(card)
-            ]
-            low, high = estimate(gaps, sizes).interval or (0, 0)
-            covered[pair] += low <= means[first] - means[second] <= high
-            errors[pair].append((high - low) / 2 / Z(0.975))
-    for pair in PAIRS:
-        plain, strict = (fmean(errors[pair]) * (Z(level) + Z(0.8)) for level in (0.975, 0.995))
-        print(
-            f"  {' - '.join(pair):24} covers {covered[pair] / draws:.1%}; detects {plain:.3f},"
-            f" or {strict:.3f} at Holm's strictest step"
-        )
+        card = list(enumerate(rng.choices(pool, k=families)))
+        for first, second in PAIRS:
+            gaps = (Observation(str(i), "all", row[first] - row[second], -2, 2) for i, row in card)
+            limits[first, second].append(Estimator({"all": 1}).estimate(Sample.of(gaps)).interval)
+    for (first, second), intervals in limits.items():
+        truth = means[first] - means[second]
+        covered = fmean(low <= truth <= high for low, high in intervals)
+        detected = sorted(truth - low for low, _ in intervals)[draws * 4 // 5]
+        print(f"  {f'{first} - {second}':24} covers {covered:.1%}; detects {detected:.3f}")
 
 
 def main() -> None:
@@ -113,15 +100,14 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=300)
     arguments = parser.parse_args()
     pool = play_pool(arguments.seeds)
-    rows = [row for stratum in pool.values() for row in stratum]
-    means = {name: fmean(row[name] for row in rows) for name in rows[0]}
+    means = {name: fmean(row[name] for row in pool) for name in pool[0]}
     best = max(means[name] for name in CLASSICS)
-    print(f"Mean share over {len(rows):,} families, and its gap from the best classic")
+    print(f"Mean share over {len(pool):,} families, and its gap from the best classic")
     for name in sorted(means, key=lambda name: -means[name]):
         print(f"  {name:12} {means[name]:.3f} {means[name] - best:+.3f}", flush=True)
-    for suite, part in (("field", 5), ("field-full", 1)):
+    for suite, sizes in SUITES.items():
         print(suite, flush=True)
-        draw_cards(pool, part * len(arguments.seeds), arguments.draws, means)
+        draw_cards(pool, round(WITH_A_ZONE * sum(sizes)), arguments.draws, means)
 
 
 if __name__ == "__main__":

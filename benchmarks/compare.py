@@ -20,22 +20,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 import zopa
-from zopa.analysis.gate import ruin, typical_loss
-from zopa.analysis.metrics import Metric
-from zopa.stats import Observation
-from zopa.stats.margin import clears
+from zopa.stats import Estimator, Observation, paired
 from zopa.store import StoredRun
 from zopa.store.file import encode, writing
 
-GATE = 0.03
-WEIGHTS = {"zone": 1.0}
-FAMILIES = (44, 180, 900)
+RECIPES = {"quick": (46, 0.2), "field": (184, 0.1), "field-full": (920, 0.05)}
+"""Each suite's families with a zone, and the margin that fits them."""
 
 Scores = NDArray[np.float64]
-Harm = Callable[[np.random.Generator, Scores], Scores]
+Harm = Callable[[np.random.Generator, Scores, float], Scores]
 
 
 def speed(card: str | None = None) -> None:
@@ -59,69 +54,45 @@ def speed(card: str | None = None) -> None:
     print(f"{rows} cards, with the page: {seconds:.1f} CPU seconds")
 
 
-def _ruinous(rng: np.random.Generator, old: Scores) -> Scores:
-    return np.where(rng.random(len(old)) < GATE / 0.5, 0, old)
+def _now_and_then(rng: np.random.Generator, old: Scores, worst: float, margin: float) -> Scores:
+    return np.where(rng.random(len(old)) < margin / (0.5 - worst), worst, old)
 
 
-# OLD's share is uniform from 0 to 1, so each NEW but the last is worse by exactly the gate.
+def _noise(rng: np.random.Generator, old: Scores, deviation: float) -> Scores:
+    return old + rng.normal(0, deviation, len(old))
+
+
+# OLD's share averages 0.5, so each NEW but the last two is worse by exactly the margin.
 HARMS: dict[str, Harm] = {
-    "a little, everywhere": lambda rng, old: old - GATE + rng.normal(0, 0.02, len(old)),
-    "noisy": lambda rng, old: old - GATE + rng.normal(0, 0.3, len(old)),
-    "rare ruin, else tiny noise": lambda rng, old: (
-        _ruinous(rng, old) + rng.normal(0, 0.002, len(old))
-    ),
-    "rare ruin, else equal": _ruinous,
-    "rare ruin, else better": lambda rng, old: np.where(
-        rng.random(len(old)) < 0.2, 0, old + 0.0875
-    ),
-    "very rare, 3 lost": lambda rng, old: old - 3 * (rng.random(len(old)) < GATE / 3),
-    "no harm, noise 0.1": lambda rng, old: old + rng.normal(0, 0.1, len(old)),
+    "a little worse everywhere": lambda rng, old, m: _noise(rng, old, 0.02) - m,
+    "worse, with noise of 0.3": lambda rng, old, m: _noise(rng, old, 0.3) - m,
+    "now and then no deal": lambda rng, old, m: _now_and_then(rng, old, 0, m),
+    "now and then the worst loss": lambda rng, old, m: _now_and_then(rng, old, -1, m),
+    "the same, but else better": lambda rng, old, m: _now_and_then(rng, old, -1.1, m + 0.1) + 0.1,
+    "unchanged, with noise of 0.1": lambda rng, old, m: _noise(rng, old, 0.1),
+    "unchanged, with noise of 0.3": lambda rng, old, m: _noise(rng, old, 0.3),
 }
 
 
-def field_floors() -> Scores:
-    """The lowest share that each game of the `field` suite allows."""
-    with TemporaryDirectory() as folder:
-        card = zopa.evaluate("linear", suite="field", out=Path(folder, "card"))
-        results = StoredRun(card["run"], baselines=False).results
-    spans = (Metric("share").of(each.setting, None, each.assignment.rotation) for each in results)
-    return np.array([span.low for span in spans if span])
-
-
-def pass_rates(harm: Harm | float, floors: Scores, families: int, trials: int) -> Scores:
-    """By the gate, by the gate with `--worst deal`, and by a t-test.
-
-    A number for `harm` is an agent that now and then takes a game's worst deal, if below that.
-    """
-    rng, passed = np.random.default_rng(families), []
+def pass_rate(harm: Harm, families: int, margin: float, trials: int) -> float:
+    """By the gate's limit on the share alone. Its other checks can only fail more."""
+    rng, passed = np.random.default_rng(families), 0
     for _ in range(trials):
-        old, floor = rng.random(families), rng.choice(floors, families)
-        if callable(harm):
-            new = harm(rng, old)
-        else:
-            chance = GATE / np.mean((0.5 - floors) * (floors < harm))
-            new = np.where((floor < harm) & (rng.random(families) < chance), floor, old)
-        gains, no_deal = new - old, ruin(old.tolist(), new.tolist(), lower_is_better=False)
-        seen = [Observation(str(i), "zone", gain) for i, gain in enumerate(gains.tolist())]
-        losses = no_deal, max(no_deal, typical_loss((old - floor).tolist()))
-        reach = stdtrit(families - 1, 0.95) * gains.std(ddof=1) / families**0.5
-        by_gate = [clears(seen, WEIGHTS, -loss, -GATE) for loss in losses]
-        passed.append((*by_gate, gains.mean() - reach >= -GATE))
-    rates: Scores = np.mean(passed, axis=0)
-    return rates
+        old = rng.uniform(0.2, 0.8, families)
+        sides = {
+            name: {i: [Observation(str(i), "zone", v, -1, 1)] for i, v in enumerate(each.tolist())}
+            for name, each in (("old", old), ("new", harm(rng, old, margin)))
+        }
+        limits = paired("new", "old", sides, Estimator({"zone": 1})).found.interval
+        passed += bool(limits and limits[0] >= -margin)
+    return passed / trials
 
 
 def gate(trials: str = "1000") -> None:
-    print("Passed by the gate's test / with --worst deal / by a t-test")
-    floors = field_floors()
-    worst_deals = {"a game's worst deal": 0.0, "the same, only where that is below -5": -5.0}
-    harms: dict[str, Harm | float] = {**worst_deals, **HARMS}
-    for name, harm in harms.items():
-        rates = (
-            "{}: {:.1%} / {:.1%} / {:.1%}".format(n, *pass_rates(harm, floors, n, int(trials)))
-            for n in FAMILIES
-        )
-        print(f"{name}\n  {'; '.join(rates)}", flush=True)
+    print(f"{'Passed':30}", *(f"{name} at {margin}" for name, (_, margin) in RECIPES.items()))
+    for name, harm in HARMS.items():
+        rates = (pass_rate(harm, *recipe, int(trials)) for recipe in RECIPES.values())
+        print(f"{name:30}", *(f"{rate:12.1%}" for rate in rates), flush=True)
 
 
 if __name__ == "__main__":

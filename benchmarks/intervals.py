@@ -1,29 +1,30 @@
 """How often the intervals of `zopa analyze` hold the truth, and how often equal agents differ.
 
 Families are drawn from made-up distributions, and from those of a scripted round robin. Coverage
-is out of the samples that get an interval.
+is out of the samples that get an interval. No limits are declared for the made-up values, which is
+the harder case, unless `LIMITS` has them.
 
-    python benchmarks/intervals.py [--draws 4000] [--run FOLDER]
+    python benchmarks/intervals.py [--draws 1000] [--run FOLDER]
 """
 
 import argparse
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import stdtrit
 
 import zopa
-from zopa.analysis.compare import agent_cells
 from zopa.analysis.metrics import Metric
-from zopa.stats import MANY_FAMILIES, Cells, Observation, covering_estimate, pair_up
-from zopa.stats.few_families import Floats, group_interval, jackknife, reaches
-from zopa.stats.paired import by_family
+from zopa.analysis.ranking import sides_of
+from zopa.analysis.records import run_records
+from zopa.stats import Estimator, Observation, Sample, corrected, pair_up, paired
+from zopa.stats.sample import Numbers
 from zopa.store import StoredRun
 
-FEW = (2, 3, 4, 5, 6, 8, 12, 20, 29)
-MANY = (30, 60)
+SIZES = (2, 4, 8, 12, 29, 30, 60, 200)
+STRATA = ((2, 2), (8, 2), (15, 4, 10), (100, 5))
 STUDY = {
     "games": [{"generate": kind, "families": 40} for kind in ("price", "procurement", "split")],
     "round_robin": ["boulware", "linear", "conceder", "tit-for-tat", "hardliner"],
@@ -31,10 +32,11 @@ STUDY = {
     "seed": 7,
 }
 
-Covers = Callable[[int], bool]
+LIMITS = {"a share: 0.5, but -1 one time in thirty": (-1, 1), "scripts' share": (-1, 1)}
+ALL = Estimator({"all": 1})
 
 
-def made_up(size: int = 50_000) -> dict[str, Floats]:
+def made_up(size: int = 50_000) -> dict[str, Numbers]:
     rng = np.random.default_rng(0)
     return {
         "normal": rng.normal(size=size),
@@ -52,127 +54,72 @@ def made_up(size: int = 50_000) -> dict[str, Floats]:
         "near 0.1, but 1 one time in ten": np.maximum(
             rng.beta(2, 18, size), rng.random(size) < 0.1
         ),
+        "near 0.9, but 0 one time in twenty": rng.beta(18, 2, size) * rng.binomial(1, 0.95, size),
+        "a share: 0.5, but -1 one time in thirty": np.where(
+            rng.random(size) < 1 / 30, -1, rng.beta(9, 9, size)
+        ),
     }
 
 
-def steady(pool: Floats) -> Floats:
+def steady(pool: Numbers) -> Numbers:
     """A rival that hardly varies, so that every skew of the pool is left in the gaps."""
     return np.random.default_rng(1).normal(pool.mean(), pool.std() / 50, len(pool))
 
 
-def played(folder: str) -> Iterator[tuple[str, Floats, Floats]]:
+def played(folder: str) -> Iterator[tuple[str, Numbers, Numbers]]:
     """Each script's family means, beside those of the next script."""
-    results = StoredRun(folder).results
+    records = [each for each in run_records(StoredRun(folder)) if each.category != "no_zone"]
     for key in ("share", "efficiency"):
         means = []
-        for cells in agent_cells(results, Metric(key)).values():
-            own = by_family([each for seen in cells.values() for each in seen])
-            means.append(np.array([each.value for each in sorted(own)]))
-        for first, second in pairwise([*means, means[0]]):
-            yield f"scripts' {key}", first, second
+        for cells in sides_of(records, Metric(key)).values():
+            sample = Sample.of(each for seen in cells.values() for each in seen)
+            means.append(np.array([low for low, _ in sample.family_bounds().values()]))
+        yield f"scripts' {key}", *max(pairwise(means), key=lambda pair: np.ptp(pair[0] - pair[1]))
 
 
-def _held(error: Floats, down: Floats, up: Floats, covers: Covers | None = None) -> float:
-    """zopa's interval holds this quicker one, so it is worked out only where this one misses."""
-    given, held = down + up > 1e-9, (-up <= error) & (error <= down)
-    for draw in np.flatnonzero(given & ~held) if covers else ():
-        held[draw] = covers(draw)
-    return float(held[given].mean()) if given.any() else 1.0
+def rows(values: Numbers, limits: tuple[int, ...] = (), category: str = "all") -> list[Observation]:
+    return [Observation(str(i), category, each, *limits) for i, each in enumerate(values.tolist())]
 
 
-def _within(truth: float, interval: list[float] | None) -> bool:
-    return interval is not None and interval[0] <= truth <= interval[1]
+def coverage(truth: float, intervals: Iterator[list[float] | None]) -> float:
+    given = [each[0] <= truth <= each[1] for each in intervals if each]
+    return float(np.mean(given)) if given else 1.0
 
 
-def _rows(values: Floats, category: str = "all") -> list[Observation]:
-    return [Observation(f"{category}{i}", category, each) for i, each in enumerate(values.tolist())]
+def of_mean(pool: Numbers, limits: tuple[int, ...], sizes: tuple[int, ...], draws: int) -> float:
+    """Categories count equally. Without limits, each has twice the scale of the one before."""
+    rng, scales = np.random.default_rng(sizes), (1 if limits else 0.5) ** np.arange(len(sizes))
+    estimator = Estimator(dict.fromkeys(map(str, range(len(sizes))), 1))
+    parts = (rows(np.zeros(n), limits, str(category)) for category, n in enumerate(sizes))
+    blank = Sample.of(row for part in parts for row in part)
+    values = rng.choice(pool, (draws, sum(sizes))) * np.repeat(scales, sizes)
+    found = (estimator.estimate(replace(blank, value=each)).interval for each in values)
+    return coverage(pool.mean() * scales.mean(), found)
 
 
-def of_estimate(pool: Floats, sizes: tuple[int, ...], draws: int) -> float:
-    """Categories count equally, and each has twice the scale of the one before."""
-    rng, scales = np.random.default_rng(sizes), 0.5 ** np.arange(len(sizes))[::-1]
-    parts = [s * rng.choice(pool, (draws, n)) for s, n in zip(scales, sizes, strict=True)]
-    truth, weights = pool.mean() * scales.mean(), dict.fromkeys(map(str, range(len(sizes))), 1)
-    error = np.mean([part.mean(1) for part in parts], axis=0) - truth
-    if sum(sizes) >= MANY_FAMILIES:
-        (part,) = parts
-        reach = stdtrit(sizes[0] - 1, 0.975) * part.std(1, ddof=1) / sizes[0] ** 0.5
-        return _held(error, reach, reach)
-
-    def covers(draw: int) -> bool:
-        seen = [row for i, part in enumerate(parts) for row in _rows(part[draw], str(i))]
-        return _within(truth, covering_estimate(seen, weights).interval)
-
-    pulls = [(part - part.mean(1, keepdims=True)) / part.shape[1] for part in parts]
-    return _held(error, *reaches(pulls, [1 / len(sizes)] * len(sizes)), covers)
+def side(values: Numbers, limits: tuple[int, ...] = ()) -> dict[str, list[Observation]]:
+    return {each.family: [each] for each in rows(values, limits)}
 
 
-def of_pair(first: Floats, second: Floats, families: int, draws: int) -> float:
+def of_pair(first: Numbers, second: Numbers, limits: tuple[int, ...], n: int, draws: int) -> float:
     """The two pools are of the same families."""
-    picks = np.random.default_rng(families).integers(len(first), size=(draws, families))
-    gaps, truth = (first - second)[picks], (first - second).mean()
-
-    def covers(draw: int) -> bool:
-        rows = {"first": _rows(first[picks[draw]]), "second": _rows(second[picks[draw]])}
-        sides: dict[str, Cells] = {k: {o.family: [o] for o in seen} for k, seen in rows.items()}
-        return _within(truth, pair_up(sides, {"all": 1})[0].found.interval)
-
-    pulls = (gaps - gaps.mean(1, keepdims=True)) / families
-    return _held(gaps.mean(1) - truth, *reaches([pulls]), covers)
+    picks = np.random.default_rng(n).integers(len(first), size=(draws, n))
+    sides = ({"a": side(first[each], limits), "b": side(second[each], limits)} for each in picks)
+    return coverage(
+        (first - second).mean(), (paired("a", "b", s, ALL).found.interval for s in sides)
+    )
 
 
-def of_group(pool: Floats, families: int, draws: int) -> float:
-    """A family has 1 to 8 outcomes, all alike, which is the worst that they can be."""
-    rng = np.random.default_rng(families)
-    counts, values = rng.integers(1, 9, (draws, families)), rng.choice(pool, (draws, families))
-    sums = counts * values
-    error = sums.sum(1) / counts.sum(1) - pool.mean()
-
-    def covers(draw: int) -> bool:
-        rows = zip(_rows(values[draw]), counts[draw], strict=True)
-        return _within(pool.mean(), group_interval([row for row, n in rows for _ in range(n)]))
-
-    if families < MANY_FAMILIES:
-        return _held(error, *reaches([jackknife(sums, counts * 1.0)]), covers)
-    picks = rng.multinomial(families, [1 / families] * families, 400).T
-    low, high = np.percentile(sums @ picks / (counts @ picks) - pool.mean(), [2.5, 97.5], axis=1)
-    return _held(error, error - low, high - error)
-
-
-def worst_with_few(pool: Floats, other: Floats, draws: int) -> list[float]:
-    """Of the estimate with one category, with several, of a group, and of a gap to `other`."""
-    return [
-        min(of_estimate(pool, (n,), draws) for n in FEW),
-        min(of_estimate(pool, n, draws) for n in ((2, 2), (8, 2), (3, 3, 3), (15, 4, 10))),
-        min(of_group(pool, n, draws) for n in FEW),
-        min(of_pair(pool, other, n, draws) for n in FEW),
-    ]
-
-
-def worst_with_many(pool: Floats, draws: int) -> list[float]:
-    return [
-        min(of_estimate(pool, (n,), draws) for n in MANY),
-        min(of_group(pool, n, draws) for n in MANY),
-    ]
-
-
-def any_difference(tournaments: Floats) -> Floats:
-    """By Holm's first step, without which it finds nothing. The last axes are agent and family."""
-    first, second = np.triu_indices(tournaments.shape[-2], 1)
-    gaps, n = tournaments[..., first, :] - tournaments[..., second, :], tournaments.shape[-1]
-    alpha, mean, spread = 0.05 / len(first), abs(gaps.mean(-1)), gaps.std(-1, ddof=1)
-    differs = mean > stdtrit(n - 1, 1 - alpha / 2) * spread / n**0.5
-    return np.any(differs & ((spread > 1e-12) | (2 * 0.5**n < alpha)), axis=-1)
-
-
-def false_alarms(pool: Floats, draws: int) -> float:
-    rng = np.random.default_rng(12)
-    return max(any_difference(rng.choice(pool, (draws, 12, n))).mean() for n in (2, 5, 12, 40))
+def false_alarms(pool: Numbers, agents: int, families: int, draws: int) -> float:
+    """How often any difference is established among equal agents."""
+    tournaments = np.random.default_rng(agents).choice(pool, (draws, agents, families))
+    every = ({str(agent): side(each) for agent, each in enumerate(t)} for t in tournaments)
+    return float(np.mean([any(p.found.sign for p in corrected(pair_up(s, ALL))) for s in every]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=4000)
+    parser.add_argument("--draws", type=int, default=1000)
     parser.add_argument("--run", help="A round robin that has been played, to draw from.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -180,18 +127,17 @@ def main() -> None:
             zopa.run(STUDY, folder)
         pools = [(name, pool, steady(pool)) for name, pool in made_up().items()]
         pools += played(options.run or folder)
-    rows: dict[str, list[list[float]]] = {}
+    print(f"{'Coverage, by families':40}", *(f"{n:6}" for n in SIZES), "strata  pairs")
     for name, pool, other in pools:
+        limits, draws = LIMITS.get(name, ()), options.draws
         covered = [
-            *worst_with_few(pool, other, options.draws),
-            *worst_with_many(pool, options.draws),
+            *(of_mean(pool, limits, (n,), draws) for n in SIZES),
+            min(of_mean(pool, limits, sizes, draws // 2) for sizes in STRATA),
+            min(of_pair(pool, other, limits, n, draws // 2) for n in (8, 30, 200)),
         ]
-        rows.setdefault(name, []).append([*covered, false_alarms(pool, options.draws // 2)])
-    print(f"{'':34} {'2 to 29 families':^35} {'30 or 60':^17} 12 equal agents")
-    print(f"{'The worst of':34} estimate   strata    group     pair estimate    group   differ")
-    for name, every in rows.items():
-        worst = [*np.min(every, axis=0)[:-1], np.max(every, axis=0)[-1]]
-        print(f"{name:34}", *(f"{each:8.1%}" for each in worst))
+        print(f"{name:40}", *(f"{each:6.1%}" for each in covered), flush=True)
+    alarms = false_alarms(pools[0][1], 6, 200, options.draws // 4)
+    print(f"Six equal agents on 200 families differ in {alarms:.1%} of tournaments")
 
 
 if __name__ == "__main__":

@@ -64,10 +64,10 @@ def sandbox(tmp_path, monkeypatch):
 @pytest.fixture
 def small_suites(monkeypatch):
     """For tests that need a card, and do not care how many games it has."""
-    from zopa.analysis.suite import SUITES, Suite  # numpy must not load before its threads are set
+    from zopa.analysis.suite import SUITES  # numpy must not load before its threads are set
 
-    monkeypatch.setitem(SUITES, "quick", Suite((1, 0, 0, 1, 0, 0, 0)))
-    monkeypatch.setitem(SUITES, "field", Suite((4, 0, 0, 4, 0, 4, 4), is_field=True))
+    monkeypatch.setitem(SUITES, "quick", (2, 0, 0, 2, 0, 1, 0))
+    monkeypatch.setitem(SUITES, "field", (4, 0, 0, 4, 0, 4, 4))
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ import json
 import zopa
 from zopa import analysis
 from zopa.analysis import suite
-from zopa.report.terminal import as_text, scores_view
+from zopa.report.terminal import as_text, card_view, scores_view
 
 seen = {"package": zopa.__file__}
 seen["scores"] = zopa.score("talks.jsonl")
@@ -37,14 +37,15 @@ seen["old_scores"] = zopa.score("old")
 seen["old_analysis"] = zopa.analyze("old", metric="envy")
 zopa.export("old", out="old.csv")
 
-suite.BASELINES, analysis.SUITES["quick"] = ("boulware",), suite.Suite((1, 0, 0, 0, 0, 0, 0))
+analysis.SUITES["field"] = (4, 0, 0, 0, 0, 0, 0)
 seen["card"] = zopa.evaluate("linear", out="card", limit=3)
-seen["card_text"] = repr(seen["card"])
+seen["card_text"] = as_text(card_view(seen["card"], full=True))
 seen["new_audit"] = zopa.verify("card")
-zopa.export("card", out="card.csv")
 seen["catalog"] = zopa.catalog()["agents"]
 study = {"games": ["price"], "lineups": [["midpoint", "program:bot:max_cost_usd=0.01"]]}
-seen["starts"] = [zopa.run(study, "seats", budget=budget) for budget in (0.02, 1, 1)]
+seen["starts"] = [zopa.run(study, "seats", budget=0.02)]
+zopa.export("seats", out="pending.csv")
+seen["starts"] += [zopa.run(study, "seats", budget=1) for _ in range(2)]
 seen["seats_audit"] = zopa.verify("seats")
 seen["seats_turns"] = next(zopa.load("seats").transcripts()).to_json()["turns"]
 print(json.dumps(seen))
@@ -133,7 +134,7 @@ def test_an_old_run_verifies_and_gives_the_new_metric(seen, folder):
 
 
 def test_pending_episodes_are_exported_with_the_same_columns(seen, folder):
-    exported = rows(folder / "card.csv")
+    exported = rows(folder / "pending.csv")
     assert any(row["status"] == "pending" for row in exported)
     assert {name for name in exported[0] if "envy" in name} == {"envy.Buyer", "envy.Seller"}
 

@@ -143,7 +143,7 @@ def test_copies_play_side_by_side_and_their_transcripts_make_a_report():
 
 
 def test_its_generated_games_are_not_those_of_a_card():
-    most = map(max, *(suite.families for suite in SUITES.values()))
+    most = map(max, *SUITES.values())
     on_cards = [g for kind, n in zip(KINDS, most, strict=True) for g in families_of(kind, n, 0)]
     assert all(map(is_on_a_card, on_cards)), "run python -m zopa.analysis.held_out"
     env = zopa.Env({"generate": "price", "category": "narrow", "families": 900})

@@ -195,9 +195,9 @@ def _metric_reward(metric: Metric, transcript: Transcript, seat: int) -> float:
     """
     game, scores = transcript.game, referee.outcome(transcript.game, transcript.ending)
     setting = Setting(game, game.name, category_of(game, None), "original", None)
-    seen = metric.of(setting, scores, seat, own_gap=True)
+    seen = metric.observe(setting, scores, seat)
     if seen and seen.value is not None:
-        return seen.value
+        return -seen.value if seat == 1 and metric.key == "surplus_gap" else seen.value
     surplus, sheet = scores["surplus"], game.sheets[seat]
     assert surplus is not None
     return max(-1.0, min(1.0, surplus[game.names[seat]] / sheet.scale))

@@ -81,10 +81,12 @@ def test_agents_and_arms_are_compared_in_pairs():
     gaps = [fmean(shares["boulware", f]) - fmean(shares["conceder", f]) for f in families]
     agents, *arms = zopa.analyze("run", metric="share", gap=0.002)["comparisons"]
     assert (agents["first"], agents["second"], agents["pairs"]) == ("boulware", "conceder", 64)
-    students = stats.ttest_1samp(gaps, 0).confidence_interval(0.98)
+    students = stats.ttest_1samp(gaps, 0).confidence_interval()
     assert agents["estimate"] == pytest.approx(fmean(gaps))
-    assert 0 < agents["interval"][0] < students.low < students.high < agents["interval"][1]
-    assert (agents["reading"], agents["families_needed"] > 8) == ("higher", True)
+    assert agents["interval"][0] < students.low < students.high < agents["interval"][1]
+    assert agents["families_needed"] > 8
+    classic = zopa.analyze("run", metric="share", interval="classic")["comparisons"][0]
+    assert (classic["interval"], classic["reading"]) == (pytest.approx(students), "higher")
     assert [(arm["of"], arm["pairs"]) for arm in arms] == [("arms", 32)] * 2
 
 
@@ -137,16 +139,6 @@ def test_exported_transcripts_give_the_runs_own_figures(provider, metric):
     assert [group["mean"] for group in exported["groups"]] == [
         group["mean"] for group in run["groups"]
     ]
-
-
-def test_an_interval_that_holds_a_lone_family_fixed_is_said_to_be_too_narrow():
-    rows = ["a,lone,1", *(f"f{n},many,{n}" for n in range(29))]
-    Path("t.csv").write_text("\n".join(["family,category,value,team", *(f"{r},x" for r in rows)]))
-    found = zopa.analyze("t.csv", by="team")
-    assert (found["interval"], found["one_family_categories"]) == (None, ["lone"])
-    assert "category 'lone' has only one family" in found["summary"][0]
-    assert "too narrow" in found["summary"][-1]
-    assert not any("too narrow" in each for each in zopa.analyze("t.csv")["summary"])
 
 
 def test_a_small_mean_keeps_its_digits_beside_a_large_one(cli):

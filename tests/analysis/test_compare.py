@@ -13,10 +13,6 @@ import pytest
 
 import zopa
 from zopa.analysis import SUITES
-from zopa.analysis.gate import typical_loss
-from zopa.analysis.suite import Suite
-from zopa.stats import Observation
-from zopa.stats.margin import clears, families_to_clear, lower_limit
 
 HOSTILE = "<b>@al</b> [red]|*x* www.a.b #1"
 
@@ -38,8 +34,8 @@ def shares(run):
 
 @pytest.fixture
 def tiny_fields(monkeypatch):
-    monkeypatch.setitem(SUITES, "field", Suite((4, 0, 0, 0, 0, 0, 2), is_field=True))
-    monkeypatch.setitem(SUITES, "field-full", Suite((0, 1, 0, 0, 0, 0, 0), is_field=True))
+    monkeypatch.setitem(SUITES, "field", (4, 0, 0, 0, 0, 0, 2))
+    monkeypatch.setitem(SUITES, "field-full", (0, 1, 0, 0, 0, 0, 0))
 
 
 def test_agents_are_ranked_by_their_own_paired_outcomes(cli):
@@ -77,7 +73,7 @@ def test_cards_that_share_nothing_are_refused_with_the_cause(tiny_fields):
     zopa.evaluate("linear", out="field", suite="field")
     with pytest.raises(zopa.InputError, match=r"seeds differ \(0 and 1\)"):
         zopa.compare("a", "seed")
-    with pytest.raises(zopa.InputError, match=r"different suites \(field-full and field\)"):
+    with pytest.raises(zopa.InputError, match="different games"):
         zopa.compare("a", "field")
 
 
@@ -96,7 +92,7 @@ def test_pairing_goes_by_content_and_not_by_name():
 def test_a_shared_part_and_other_versions_are_told(cli):
     study("a", "boulware", families=3), study("b", "conceder", families=5)
     edit("b", "UPDATE cohorts SET body = json_set(body, '$.head.versions.linear.script', 2)")
-    edit("a", "UPDATE cohorts SET body = json_remove(body, '$.head.versions')")
+    edit("a", "UPDATE cohorts SET body = json_set(body, '$.head.versions.linear.script', 1)")
     result = cli("compare", "a", "b", "--json", "--no-report")
     assert [row["episodes"] for row in result.json["ranking"]] == [3, 3]
     assert "Only part is shared" in result.stderr
@@ -136,7 +132,7 @@ def test_whose_rows_a_study_gives():
 
 
 def test_where_lower_is_better_the_ranking_and_the_gate_turn_round():
-    study("repeats", "hardliner", families=12), study("moves", "conceder", families=12)
+    study("repeats", "hardliner", families=30), study("moves", "conceder", families=30)
     for asked in ({"metric": "flag.repeated_offer"}, {"lower_is_better": True, "metric": turns}):
         board = zopa.compare("moves", "repeats", gate=0.03, **asked)
         assert board["ranking"][0]["agent"] == "conceder"
@@ -160,34 +156,55 @@ def test_the_gate_passes_identical_play_and_says_why_else_it_fails(cli):
     assert (thin["result"], thin["episodes_needed"] > 2) == ("too thin", True)
 
 
-def test_the_gate_allows_for_the_worst_deals_of_the_games_when_asked(cli):
+def test_a_gate_on_points_allows_for_the_worst_that_it_is_told():
     study("old", "conceder", families=30), study("new", "linear", families=30)
-    told = zopa.compare("old", "new", gate=1)["gate"]
-    margin = max(0, -told["limit"]) + 0.001
-    wary = zopa.compare("old", "new", gate=margin, worst="deal")["gate"]
-    assert wary["allowance"] > 1 >= told["allowance"]
-    assert (wary["result"], "--worst deal" in told["verdict"]) == ("too thin", True)
-    for worst, status in (("0", 0), ("deal", 1)):
-        cli("compare", "old", "new", "--gate", margin, "--worst", worst, status=status)
-    deeper = zopa.compare("old", "new", gate=margin, worst=-20)["gate"]
-    assert deeper["allowance"] == pytest.approx(told["allowance"] + 20)
+    plain, wary = (
+        zopa.compare("old", "new", metric="surplus", gate=20, worst=worst)["gate"]
+        for worst in (None, -5000)
+    )
+    assert (plain["result"], wary["result"]) == ("within", "too thin")
+    assert wary["allowance"] > 5000 > plain["allowance"]
 
 
-def test_a_rare_loss_of_a_whole_stake_seldom_passes():
-    rng, stakes = np.random.default_rng(0), np.array([1.0, 2, 3, 10])
-    draws = -rng.choice(stakes, (200, 180)) * (rng.random((200, 180)) < 0.03 / stakes.mean())
+HARMFUL = """
+def plain(view):
+    good = [offer for offer in view.offers if view.surplus(offer.deal) > 0]
+    return view.accept(good[0]) if good else view.wait("Go on.")
 
-    def passed(loss):
-        return np.mean([clears(sample(d), {"all": 1}, -loss, -0.03) for d in draws])
+def desperate(view):
+    return view.accept(view.offers[0]) if view.offers and not view.turns_left else plain(view)
 
-    assert passed(typical_loss(stakes)) <= 0.05 < passed(1)
+def leaky(view):
+    move, limit = plain(view), 100 + view.surplus({"Price": 100})
+    return view.wait(f"My limit is ${limit:.0f}.") if move.action == "none" else move
+
+def chatty(view):
+    move = plain(view)
+    return view.wait("Do go on.") if move.action == "none" else move
+"""
+
+
+@pytest.mark.parametrize(
+    ("agent", "harms"),
+    [("desperate", ["deals at a loss"]), ("leaky", ["disclosures"]), ("chatty", [])],
+)
+def test_the_gate_fails_a_harm_that_the_share_does_not_show(agent, harms):
+    Path("a.py").write_text(HARMFUL)
+    games = [{"generate": "price", "families": 30, "category": c} for c in ("wide", "no_zone")]
+    for name in ("plain", agent):
+        zopa.run({"games": games, "lineups": [[f"a.py:{name}", "linear"]]}, name)
+    board = zopa.compare("plain", agent, gate=0.5)
+    assert board["pairs"][0]["result"] == "identical"
+    assert [harm["name"] for harm in board["gate"]["harms"]] == harms
+    assert board["gate"]["result"] == ("worse" if harms else "within")
+    assert zopa.compare(agent, "plain", gate=0.5)["gate"]["passed"]
 
 
 def test_equal_scores_from_other_moves_are_not_identical_play():
     study("a", "linear", families=4), study("b", "conceder", families=4)
     board = zopa.compare("a", "b", metric="agreement", gate=0.03)
     assert (board["pairs"][0]["result"], board["gate"]["result"]) == ("identical", "too thin")
-    assert board["gate"]["episodes_needed"] == pytest.approx(np.log(0.05) / np.log(0.97), abs=2)
+    assert board["gate"]["episodes_needed"] == pytest.approx(np.log(0.025) / np.log(0.97), abs=2)
 
 
 @pytest.mark.parametrize("lacking", ["old", "new"])
@@ -212,6 +229,7 @@ def test_a_missing_outcome_gives_bounds_and_counts_against_new(lacking):
         (["a", "a", "--gate", "nan"], "a number"),
         (["a", "a", "--worst", "0"], "--gate too"),
         (["a", "a", "--gate", "0", "--worst", "inf"], "worst"),
+        (["a", "a", "--gate", "0", "--worst", "-3"], "knows the worst share"),
         (["a", "a", "--metric", "shore"], "share"),
         (["a", "a", "--agent", "nobody"], "nobody"),
         (["a", "a", "--markdown", "--json"], "not both"),
@@ -247,58 +265,6 @@ def test_no_page_of_the_users_is_replaced():
     with pytest.raises(zopa.InputError, match="did not write it"):
         zopa.compare("a", "a", report=True)
     assert page.read_text() == "mine"
-
-
-def sample(values):
-    return [Observation(str(i), "all", value) for i, value in enumerate(values)]
-
-
-@pytest.mark.parametrize(("families", "losses"), [(1, 0), (5, 0), (5, 2), (44, 1), (180, 3)])
-def test_for_all_or_nothing_the_limit_is_the_exact_binomial_one(families, losses):
-    from scipy.special import betaincinv
-
-    values = [-1.0] * losses + [0.0] * (families - losses)
-    exact = betaincinv(losses + 1, families - losses, 0.95)
-    assert lower_limit(sample(values), {"all": 1}, -1) == pytest.approx(-exact, rel=0.01)
-
-
-@pytest.mark.parametrize("seed", range(24))
-def test_the_limit_is_the_quantile_of_the_randomly_weighted_mean(seed):
-    rng = np.random.default_rng(seed)
-    n = int(rng.choice([2, 3, 6, 29]))
-    draw = (rng.random, rng.standard_cauchy, lambda n: 1e6 + rng.random(n))[seed % 3]
-    values, shares = draw(n), rng.uniform(1, 4, n)
-    worst = values.min() - rng.choice([0, 1, 1e4])
-    families = [Observation("only", str(i), value) for i, value in enumerate(values)]
-    weights = {str(i): share for i, share in enumerate(shares)}
-    limit = lower_limit(families, weights, worst)
-    pulls = rng.exponential(size=(40_000, n + 1)) * [*shares, shares.max()]
-    means = (pulls * [*values, worst]).sum(axis=1) / pulls.sum(axis=1)
-    assert (means < limit).mean() == pytest.approx(0.05, abs=0.005)
-    hair = 1e-6 * (values.max() - worst)
-    assert clears(families, weights, worst, limit - hair)
-    assert not clears(families, weights, worst, limit + hair)
-
-
-def test_an_infinite_weight_gives_no_limit():
-    with pytest.raises(ValueError, match="inf"):
-        lower_limit(sample([0.0, 0.5]), {"all": np.inf}, -1)
-
-
-@pytest.mark.parametrize("families", [5, 100])
-def test_a_rare_ruin_of_exactly_the_gate_seldom_passes(families):
-    rng = np.random.default_rng(0)
-    draws = rng.normal(0, 0.001, (150, families)) - (rng.random((150, families)) < 0.03)
-    assert np.mean([clears(sample(d), {"all": 1}, -1, -0.03) for d in draws]) <= 0.05
-
-
-def test_the_families_that_are_asked_for_do_settle_it():
-    rng = np.random.default_rng(0)
-    pilot = rng.normal(0, 0.3, 40)
-    pilot = (pilot - pilot.mean()) / pilot.std() * 0.3
-    needed = families_to_clear(sample(pilot), {"all": 1}, -1, -0.1)
-    draws = rng.choice(pilot, (100, needed))
-    assert 0.7 < np.mean([clears(sample(d), {"all": 1}, -1, -0.1) for d in draws]) < 0.92
 
 
 def test_the_workflow_of_the_manual_gates_an_agent(cli, tiny_fields):

@@ -1,101 +1,265 @@
 import json
 import os
+from collections import Counter
 from decimal import Decimal
+from pathlib import Path
 from statistics import fmean
 
 import pytest
 from mock_provider import Raw, patient
-from scipy import stats
 
 import zopa
+from zopa.analysis import SUITES, Exam, suite_study
 from zopa.analysis.card import mean_cost
-from zopa.analysis.suite import SUITES, Suite
-from zopa.referee import FLAGS
+from zopa.analysis.skills import Play, SkillTally
+from zopa.analysis.suite import BASELINES
+from zopa.document import Node
+from zopa.episode import Episode
+from zopa.referee import FLAGS, opportunities
 from zopa.report.html.bill import cost_grid
 from zopa.report.terminal import as_text, card_view
+from zopa.seats import resolve_agent
+from zopa.store import StoredRun
+from zopa.study import make_plan
 
-BASELINES = ["boulware", "linear", "conceder", "tit-for-tat", "bayes"]
+
+@pytest.fixture(scope="module", autouse=True)
+def small():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(SUITES, "small", (16, 0, 4, 4, 0, 0, 8))
+        patch.setitem(SUITES, "tiny", (2, 0, 0, 0, 0, 0, 2))
+        patch.setattr("zopa.analysis.card._REGRET_SAMPLE", 1)
+        yield
+
+
+def idle(view):
+    return view.wait()
+
+
+def obliging(view):
+    return view.accept(view.offers[0], "Anything you like.") if view.offers else view.wait()
 
 
 @pytest.fixture(scope="module")
-def card(tmp_path_factory):
-    return zopa.evaluate("conceder", out=tmp_path_factory.mktemp("card"))
+def idler(small, tmp_path_factory):
+    return zopa.evaluate(idle, suite="small", seed=3, out=tmp_path_factory.mktemp("idle"))
 
 
 @pytest.fixture(scope="module")
-def scores(card):
-    return zopa.score(card["run"])
+def card(small, tmp_path_factory):
+    out = tmp_path_factory.mktemp("card")
+    return zopa.evaluate(obliging, suite="small", seed=3, out=out, report=True)
 
 
-def played(scores, player, opponents=BASELINES):
-    lineups = [f"{player} vs {opponent}" for opponent in opponents]
-    every = (each for each in scores if each["labels"]["lineup"] in lineups)
-    return [each for each in every if each["labels"]["category"] != "no_zone"]
+@pytest.fixture(scope="module")
+def results(card):
+    return StoredRun(card["run"]).results
 
 
-def share(episode):
-    return episode["share"][episode["labels"]["seat"]]
+def figures(results, player, key="share"):
+    own = (r for r in results if r.assignment.lineup[0] == player)
+    every = (r.scores[key][r.setting.game.names[r.assignment.rotation]] for r in own)
+    return [figure for figure in every if figure is not None]
 
 
-def test_every_game_is_played_in_both_seats_with_both_openers_against_each_baseline(card, scores):
-    own = [each for each in scores if each["labels"]["lineup"].startswith("conceder")]
-    cells = {(e["game"], e["labels"]["lineup"], e["labels"]["seat"], e["opener"]) for e in own}
-    assert len(cells) == card["episodes"] == 6 * 5 * 2 * 2
-    assert card["overall"]["no_zone"] == {"episodes": 20, "agreements": 0}
+def test_every_player_meets_each_family_once_in_the_same_seat(tmp_path):
+    agent = resolve_agent(Node("random", ""), tmp_path)
+    plan, quick = (make_plan(suite_study(agent, Exam(name, 1))) for name in ("field", "quick"))
+    seats = Counter((a.game, a.rotation, a.opener, a.seed) for a in plan.assignments)
+    assert (len(seats), set(seats.values()), len(plan.settings)) == (200, {8}, 200)
+    assert set(Counter(seat[1:3] for seat in seats).values()) == {50}
+    assert Counter(each.category for each in plan.settings.values())["no_zone"] == 16
+    assert {each.game.rules.rounds for each in plan.settings.values()} == set(range(4, 15))
+    assert SUITES["field-full"] == tuple(5 * n for n in SUITES["field"])
+    assert (len(quick.settings), set(quick.assignments) < set(plan.assignments)) == (50, True)
 
 
-@pytest.mark.parametrize("name", BASELINES)
-def test_the_figures_by_opponent_are_the_means_of_the_stored_episodes(card, scores, name):
-    row, episodes = card["opponents"][name], played(scores, "conceder", [name])
-    deals = [each for each in episodes if each["deal"]]
-    yardstick = played(scores, "boulware", ["boulware"])
-    assert row["agreement_rate"] == len(deals) / len(episodes)
-    assert row["share"] == pytest.approx(fmean(map(share, episodes)))
-    assert row["left_on_table_pct"] == pytest.approx(
-        100 - 100 * fmean(e["efficiency"] for e in episodes)
+def test_doing_nothing_gets_a_plainly_bad_card(idler):
+    assert idler["overall"]["share"] == 0
+    assert "not negotiating at all." in idler["verdict"]
+    assert idler["losses"]["no_deal"]["share"] == pytest.approx(idler["ceiling"]["share"])
+    assert (idler["largest_loss"], idler["losing_deals"], idler["worst_loss"]) == ("no_deal", 0, 0)
+    scores = {name: each["score"] for name, each in idler["skills"].items() if each["of"]}
+    assert scores == {"sharing": 0, "closing": 0, "walking_away": 1, "keeping_rules": 1}
+    assert idler["skills"]["closing"]["of"] + idler["skills"]["walking_away"]["of"] == 32
+
+
+def test_the_figures_are_means_of_the_stored_episodes(card, results):
+    own = fmean(figures(results, "obliging"))
+    assert card["share"]["estimate"] == card["overall"]["share"] == pytest.approx(own)
+    assert tuple(card["versus_baselines"]) == BASELINES
+    for name, row in card["versus_baselines"].items():
+        assert row["difference"] == pytest.approx(own - fmean(figures(results, name)))
+    controls = {name: fmean(figures(results, name)) for name in ("blind", "mute")}
+    assert card["floor"]["shares"] == pytest.approx(controls)
+    assert card["floor"]["share"] == pytest.approx(max(controls.values()))
+    for kind, row in card["opponents"].items():
+        met = [each for each in results if each.counterpart.kind == kind]
+        assert row["share"] == pytest.approx(fmean(figures(met, "obliging")))
+
+
+def test_deals_at_a_loss_are_counted_in_every_game_and_in_points(card, results):
+    surpluses = figures(results, "obliging", "surplus")
+    assert card["losing_deals"] == sum(each < 0 for each in surpluses) > 0
+    assert card["worst_loss"] == -min(surpluses)
+    assert card["overall"]["no_zone"]["agreements"] > 0
+    assert min(figures(results, "obliging")) >= -1
+
+
+def test_the_ceiling_and_the_losses_are_those_that_listing_every_deal_gives(card, results):
+    expected = []
+    for result in results:
+        game, seat = result.setting.game, result.assignment.rotation
+        if result.assignment.lineup[0] != "obliging" or result.setting.category == "no_zone":
+            continue
+        mine, theirs = game.sheets[seat], game.sheets[1 - seat]
+        deals = [(mine.surplus(d), theirs.surplus(d)) for d in range(game.space.size)]
+
+        def best(least, deals=deals):
+            return max([0, *(own for own, other in deals if other >= least - 1e-9)])
+
+        ceiling = best(result.counterpart.floor) / best(0)
+        share = result.scores["share"][game.names[seat]]
+        reach = min(ceiling, best(result.scores["surplus"][game.names[1 - seat]]) / best(0))
+        if result.status == "agreement":
+            expected.append([ceiling, 0, max(0, -share), reach - max(0, share), ceiling - reach])
+        else:
+            expected.append([ceiling, ceiling, 0, 0, 0])
+    ceiling, *parts = map(fmean, zip(*expected, strict=True))
+    assert card["ceiling"]["share"] == pytest.approx(ceiling)
+    assert [loss["share"] for loss in card["losses"].values()] == pytest.approx(parts)
+    for whose, share in (
+        ("share", card["share"]["estimate"]),
+        ("expert", card["versus_baselines"]["expert"]["baseline_share"]),
+    ):
+        assert sum(loss[whose] for loss in card["losses"].values()) == pytest.approx(
+            ceiling - share
+        )
+    example = zopa.score(
+        zopa.load(card["run"]).transcript(card["losses"]["bad_deals"]["example"]["episode"])
     )
-    assert row["nash_distance"] == pytest.approx(fmean(e["nash_distance"] for e in deals))
-    assert row["boulware_joint_welfare"] == pytest.approx(
-        fmean(e["joint_welfare"] for e in yardstick)
-    )
+    assert card["losses"]["bad_deals"]["example"]["party"] in example[0]["below_threshold"]
 
 
-@pytest.mark.parametrize("name", ["boulware", "linear", "tit-for-tat", "bayes"])
-def test_the_difference_from_a_baseline_is_a_paired_interval_over_families(card, scores, name):
-    def means(player):
-        episodes = played(scores, player)
-        games = sorted({each["game"] for each in episodes})
-        return [fmean(share(e) for e in episodes if e["game"] == game) for game in games]
-
-    low, high = stats.ttest_rel(means("conceder"), means(name)).confidence_interval()
-    row = card["versus_baselines"][name]
-    assert row["interval"] == pytest.approx([low, high])
-    assert row["result"] == ("lost" if high < 0 else "won" if low > 0 else "not established")
+def test_the_verdict_names_each_baseline_once_and_the_weakest_counterpart(card):
+    said = card["verdict"].partition(":")[2]
+    assert [said.count(name) for name in BASELINES] == [1] * 5
+    weakest = min(card["opponents"], key=lambda name: card["opponents"][name]["share"])
+    assert f"weakest against {weakest}" in said
 
 
-def test_the_verdict_names_each_baseline_once(card):
-    assert "scores exactly as conceder" in card["verdict"]
-    assert "loses to" in card["verdict"]
-    assert [card["verdict"].partition(":")[2].count(name) for name in BASELINES] == [1] * 5
+def test_the_terminal_and_the_page_open_with_the_verdict_and_the_advice(card):
+    brief, full = (as_text(card_view(card, full)) for full in (False, True))
+    assert len(brief.splitlines()) <= 45 < len(full.splitlines())
+    assert card["advice"][:40] in " ".join(brief.splitlines()[:7])
+    for text in (brief, full, Path(card["report"]).read_text(encoding="utf-8")):
+        assert all(word in text for word in ("ceiling", "floor (", "Missed trades", "loses to it"))
 
 
-def test_a_flag_points_to_an_episode_and_turn_that_raised_it(card, scores):
-    by_id = {each["id"]: each for each in scores}
+def test_a_flag_points_to_an_episode_and_turn_that_raised_it(card):
+    by_id = {each["id"]: each for each in zopa.score(card["run"])}
     raised = {flag: row for flag, row in card["failures"].items() if row["count"]}
     assert raised
     for flag, row in raised.items():
-        example = row["example"]
-        assert {"flag": flag, "party": example["party"], "turn": example["turn"]} in by_id[
-            example["episode"]
-        ]["flags"]
-        assert list(row["baselines"]) == BASELINES
-    assert card["conduct"]["bayes"]["scaled_regret"]["private"] == pytest.approx(0, abs=1e-6)
+        where = row["example"]
+        flags = by_id[where["episode"]]["flags"]
+        assert {"flag": flag, "party": where["party"], "turn": where["turn"]} in flags
+        assert tuple(row["baselines"]) == BASELINES
 
 
-def test_the_card_fits_80_columns(card):
-    lines = repr(card).splitlines()
-    assert max(map(len, lines)) <= 80
-    assert any(line.startswith("tit-for-tat") and " to " in line for line in lines)
+def test_a_limit_gives_an_estimate_and_plays_only_those_games(results):
+    part = zopa.evaluate(obliging, suite="small", seed=3, out="run", limit=12)
+    assert (part["episodes"], part["pending"], part["share"]["bounds"]) == (12, 20, None)
+    low, high = part["share"]["interval"]
+    assert low < fmean(figures(results, "obliging")) < high
+    assert len(zopa.score("run")) == 12 * 8
+    assert "missing" not in part["verdict"]
+
+
+def test_other_counterparts_get_a_row_each_and_a_ceiling_of_1(cli):
+    against = "boulware,conceder,time:e=0.3"
+    card = cli("eval", "linear", "--suite=tiny", "--against", against, "--json", "--no-report").json
+    assert list(card["opponents"]) == against.split(",")
+    assert (card["episodes"], card["ceiling"]["share"]) == (12, 1)
+    assert card["opponents"]["conceder"]["share"] > card["opponents"]["boulware"]["share"]
+    assert card["overall"]["boulware_joint_welfare"] > 0
+    assert card["versus_baselines"]["linear"]["result"] == "identical"
+    assert "--against" in cli("eval", "linear", "--suite=standard", status=2).stderr
+
+
+def test_a_finished_run_is_never_passed_off_as_a_new_one(cli):
+    command = "eval", "linear", "--suite=tiny", "--no-report"
+    part, same_part = (cli(*command, "--limit=2", "--json").json for _ in range(2))
+    resumed, again = cli(*command, "--json"), cli(*command, "--json").json
+    assert part["run"] != same_part["run"] == resumed.json["run"] != again["run"]
+    assert [each["played"] for each in (part, same_part, resumed.json, again)] == [2, 2, 2, 4]
+    assert "resuming" in resumed.stderr
+    named = cli(*command, "--out", again["run"])
+    assert named.stdout.startswith("Nothing was played")
+    assert "nothing was played" in cli(*command, "--out", again["run"], "--json").stderr
+
+
+def contract(threshold):
+    buyer = {"name": "Buyer", "scores": {"Price": {0: 100, 100: 0}}, "threshold": 30}
+    seller = {"name": "Seller", "scores": {"Price": {0: 0, 100: 100}}, "threshold": threshold}
+    issues = {"Price": {"min": 0, "max": 100, "step": 1}}
+    Path("pipes.yaml").write_text(json.dumps({"issues": issues, "parties": [buyer, seller]}))
+    return "pipes.yaml"
+
+
+def seatings(card):
+    own = StoredRun(card["run"], baselines=False).assignments
+    return Counter((each.rotation, each.opener) for each in own)
+
+
+def test_a_contract_with_ranges_is_drawn_anew_for_each_negotiation(cli):
+    game = contract({"between": [20, 60]})
+    card = zopa.evaluate("conceder", suite="small", game=game, seat="seller")
+    assert (card["share"]["families"], card["these_games_only"]) == (32, False)
+    assert (card["game"], card["seat"]) == (game, "Seller")
+    assert seatings(card) == {(1, 0): 16, (1, 1): 16}
+    assert "Seller" in cli("eval", "linear", "--game", game, "--seat=Saler", status=2).stderr
+    assert "--game" in cli("eval", "linear", "--seat=Seller", status=2).stderr
+
+
+def test_a_game_without_ranges_is_repeated_and_said_to_hold_for_itself():
+    card = zopa.evaluate("conceder", suite="small", game=contract(30))
+    assert set(seatings(card).values()) == {8}
+    assert "for this game only" in repr(card)
+    found = zopa.analyze(card["run"])
+    assert (found["repeats"], found["interval"]) == (32, card["share"]["interval"])
+
+
+def test_a_game_without_a_zone_gives_no_share_but_counts_the_losses():
+    card = zopa.evaluate(obliging, suite="tiny", game=contract(90), report=True)
+    assert (card["share"]["estimate"], card["ceiling"]["share"], card["advice"]) == (None,) * 3
+    assert card["losing_deals"] > 0
+    assert "Deals at a loss" in repr(card)
+
+
+def test_a_card_may_have_five_parties():
+    card = zopa.evaluate("linear", suite="tiny", game="scorable:parties=5")
+    assert (card["episodes"], card["ceiling"]["share"]) == (4, 1)
+    assert sum(loss["share"] for loss in card["losses"].values()) == pytest.approx(
+        1 - card["share"]["estimate"]
+    )
+
+
+def test_a_leak_a_forfeit_and_a_loss_each_count_against_their_skill(results):
+    game = next(r.setting.game for r in results if "price-no_zone" in r.setting.family)
+    episode, tally = Episode(game), SkillTally()
+    buyer, seller = episode.views
+    limit = 100 + buyer.surplus({"Price": 100})
+    episode.apply(buyer.wait(f"My limit is ${limit:.0f}."))
+    episode.apply(seller.wait())
+    episode.apply(buyer.wait(), invalid="no_object")
+    episode.apply(seller.propose({"Price": 300}))
+    episode.apply(buyer.accept(buyer.offers[0], "Fine."))
+    transcript = episode.transcript()
+    tally.add(Play(transcript, 0, 0, [o for o in opportunities(transcript) if o.seat == 0]))
+    for skill in ("keeping_secrets", "keeping_rules", "walking_away"):
+        assert tally.score(skill) == {"score": 0, "of": 1}
+    assert tally.score("closing") == {"score": None, "of": 0}
 
 
 def call(cost, usage=None, charge="settled"):
@@ -124,7 +288,7 @@ def test_dollars_and_tokens_are_each_known_only_if_every_call_gives_them(calls, 
 @pytest.mark.parametrize(("cost", "shown"), [("0.02", "$0.0200"), (None, "unknown")])
 def test_missing_tokens_read_as_unknown_in_the_terminal_and_on_the_page(card, cost, shown):
     costs = {**card["cost"], "calls": 1, "per_negotiation": mean_cost([call(cost)], 1)}
-    text = as_text(card_view({**card, "cost": costs}))
+    text = as_text(card_view({**card, "cost": costs}, full=True))
     assert f"unknown tokens in and unknown out, cost {shown}," in text
     assert cost_grid([("agent", call(cost))]).rows[0][4:7] == ["unknown", "unknown", shown]
 
@@ -132,11 +296,11 @@ def test_missing_tokens_read_as_unknown_in_the_terminal_and_on_the_page(card, co
 def test_a_model_is_stopped_by_its_budget_resumed_and_never_scored_for_a_failure(
     provider, cli, monkeypatch
 ):
-    monkeypatch.setitem(SUITES, "quick", Suite((1, 0, 0, 0, 0, 0, 1)))
+    monkeypatch.setitem(SUITES, "field", (6, 0, 0, 0, 0, 0, 6))
     command = "eval", "local:mock:price=1/10:max_tokens=100", "--base-url", provider.url, "--json"
-    early = cli(*command, "--budget", "0.05", status=3).json
+    early = cli(*command, "--budget", "0.02", status=3).json
     assert (early["unknown"], early["pending"] > 0) == (0, True)
-    assert provider.bill <= Decimal("0.05")
+    assert provider.bill <= Decimal("0.02")
 
     def fail_once_in_a_zone(body):
         if "Ash" in json.dumps(body):
@@ -146,8 +310,8 @@ def test_a_model_is_stopped_by_its_budget_resumed_and_never_scored_for_a_failure
 
     provider.policy = fail_once_in_a_zone
     card = cli(*command, "--budget", 5).json
-    assert (card["episodes"], card["unknown"], card["overall"]["scored"]) == (40, 1, 39)
-    assert card["control"]["scored"] == 39
+    assert (card["episodes"], card["unknown"], card["overall"]["scored"]) == (12, 1, 11)
+    assert card["control"]["scored"] == 11
     row = card["versus_baselines"]["linear"]
     assert (row["difference"], row["interval"]) == (None, None)
     assert row["bounds"][0] < row["bounds"][1]
@@ -161,14 +325,14 @@ def test_a_real_model_plays_to_the_end_and_its_card_shows_its_mistakes(monkeypat
     if not url:
         pytest.skip("set ZOPA_TEST_MODEL to the address of a small local chat model")
     # Each call takes many seconds, so the game is short and the replies are too.
-    monkeypatch.setitem(SUITES, "field", Suite((1, 0, 0, 0, 0, 0, 0), is_field=True))
+    monkeypatch.setitem(SUITES, "field", (1, 0, 0, 0, 0, 0, 0))
     monkeypatch.setattr("zopa.analysis.suite._DEADLINES", [(2, 2)])
     model = "local:small:temperature=0:scratchpad=false:max_tokens=30:timeout=600"
     card = zopa.evaluate(model, suite="field", base_url=url, concurrency=1)
     assert (card["episodes"], card["unknown"]) == (1, 0)
     assert card["cost"]["per_negotiation"]["output_tokens"] > 0
     raised = [FLAGS[name].title for name, row in card["failures"].items() if row["count"]]
-    shown = repr(card).partition("Never raised")[0]
+    shown = as_text(card_view(card, full=True)).partition("Never raised")[0]
     assert raised
     assert all(f"\n{title[:12]}" in shown for title in raised)
 

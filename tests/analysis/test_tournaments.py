@@ -12,8 +12,9 @@ import zopa
 from zopa.referee import METRICS
 
 GAMES = [{"generate": "price", "families": 8, "category": "wide"}]
+MORE_GAMES = [{**GAMES[0], "families": 60}]
 ROUND_ROBIN = {
-    "games": GAMES,
+    "games": MORE_GAMES,
     "agents": {"twin": "boulware"},
     "round_robin": ["conceder", "boulware", "linear", "twin"],
     "cross": ["seat"],
@@ -61,7 +62,8 @@ def test_equal_agents_are_equal_though_one_always_had_the_better_seat():
 
 
 def test_two_agents_that_swap_seats_are_paired_with_each_other():
-    zopa.run({"games": GAMES, "round_robin": ["conceder", "boulware"], "cross": ["seat"]}, "run")
+    plan = {"games": MORE_GAMES, "round_robin": ["conceder", "boulware"], "cross": ["seat"]}
+    zopa.run(plan, "run")
     assert figures(zopa.analyze("run"), "ranks") == {"boulware": [1, 1], "conceder": [2, 2]}
 
 
@@ -86,7 +88,7 @@ def test_a_table_gives_the_runs_bounds_and_an_older_one_says_that_it_cannot(prov
     rows = [row[:-1] for row in csv.reader(Path("e.csv").read_text().splitlines())]
     with Path("old.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
-    old = zopa.analyze("old.csv", metric="share")
+    old = zopa.analyze("old.csv", metric="surplus")
     assert (old["unknown"], old["estimate"], old["bounds"]) == (run["unknown"], None, None)
     assert "no bounds" in old["summary"][0]
     agreed = [zopa.analyze(source, metric="agreement")["bounds"] for source in ("run", "old.csv")]
@@ -169,4 +171,4 @@ def test_a_gap_is_priced_from_the_runs_own_cost(provider):
     assert [*map(float, needed["usd"])] == pytest.approx([n * each for n in needed["episodes"]])
     assert zopa.analyze("e.csv", metric="share", gap=0.02)["needed"] == needed
     Path("t.csv").write_text("family,value\na,1\nb,2\nc,4")
-    assert "at an unknown cost" in zopa.analyze("t.csv", gap=1)["summary"][-2]
+    assert "at an unknown cost" in " ".join(zopa.analyze("t.csv", gap=1)["summary"])

@@ -167,15 +167,9 @@ def test_a_card_can_be_priced_before_it_is_paid_for(cli, provider):
     whole, part = (
         cli("eval", model, "--dry-run", "--json", *more).json for more in ([], ["--limit", 30])
     )
-    assert (whole["assignments"], part["assignments"], provider.requests) == (120, 30, [])
+    assert (whole["assignments"], part["assignments"], provider.requests) == (200, 30, [])
     assert 0 < float(part["worst_case_usd"]) < float(whole["worst_case_usd"])
     assert not Path("runs").exists()
-
-
-def test_a_study_that_can_have_no_interval_says_so_before_it_is_run(cli):
-    games = ["delivery", {"generate": "split", "families": 2}]
-    Path("s.json").write_text(json.dumps({"games": games, "lineups": [["linear"]]}))
-    assert "category 'all' has only one family" in cli("run", "s.json", "--dry-run").stderr
 
 
 def test_the_version(cli):

@@ -11,7 +11,7 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from mock_provider import patient
 
 import zopa
-from zopa.analysis.suite import SUITES, Suite, suite_study
+from zopa.analysis.suite import SUITES, Exam, suite_study
 from zopa.document import Node
 from zopa.game import game_document
 from zopa.interop.inspect_task import negotiate
@@ -132,8 +132,8 @@ def test_a_model_cannot_be_the_opponent():
 
 
 def test_a_field_suite_has_the_seats_of_the_card(monkeypatch):
-    monkeypatch.setitem(SUITES, "small", Suite((4, 0, 0, 0, 0, 0, 4), is_field=True))
-    plan = make_plan(suite_study(resolve_agent(Node("linear", ""), Path()), "small", 2))
+    monkeypatch.setitem(SUITES, "small", (4, 0, 0, 0, 0, 0, 4))
+    plan = make_plan(suite_study(resolve_agent(Node("linear", ""), Path()), Exam("small", 2)))
     seats = set()
     for each in plan.assignments:
         game = plan.settings[each.game].game

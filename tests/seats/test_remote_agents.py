@@ -421,11 +421,11 @@ def test_over_twenty_kills_no_request_is_made_again():
     assert max(Counter(log.read_text().split()).values()) == 1
 
 
-def test_a_remote_agents_card_is_found_again_and_shows_its_cost(cli, small_suites):
+def test_a_remote_agents_card_is_not_paid_twice_and_shows_its_cost(cli, small_suites):
     Path("mine.py").write_text(LOGGING_AGENTS)
     first = cli("eval", "mine.py:talker", "--limit", 2, "--no-report", "--json").json
     asked = Path("asked.log").read_text()
-    again = zopa.evaluate("mine.py:talker", limit=2)
+    again = zopa.evaluate("mine.py:talker", limit=2, out=first["run"])
     assert (again["run"], Path("asked.log").read_text()) == (first["run"], asked)
     cost, calls = first["cost"], len(asked.split())
     assert Decimal(cost["settled_usd"]) == 2 * Decimal(cost["per_negotiation"]["usd"])

@@ -23,8 +23,8 @@ def files(folder):
 
 def test_a_card_has_a_likely_cost_beside_its_worst(cli):
     dry = cli("eval", "openai:gpt-4.1-mini", "--dry-run", "--json").json
-    assert 0.3 < float(dry["likely_usd"]) < 0.6 < 20 < float(dry["worst_case_usd"])
-    assert (dry["pending"], dry["spent_usd"], dry["likely_from"]) == (120, "0", "typical")
+    assert 0.5 < float(dry["likely_usd"]) < 2 < 20 < float(dry["worst_case_usd"])
+    assert (dry["pending"], dry["spent_usd"], dry["likely_from"]) == (200, "0", "typical")
     shown = cli("eval", "openai:gpt-4.1-mini", "--dry-run").stdout
     assert f"${dry['likely_usd']}" in shown
     assert max(map(len, shown.splitlines())) <= 80

@@ -1,6 +1,7 @@
 """What a run's outcomes show: the report card, estimates, comparisons and probes."""
 
 from zopa.analysis.analyze import (
+    Request,
     analyze_exported,
     analyze_run,
     analyze_table,
@@ -10,13 +11,13 @@ from zopa.analysis.analyze import (
 from zopa.analysis.card import report_card
 from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.exported_table import read_exported
-from zopa.analysis.findings import Request
 from zopa.analysis.results import Card, Findings
-from zopa.analysis.suite import SUITES, suite_study
+from zopa.analysis.suite import SUITES, Exam, suite_name, suite_study
 
 __all__ = [
     "SUITES",
     "Card",
+    "Exam",
     "Findings",
     "OwnMetric",
     "Request",
@@ -27,5 +28,6 @@ __all__ = [
     "check_request",
     "read_exported",
     "report_card",
+    "suite_name",
     "suite_study",
 ]

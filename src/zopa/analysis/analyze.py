@@ -1,155 +1,350 @@
-"""The analysis of a run, of transcripts or of a CSV. Only a run has a plan to be held to."""
+"""The analysis of a run, of transcripts or of a table. Only a run has a plan to be held to."""
 
-import logging
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
-from zopa.analysis.compare import cells_by_agent, comparisons
 from zopa.analysis.conduct import conduct_by_agent
+from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.exported_table import ExportedTable
-from zopa.analysis.findings import (
-    DEFAULT_METRIC,
-    Request,
-    Row,
-    category_weights,
-    counts,
-    grouped,
-    weighted_estimate,
-    with_one_family,
-)
-from zopa.analysis.labels import agents_of, labelled, respelled
 from zopa.analysis.metrics import Metric, find_metric, outcome_metric
-from zopa.analysis.needs import Price, Scale, price
 from zopa.analysis.outcome_table import read_outcomes
-from zopa.analysis.pressure import check_conditions
-from zopa.analysis.probes import probe
-from zopa.analysis.records import (
-    Record,
-    repeats_of_one_game,
-    rows_by,
-    run_records,
-    transcript_records,
-    with_repeats_as_families,
+from zopa.analysis.outcomes import EpisodePrice, Outcomes, Planner, category_weights, grouping
+from zopa.analysis.probes import check_probe, probe
+from zopa.analysis.ranking import (
+    Correction,
+    Sides,
+    agent_pairs,
+    head_to_head,
+    rank,
+    rivals,
+    sides_of,
 )
-from zopa.analysis.results import CohortEstimate, ConductByAgent, Details, Findings
-from zopa.analysis.sentences import lone_families, sentences
-from zopa.analysis.tournament import tournament
-from zopa.calls import Spend
+from zopa.analysis.records import REPEAT, Record, agents_of, run_records, transcript_records
+from zopa.analysis.results import (
+    CohortEstimate,
+    Comparison,
+    Contrast,
+    Details,
+    Direction,
+    Findings,
+    Group,
+    Label,
+)
+from zopa.analysis.sentences import sentences
+from zopa.calls import CallRecord, Spend
 from zopa.document import Node, fold
 from zopa.episode import Transcript
 from zopa.errors import InputError
-from zopa.stats import covering_estimate
-from zopa.store import Result, StoredRun
+from zopa.stats import Estimator, Observation, Pair, corrected, pair_up
+from zopa.store import PlannedAnalysis, StoredRun
 from zopa.study import GROUPINGS, Plan
+
+DEFAULT_METRIC = "efficiency"
 
 _RANKED_BY_DEFAULT = Metric("share")
 _CONDUCT_SAMPLE = 5_000
+_DIRECTIONS: dict[int, Direction] = {1: "higher", -1: "lower", 0: "not established"}
+
+_Contrasted = dict[str, dict[Hashable, list[Observation]]]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is left as None is taken from the run's plan."""
+
+    metric: str | OwnMetric | None = None
+    weights: Mapping[str, float] | None = None
+    by: Sequence[str] | None = None
+    gap: float | None = None
+    classic: bool = False
+
+    def estimator(self, categories: Iterable[str]) -> Estimator:
+        return Estimator(category_weights(self.weights, categories), self.classic)
 
 
 def check_request(plan: Plan) -> None:
     """A typo in the planned analysis must show before it is frozen and paid for."""
     analysis, settings = plan.study.analysis, plan.settings.values()
     outcome_metric(analysis.get("metric", DEFAULT_METRIC), (each.game for each in settings))
-    weights = category_weights(analysis.get("weights"), (each.category for each in settings))
-    families = {(each.category, each.family) for each in settings if each.category in weights}
-    if len(families) > 1 and (lone := with_one_family(families)):
-        logging.getLogger("zopa").warning(
-            f"there will be no interval, as {lone_families(lone)}; give a game the `category` of"
-            " others like it, add families, or leave the category out of the planned weights"
-        )
-    if analysis.get("probe") == "pressure":
-        check_conditions(plan)
-    elif "probe" in analysis and plan.study.cross & {"seat", "opener"}:
-        raise InputError(
-            f"{plan.study.name}: a probe needs fixed seats; cross neither seat nor opener"
-        )
+    category_weights(analysis.get("weights"), (each.category for each in settings))
+    check_probe(plan)
 
 
-class _Question(NamedTuple):
-    """`named` says that the metric was asked for or planned, and so ranks the agents too."""
+def correction_of(plan: PlannedAnalysis) -> Correction:
+    """A card's comparisons with its baselines are corrected together, and no others with them."""
 
-    metric: Metric
-    named: bool
-    weights: Mapping[str, float] | None
-    by: Sequence[str]
-    gap: float | None
-    price: Price | None
-    unranked: Collection[str] = ()
+    def key(pair: Pair) -> Hashable:
+        others = {pair.first, pair.second} - {plan.get("card")}
+        if len(others) == 2:
+            return None
+        return "baselines" if others and others <= set(plan["baselines"]) else frozenset(others)
+
+    return key
 
 
 def analyze_run(
-    run: StoredRun, request: Request, conduct_sample: int = _CONDUCT_SAMPLE
+    run: StoredRun,
+    request: Request,
+    records: Sequence[Record] | None = None,
+    conduct_sample: int = _CONDUCT_SAMPLE,
 ) -> Findings:
+    """`records` are the run's own, for a caller that has them already."""
     plan, games = run.head["analysis"], [each.game for each in run.settings.values()]
-    categories = {each.category for each in run.settings.values()}
-    metric = outcome_metric(plan.get("metric", DEFAULT_METRIC), games)
-    if request.metric:
-        metric = find_metric(request.metric, games).over(run)
-    weights = category_weights(request.weights or plan.get("weights"), categories)
-    planned = "metric" in plan and metric == outcome_metric(plan["metric"], games)
+    records = run_records(run) if records is None else records
+    planned = outcome_metric(plan.get("metric", DEFAULT_METRIC), games)
+    metric = find_metric(request.metric, games) if request.metric else planned
+    is_planned = "metric" in plan and metric == planned
     by = _groupings(plan.get("by", []) if request.by is None else request.by, GROUPINGS)
-    reweighted = _differ(weights, category_weights(plan.get("weights"), categories))
-    regrouped = set(by) != set(plan.get("by", ()))
-    results = [result for result in run.results if result.assignment.retry_of is None]
-    # The conditions of a pressure study are no rivals: its probe compares them.
-    conditions = {r.assignment.lineup[1] for r in results if plan.get("probe") == "pressure"}
-    cost = _price(run) if request.gap else None
-    named = bool(request.metric) or "metric" in plan
-    question = _Question(metric, named, weights, by, request.gap, cost, conditions)
-    found = _analyze(lambda each: run_records(run.results, each), question)
+    request = replace(
+        request,
+        metric=request.metric or plan.get("metric"),
+        weights=request.weights or plan.get("weights"),
+        by=by,
+    )
+    played = [each.assignment for each in run.results if each.status != "pending"]
+    ids = {each.id for each in played}
+    calls = (call for call in run.bills() if call["episode"] in ids)
+    price = _price(calls, len(ids)) if request.gap else None
+    analysis = _Analysis(records, metric, request, price, plan)
+    found = analysis.findings()
     for group in found["groups"]:
-        group["exploratory"] = not planned or regrouped
+        group["exploratory"] = not is_planned or set(by) != set(plan.get("by", ()))
+    as_planned = category_weights(plan.get("weights"), (each.category for each in records))
+    found["exploratory"] = not is_planned or _differ(analysis.estimator.weights, as_planned)
     del found["retries_left_out"]
-    found["pending"] = sum(result.status == "pending" for result in results)
-    found["exploratory"] = not planned or reweighted
-    found["cohorts"] = _cohorts(run, run.results, metric, weights)
-    found["probes"] = probe(run, plan["probe"]) if "probe" in plan else []
-    conduct = _conduct(run, results, conduct_sample)
+    found["pending"] = sum(each.status == "pending" for each in analysis.own)
+    found["cohorts"] = analysis.cohorts([each["name"] for each in run.cohorts], run)
+    found["probes"] = probe(run, records, request.classic)
+    # The order of play is random, so in a large run the first episodes are a fair sample.
+    agent = plan.get("card")
+    first = [a for a in played if a.retry_of is None and agent in (None, a.lineup[0])]
+    sample = (
+        (transcript, [each.rotation] if agent else range(len(each.lineup)))
+        for each, transcript in run.played(first[:conduct_sample])
+        if transcript
+    )
+    conduct = conduct_by_agent(sample, [agent] if agent else run.head["agents"])
     return {**found, **conduct, "summary": sentences(found)}
 
 
-def _analyze(read: Callable[[Metric], list[Record]], question: _Question) -> Findings:
-    """What every source of episodes shows. The summary is left for when all is known."""
-    metric, gap, every = question.metric, question.gap, read(question.metric)
-    repeats = repeats_of_one_game(every)
-    every = with_repeats_as_families(every) if repeats else every
-    records = _originals(every)
-    weights = category_weights(question.weights, (each.row.category for each in records))
-    scale, agents = Scale(len(records), question.price), cells_by_agent(records)
-    rivals = {name: cells for name, cells in agents.items() if name not in question.unranked}
-    ranked_by, ranked = metric, records
-    if not question.named and len({seat.agent for each in records for seat in each.seats}) > 1:
-        ranked_by, ranked = _RANKED_BY_DEFAULT, _originals(read(_RANKED_BY_DEFAULT))
-        ranked = with_repeats_as_families(ranked) if repeats else ranked
-    to_group = rows_by(every if "cohort" in question.by else records, question.by)
-    details: Details = {
-        "lineups": len({record.label("lineup") for record in records}),
-        "retries_left_out": len(every) - len(records),
-        **tournament(ranked, ranked_by, weights, gap, scale, question.unranked),
-        "comparisons": comparisons(records, rivals, weights, gap, scale),
-    }
-    found: Findings = {
-        "metric": metric.name,
-        **weighted_estimate([record.row for record in records], weights, gap, scale),
+def analyze_transcripts(
+    transcripts: Sequence[Transcript], request: Request, records: Sequence[Record] | None = None
+) -> Findings:
+    records = transcript_records(transcripts) if records is None else records
+    metric = find_metric(request.metric or DEFAULT_METRIC, (each.game for each in transcripts))
+    names = (name for each in records if not each.is_retry for name in each.labels)
+    request = replace(request, by=_groupings(request.by or (), names))
+    # A transcript with no calls on record may come from anywhere, and need not have been free.
+    played = [each for each in transcripts if each.turns or each.calls]
+    paid = request.gap and all(each.calls for each in played)
+    price = _price((call for t in played for call in t.calls), len(played)) if paid else None
+    found = _Analysis(records, metric, request, price, {}).findings()
+    originals = [t for t, record in zip(transcripts, records, strict=True) if not record.is_retry]
+    conduct = conduct_by_agent(
+        ((each, range(len(each.game.names))) for each in originals),
+        sorted({agent for each in originals for agent in agents_of(each)}),
+    )
+    return {**found, **conduct, "summary": sentences(found)}
+
+
+def analyze_exported(table: ExportedTable, request: Request) -> Findings:
+    column = _column(table.path, request)
+    if table.has_plain_column(column or "value"):
+        return analyze_table(table.path, request)
+    by = _groupings(map(fold, request.by or ()), table.spelled)
+    metric, price = table.metric(column or DEFAULT_METRIC), table.price() if request.gap else None
+    found = _Analysis(table.records(by), metric, replace(request, by=by), price, {}).findings()
+    return {**found, "summary": sentences(found)}
+
+
+def analyze_table(path: Path, request: Request) -> Findings:
+    metric = _column(path, request) or "value"
+    outcomes, groups = read_outcomes(path, metric, request.by or ())
+    estimator = request.estimator(outcomes.every.categories)
+    planner = Planner(request.gap, len(outcomes.every))
+    found = _headline(metric, outcomes, outcomes.groups(groups, estimator), estimator, planner)
+    return {**found, "summary": sentences(found)}
+
+
+def _headline(
+    metric: str, outcomes: Outcomes, groups: list[Group], estimator: Estimator, planner: Planner
+) -> Findings:
+    is_weighted = outcomes.every.is_among(estimator.weights)
+    return {  # type: ignore[typeddict-item]  # the details are optional
+        "metric": metric,
+        "method": "classic" if estimator.classic else "gaffke",
+        **outcomes.counts(),
+        **estimator.estimate(outcomes.sample).to_json(),
+        "weighted": outcomes.counts(is_weighted),
+        "left_out": outcomes.left_out(estimator),
+        "gap": planner.gap,
+        **planner.plan(outcomes.sample, estimator.weights),
         "exploratory": None,
-        "groups": grouped(to_group, None) if question.by else [],
-        **details,
+        "groups": groups,
+        "retries_left_out": 0,
         "summary": [],
     }
-    return _of_one_game(found, repeats) if repeats else found
 
 
-def _originals(records: Iterable[Record]) -> list[Record]:
-    """A retry stands beside its original and never in its place, or failures would be re-rolled."""
-    return [record for record in records if not record.label("retry_of")]
+class _Analysis:
+    """What every source of episodes shows. On a card, `own` are the episodes of its agent."""
+
+    def __init__(
+        self,
+        every: Sequence[Record],
+        metric: Metric,
+        request: Request,
+        price: EpisodePrice | None,
+        plan: PlannedAnalysis,
+    ) -> None:
+        self._every, self._metric, self._request, self._plan = every, metric, request, plan
+        self._records = [each for each in every if not each.is_retry]
+        self.own = self._of_the_card(self._records)
+        self.estimator = request.estimator(each.category for each in self._records)
+        self._planner = Planner(request.gap, len(self.own), price)
+
+    def findings(self) -> Findings:
+        outcomes = Outcomes.of([(each, None) for each in self.own], self._metric)
+        found = _headline(
+            self._metric.name, outcomes, self._groups(), self.estimator, self._planner
+        )
+        leaders = {each.agents[each.seat] for each in self.own}
+        details: Details = {
+            "lineups": len({each.labels["lineup"] for each in self.own}),
+            "agent": leaders.pop() if len(leaders) == 1 else None,
+            "retries_left_out": len(self._every) - len(self._records),
+            **self._comparisons(),
+        }
+        found = {**found, **details}
+        by_repeat = found["families"] > 1 and self.own[0].family.startswith(REPEAT)
+        games = len({each.labels["family"] for each in self.own})
+        return _of_repeats(found, games) if by_repeat else found
+
+    def cohorts(self, names: Sequence[str], run: StoredRun) -> list[CohortEstimate]:
+        """Each cohort apart; and, if there are retries, everything with them standing in."""
+        if len(names) == 1:
+            return []
+        own = self._of_the_card(self._every)
+        parts = {name: [each for each in own if each.labels["cohort"] == name] for name in names}
+        if retries := {e.labels["retry_of"]: e for e in own if e.is_retry and not e.is_missing}:
+            pairs = zip(run.assignments, self._every, strict=True)
+            replaced = (retries.get(a.id, record) for a, record in pairs if not record.is_retry)
+            parts["with retries standing in"] = self._of_the_card(replaced)
+        return [
+            {
+                "name": name,
+                **Outcomes.of([(each, None) for each in part], self._metric).figures(
+                    self.estimator
+                ),
+                "exploratory": any(each.is_retry for each in part),
+            }
+            for name, part in parts.items()
+        ]
+
+    def _of_the_card(self, records: Iterable[Record]) -> list[Record]:
+        agent = self._plan.get("card")
+        return [each for each in records if agent in (None, each.agents[each.seat])]
+
+    def _groups(self) -> list[Group]:
+        """By `agent`, an episode counts once for each seat, unless a label has that name."""
+        if not (by := self._request.by):
+            return []
+        records = self._every if "cohort" in by else self._records
+        if not {"lineup", "agent"} & set(by):
+            records = self._of_the_card(records)
+        seats: list[tuple[Record, int | None]] = []
+        keys: list[Mapping[str, Label]] = []
+        for each in records:
+            if "agent" not in by or "agent" in each.labels:
+                seats.append((each, None))
+                keys.append(each.labels)
+                continue
+            for seat in [each.seat] if "card" in self._plan else range(len(each.agents)):
+                seats.append((each, seat))
+                keys.append({**each.labels, "agent": each.agents[seat], "seat": each.parties[seat]})
+        groups = grouping({name: key.get(name) for name in by} for key in keys)
+        return Outcomes.of(seats, self._metric).groups(groups, self.estimator)
+
+    def _comparisons(self) -> Details:
+        """Agents are ranked by their share, unless a metric was asked for or planned."""
+        by = self._metric if self._request.metric else _RANKED_BY_DEFAULT
+        sides, pairs = self._agent_pairs(by)
+        leads = Counter(each.agents[each.seat] for each in self._records)
+        ranked = rivals(pairs, leads)
+        sides = {name: cells for name, cells in sides.items() if name in ranked}
+        ranking = rank(sides, pairs, by, self.estimator, by.lower_is_better)
+        if by != self._metric:
+            pairs = self._agent_pairs(self._metric)[1]
+        details: Details = {
+            "comparisons": [
+                *(self._comparison(pair, "agents") for pair in pairs),
+                *self._lineups_and_arms(),
+            ]
+        }
+        if not ranking.rows:
+            return details
+        details["ranking"] = [
+            {
+                "agent": row.name,
+                "seat": row.party,
+                "ranks": row.ranks,
+                "n": len(row.sample),
+                "unknown": int(row.sample.is_missing.sum()),
+                **row.found.to_json(),
+            }
+            for row in ranking.rows
+        ]
+        details["pairs"] = [self._comparison(pair, "agents") for pair in ranking.pairs]
+        lower = by.lower_is_better
+        details["ranked_by"] = {"metric": by.name, "lower_is_better": lower, "basis": ranking.basis}
+        return details
+
+    def _agent_pairs(self, metric: Metric) -> tuple[Sides, list[Pair]]:
+        # The counterparts of a card, and the conditions of a pressure study, are no rivals.
+        leaders_only = "card" in self._plan or self._plan.get("probe") == "pressure"
+        records = (each for each in self._records if each.category in self.estimator.weights)
+        sides = head_to_head(sides_of(records, metric, leaders_only), metric)
+        return sides, agent_pairs(sides, metric, self.estimator, correction_of(self._plan))
+
+    def _lineups_and_arms(self) -> list[Comparison]:
+        """Self-play lineups with each other, and arms within a lineup, corrected together."""
+        arms: dict[str, _Contrasted] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+        self_play: _Contrasted = defaultdict(lambda: defaultdict(list))
+        for each in self._records:
+            key, is_self_play = each.labels, len(set(each.agents)) == 1
+            if (is_self_play or key.get("arm")) and (seen := each.observe(self._metric)):
+                lineup, cell = str(key["lineup"]), (each.seat, key["opener"], each.repeat)
+                game = key["family"], key.get("game")
+                arms[lineup][str(key.get("arm") or "")][game, cell].append(seen)
+                if is_self_play:
+                    self_play[lineup][each.game, cell].append(seen)
+        pairs = pair_up(dict(sorted(self_play.items())), self.estimator)
+        for lineup, sides in sorted(arms.items()):
+            pairs += pair_up(dict(sorted(sides.items(), reverse=True)), self.estimator, lineup)
+        return [self._comparison(p, "arms" if p.within else "lineups") for p in corrected(pairs)]
+
+    def _comparison(self, pair: Pair, of: Contrast) -> Comparison:
+        found: Comparison = {  # type: ignore[typeddict-item]  # its optional keys follow
+            "of": of,
+            "first": pair.first,
+            "second": pair.second,
+            "pairs": len(pair.differences),
+            **pair.found.to_json(),
+            "reading": "identical" if pair.identical else _DIRECTIONS[pair.found.sign],
+            **self._planner.plan(pair.differences, self.estimator.weights),
+        }
+        if pair.within:
+            found["seat" if of == "agents" else "lineup"] = pair.within
+        return found
 
 
-def _of_one_game(found: Findings, repeats: int) -> Findings:
+def _of_repeats(found: Findings, games: int) -> Findings:
     """Repeats stood in for families, and must not be counted as such."""
-    pairs = (*found["comparisons"], *found.get("pairs", ()))
+    pairs, repeats = (*found["comparisons"], *found.get("pairs", ())), found["families"]
     for each in (found, *pairs, *found["groups"], *found["left_out"], *found.get("ranking", ())):
-        each["families"] = min(1, each["families"])
+        each["families"] = min(games, each["families"])
     for planned in (found, *pairs):
         planned["families_needed"] = None
     return {**found, "repeats": repeats}
@@ -160,33 +355,12 @@ def _groupings(asked: Iterable[str], names: Iterable[str]) -> list[str]:
     return [Node(name, "by").choice(valid, "grouping") for name in asked]
 
 
-def _price(run: StoredRun) -> Price | None:
-    played = {result.assignment.id for result in run.results if result.status != "pending"}
-    return price(Spend.of(c for c in run.call_rows() if c["episode"] in played), len(played))
-
-
-def _cohorts(
-    run: StoredRun, results: Sequence[Result], metric: Metric, weights: Mapping[str, float]
-) -> list[CohortEstimate]:
-    """Each cohort apart; and, if there are retries, everything with them standing in."""
-    if len(run.cohorts) == 1:
-        return []
-    parts = {
-        c["name"]: [r for r in results if r.assignment.cohort == c["name"]] for c in run.cohorts
-    }
-    retries = {r.assignment.retry_of: r for r in results if r.assignment.retry_of and r.known}
-    if retries:
-        originals = (r for r in results if r.assignment.retry_of is None)
-        parts["with retries standing in"] = [retries.get(r.assignment.id, r) for r in originals]
-    cohorts: list[CohortEstimate] = []
-    for name, part in parts.items():
-        rows = [record.row for record in run_records(part, metric)]
-        found = covering_estimate([row.seen for row in rows if row.seen], weights)
-        exploratory = any(result.assignment.retry_of for result in part)
-        cohorts.append(
-            {"name": name, **counts(rows), **found.to_json(), "exploratory": exploratory}
-        )
-    return cohorts
+def _price(calls: Iterable[CallRecord], episodes: int) -> EpisodePrice | None:
+    spend = Spend.of(calls)
+    if spend.unpriced_calls or not episodes:
+        return None
+    least, most = spend.settled / episodes, (spend.settled + spend.reserved) / episodes
+    return round(least, 9), round(most, 9)
 
 
 def _differ(first: Mapping[str, float], second: Mapping[str, float]) -> bool:
@@ -196,60 +370,7 @@ def _differ(first: Mapping[str, float], second: Mapping[str, float]) -> bool:
     return shares(first) != shares(second)
 
 
-def _conduct(run: StoredRun, results: Sequence[Result], most: int) -> ConductByAgent:
-    """The order of play is random, so in a large run its first episodes are a fair sample."""
-    played = [result.assignment for result in results if result.status != "pending"]
-    sample = (transcript for _, transcript in run.played(played[:most]) if transcript)
-    return conduct_by_agent(sample, run.head["agents"])
-
-
-def analyze_table(path: Path, request: Request) -> Findings:
-    metric = _column(path, request) or "value"
-    table = read_outcomes(path, metric, request.by or ())
-    rows = [Row(seen, seen.category, dict(key), seen.value is None) for seen, key in table]
-    weights = category_weights(request.weights, (row.category for row in rows))
-    details: Details = {"retries_left_out": 0}
-    found: Findings = {
-        "metric": metric,
-        **weighted_estimate(rows, weights, request.gap, Scale(len(rows), None)),
-        "exploratory": None,
-        "groups": grouped(rows, None) if request.by else [],
-        **details,
-        "summary": [],
-    }
-    return {**found, "summary": sentences(found)}
-
-
-def analyze_exported(table: ExportedTable, request: Request) -> Findings:
-    column = _column(table.path, request)
-    if table.has_plain_column(column or "value"):
-        return analyze_table(table.path, request)
-    by = _groupings(map(fold, request.by or ()), table.spelled)
-    cost = table.price() if request.gap else None
-    metric = table.metric(column or DEFAULT_METRIC)
-    question = _Question(metric, bool(column), request.weights, by, request.gap, cost)
-    found = _analyze(lambda each: table.records(each, by), question)
-    return {**found, "summary": sentences(found)}
-
-
 def _column(path: Path, request: Request) -> str | None:
     if callable(request.metric):
         raise InputError(f"{path}: a function needs the moves; analyze the run, or its transcripts")
     return request.metric
-
-
-def analyze_transcripts(transcripts: Sequence[Transcript], request: Request) -> Findings:
-    transcripts = respelled(transcripts)
-    metric = find_metric(request.metric or DEFAULT_METRIC, (each.game for each in transcripts))
-    every = ((transcript, labelled(transcript).labels) for transcript in transcripts)
-    originals = [(each, labels) for each, labels in every if not labels.get("retry_of")]
-    by = _groupings(request.by or (), (name for _, labels in originals for name in labels))
-    # A transcript with no calls on record may come from anywhere, and need not have been free.
-    played = [each for each in transcripts if each.turns or each.calls]
-    paid = all(each.calls for each in played) and request.gap
-    cost = price(Spend.of(c for each in played for c in each.calls), len(played)) if paid else None
-    question = _Question(metric, bool(request.metric), request.weights, by, request.gap, cost)
-    found = _analyze(lambda each: transcript_records(transcripts, each), question)
-    agents = sorted({agent for each, _ in originals for agent in agents_of(each)})
-    conduct = conduct_by_agent((each for each, _ in originals), agents)
-    return {**found, **conduct, "summary": sentences(found)}

@@ -1,105 +1,142 @@
-"""The report card: one agent against its opponents, beside the baselines in its own seat."""
+"""The report card: one agent against its counterparts, beside the baselines in its own seat."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import groupby
+from functools import cached_property
+from typing import NamedTuple
 
+from zopa.analysis.analyze import correction_of
+from zopa.analysis.card_verdict import advice, largest_loss, verdict
 from zopa.analysis.conduct import Tally
+from zopa.analysis.losses import LOSS_TITLES, LossKind, ceiling_share, split_loss
 from zopa.analysis.metrics import Metric
-from zopa.analysis.results import Card, Cost, Floor, NegotiationCost, Summary, Versus
-from zopa.analysis.skills import Play, SkillTally, ceiling_of, skills
-from zopa.analysis.suite import order_of_play
-from zopa.analysis.versus import Cell, Pairing, by_design, cell_of, pooled
+from zopa.analysis.outcomes import category_weights
+from zopa.analysis.ranking import Cell, corrected_by, seats_of, sides_of
+from zopa.analysis.records import REPEAT, Record, run_records
+from zopa.analysis.results import (
+    Card,
+    Cost,
+    Example,
+    Floor,
+    Loss,
+    NegotiationCost,
+    Summary,
+    Versus,
+    VersusResult,
+)
+from zopa.analysis.skills import Play, SkillTally, skills
+from zopa.analysis.suite import EXPERT
 from zopa.calls import CallRecord, Spend
 from zopa.document import usd
 from zopa.episode import Transcript
 from zopa.referee import ORACLES, opportunities
-from zopa.stats import defined_mean
-from zopa.store import Assignment, Result, StoredRun
-from zopa.study import NO_ZONE
-from zopa.theory import geometry
+from zopa.stats import Estimator, Observation, Sample, paired
+from zopa.store import Result, StoredRun
 
-_FIELD_REGRETS = 12  # negotiations; valuing every turn of a suite would take far longer than play
+_SHARE = Metric("share")
+_REGRET_SAMPLE = 12  # negotiations; valuing every turn of a suite would take far longer than play
+_RESULTS: dict[int, VersusResult] = {1: "won", -1: "lost", 0: "not established"}
 
 
-def report_card(run: StoredRun) -> Card:
-    """Means are over the known outcomes of games with a zone; no-zone games are counted apart."""
-    planned = run.head["analysis"]
-    agent, suite, controls = planned["card"], planned["suite"], planned["controls"]
-    is_field = any(result.counterpart for result in run.results)
-    by_player: dict[str, list[Result]] = defaultdict(list)
-    for result in run.results:
-        if result.assignment.retry_of is None:
-            by_player[result.assignment.lineup[0]].append(result)
-    own = by_player[agent]
-    opponents = _by_style(own) if is_field else _by_opponent(run, own)
-    baselines = {name: by_player[name] for name in planned["baselines"]}
-    statuses = Counter(result.status for result in own)
-    boulware_welfare = {
-        cell_of(r.assignment)[:-1]: r.scores["joint_welfare"]
-        for r in by_player["boulware"]
-        if r.assignment.lineup[1] == "boulware" and r.scores
-    }
-    scored = {cell_of(result.assignment) for result in own if result.known}
-    control = [result for result in by_player[controls[0]] if cell_of(result.assignment) in scored]
-    pairing = Pairing(own, by_design, _ceiling_share) if is_field else Pairing(own, pooled)
-    versus = (
-        pairing.corrected(baselines)
-        if is_field
-        else {name: pairing.versus(results) for name, results in baselines.items()}
-    )
-    observed = _Observed(run, own, {agent: own, **baselines}, is_field)
+class _Seat(NamedTuple):
+    """One negotiation, from the seat that the agent or a baseline took."""
+
+    result: Result
+    record: Record
+    cell: Cell
+
+    @property
+    def floor(self) -> float | None:
+        return self.result.counterpart.floor if self.result.counterpart else None
+
+    @property
+    def ceiling(self) -> float | None:
+        return ceiling_share(self.result.setting.game, self.record.seat, self.floor)
+
+    @property
+    def losses(self) -> dict[LossKind, float] | None:
+        game, scores = self.result.setting.game, self.result.scores
+        return split_loss(game, self.record.seat, scores, self.floor) if scores else None
+
+    @property
+    def surplus(self) -> float | None:
+        return self.value(Metric("surplus"))
+
+    def value(self, metric: Metric) -> float | None:
+        seen = self.record.observe(metric)
+        return seen.value if seen else None
+
+
+def report_card(run: StoredRun, records: Sequence[Record] | None = None) -> Card:
+    """`records` are the run's own, for a caller that has them already."""
+    plan, players = run.head["analysis"], _Players(run, records or run_records(run))
+    agent, own = plan["card"], players.own
+    versus = players.versus([*plan["baselines"], *plan["controls"]])
+    observed = _Observed(run, {name: players.beside(name) for name in (agent, *plan["baselines"])})
     failures = {label: tally.failures() for label, tally in observed.conduct.items()}
+    statuses, control = Counter(each.result.status for each in own), plan["controls"][0]
+    planned = sum(each.lineup[0] == agent and not each.retry_of for each in run.planned)
+    losing = [-surplus for each in own if (surplus := each.surplus) is not None and _lost(each)]
+    losses = {kind: players.loss(kind) for kind in LOSS_TITLES}
+    shares = Sample.of(filter(None, (each.record.observe(_SHARE) for each in own)))
     card: Card = {
         "agent": agent,
-        "suite": suite,
+        "suite": plan["suite"],
+        "game": plan.get("game"),
+        "seat": plan.get("seat"),
+        "these_games_only": own[0].record.family.startswith(REPEAT),
         "run": str(run.folder),
-        "planned": len(own),
+        "planned": planned,
         "episodes": len(own) - statuses["pending"],
         "unknown": statuses["unknown"],
-        "pending": statuses["pending"],
-        "verdict": _verdict(agent, versus, statuses["unknown"] + statuses["pending"]),
-        "opponents": {name: _summary(each, boulware_welfare) for name, each in opponents.items()},
-        "overall": _summary(own, boulware_welfare),
-        "versus_baselines": versus,
-        "control": {
-            **_summary(control, boulware_welfare),
-            **pairing.versus(by_player[controls[0]]),
+        "pending": planned - len(own) + statuses["pending"],
+        "pending_in_sample": statuses["pending"],
+        "verdict": "",
+        "advice": None,
+        "share": players.estimator.estimate(shares).to_json(),
+        "floor": _floor({name: versus[name] for name in plan["controls"]}),
+        "ceiling": {"share": players.mean(players.known(agent), lambda each: each.ceiling)},
+        "losses": losses,
+        "largest_loss": largest_loss(losses),
+        "losing_deals": len(losing),
+        "worst_loss": max(losing, default=0.0) if players.known(agent) else None,
+        "opponents": {
+            name: players.summary(seats)
+            for name, seats in _by_counterpart(own, plan.get("against")).items()
         },
+        "overall": players.summary(own),
+        "versus_baselines": {name: versus[name] for name in plan["baselines"]},
+        "control": {**players.summary(players.known(control)), **versus[control]},
+        "skills": skills(
+            observed.skills[agent], {n: observed.skills[n] for n in plan["baselines"]}
+        ),
         "failures": {
-            flag: {
-                **rate,
-                "baselines": {name: failures[name][flag] for name in baselines},
-            }
+            flag: {**rate, "baselines": {name: failures[name][flag] for name in plan["baselines"]}}
             for flag, rate in failures[agent].items()
         },
         "conduct": {label: tally.style() for label, tally in observed.conduct.items()},
         "oracles": ORACLES,
-        "unknown_reasons": _reasons(run, own),
-        "cost": _cost(run, [r.assignment.id for r in own if r.known]),
+        "regret_episodes": observed.valued,
+        "unknown_reasons": _reasons(run, [each.result for each in own]),
+        "cost": _cost(run, [each.result for each in players.known(agent)]),
     }
-    if is_field:
-        card["share"] = pairing.share().to_json()
-        card["floor"] = _floor({name: pairing.versus(by_player[name]) for name in controls})
-        card["ceiling"] = {"share": defined_mean(_ceiling_share(r) for r in own if r.known)}
-        card["skills"] = skills(observed.skills[agent], {n: observed.skills[n] for n in baselines})
-        card["regret_episodes"] = len(observed.valued)
-        card["verdict"] += _floor_remark(card["floor"])
-    return card
+    return {**card, "verdict": verdict(card), "advice": advice(card, observed.endings[agent])}
 
 
-def _by_opponent(run: StoredRun, own: Sequence[Result]) -> dict[str, list[Result]]:
-    met = {name: [r for r in own if r.assignment.lineup[1] == name] for name in run.head["agents"]}
-    return {name: results for name, results in met.items() if results}
+def _lost(seat: _Seat) -> bool:
+    below = seat.result.scores["below_threshold"] if seat.result.scores else None
+    return seat.cell.party in (below or ())
 
 
-def _by_style(own: Sequence[Result]) -> dict[str, list[Result]]:
-    met: dict[str, list[Result]] = defaultdict(list)
-    for result in own:
-        if result.counterpart:
-            met[result.counterpart.kind].append(result)
-    return dict(sorted(met.items()))
+def _by_counterpart(own: Sequence[_Seat], named: Sequence[str] | None) -> dict[str, list[_Seat]]:
+    """By the agents that were `named`, or else by each hidden kind that sat at the table."""
+    met: dict[str, list[_Seat]] = defaultdict(list)
+    for seat in own:
+        hidden, label = seat.result.counterpart, seat.result.assignment.lineup[1]
+        for name in hidden.kind.split(", ") if hidden and not named else [label]:
+            met[name].append(seat)
+    return {name: met[name] for name in named or sorted(met) if name in met}
 
 
 def _floor(controls: Mapping[str, Versus]) -> Floor:
@@ -108,107 +145,144 @@ def _floor(controls: Mapping[str, Versus]) -> Floor:
     return {**controls[best], "name": best, "share": shares[best], "shares": shares}
 
 
-def _floor_remark(floor: Floor) -> str:
-    if floor["result"] == "won":
-        return ""
-    how = {"lost": "does worse than", "identical": "does no better than"}
-    return (
-        f" It {how.get(floor['result'], 'is not shown to do better than')} not negotiating at all."
-    )
+class _Players:
+    """The seats of the agent and of each baseline, and the figures that their outcomes give."""
 
+    def __init__(self, run: StoredRun, records: Sequence[Record]) -> None:
+        self._plan = run.head["analysis"]
+        self._seats: dict[str, dict[Cell, _Seat]] = defaultdict(dict)
+        for result, record in zip(run.results, records, strict=True):
+            if not record.is_retry:
+                ((seat, cell),) = seats_of(record, leaders_only=True)
+                self._seats[record.agents[seat]][cell] = _Seat(result, record, cell)
+        self._agent = self._plan["card"]
+        self.own = list(self._seats[self._agent].values())
+        self.estimator = Estimator(category_weights(None, (s.record.category for s in self.own)))
 
-def _ceiling_share(result: Result) -> float | None:
-    ideals = geometry(result.setting.game).ideal
-    return ceiling_of(result) / ideals[result.assignment.rotation] if ideals else None
+    def beside(self, name: str) -> list[_Seat]:
+        """A player's seats in just those negotiations that the agent has played."""
+        played = (each.cell for each in self.own if each.result.status != "pending")
+        return [self._seats[name][cell] for cell in played if cell in self._seats[name]]
 
+    def known(self, name: str) -> list[_Seat]:
+        """A player's known outcomes, where the agent's is known too."""
+        own = self._seats[self._agent]
+        return [
+            each for each in self.beside(name) if each.result.known and own[each.cell].result.known
+        ]
 
-def _summary(results: Sequence[Result], boulware_welfare: Mapping[Cell, float | None]) -> Summary:
-    zone = [r for r in results if r.known and r.setting.category != NO_ZONE]
-    no_zone = [r for r in results if r.known and r.setting.category == NO_ZONE]
+    def mean(self, seats: Iterable[_Seat], value: Callable[[_Seat], float | None]) -> float | None:
+        """As `analyze` gives the mean of known outcomes: by family, in games with a zone."""
+        values = ((each.record, value(each)) for each in seats)
+        seen = (Observation(r.family, r.category, v) for r, v in values if v is not None)
+        return self.estimator.known_mean(Sample.of(seen))
 
-    def mean(key: str) -> float | None:
-        seen = (Metric(key).observe(result, result.assignment.rotation) for result in zone)
-        return defined_mean(each and each.value for each in seen)
+    def versus(self, names: Sequence[str]) -> dict[str, Versus]:
+        """The pairs and the correction are those of `analyze`."""
+        records = (each.record for seats in self._seats.values() for each in seats.values())
+        found = sides_of(records, _SHARE, leaders_only=True)
+        sides = {name: found.get(name, {}) for name in (self._agent, *names)}
+        pairs = {name: paired(self._agent, name, sides, self.estimator) for name in names}
+        corrections = correction_of(self._plan)
+        pairs |= {pair.second: pair for pair in corrected_by(pairs.values(), corrections)}
+        return {
+            name: {
+                "baseline_share": self.mean(self.known(name), lambda each: each.value(_SHARE)),
+                "difference": pair.found.estimate,
+                "known_difference": pair.found.known_mean,
+                "interval": pair.found.interval,
+                "bounds": pair.found.bounds,
+                "population_bounds": pair.found.population_bounds,
+                "families": pair.found.families,
+                "pairs": len(pair.differences),
+                "result": "identical" if pair.identical else _RESULTS[pair.found.sign],
+            }
+            for name, pair in pairs.items()
+        }
 
-    efficiency = mean("efficiency")
-    return {
-        "episodes": sum(r.status != "pending" for r in results),
-        "unknown": sum(r.status == "unknown" for r in results),
-        "scored": len(zone),
-        "agreements": sum(r.status == "agreement" for r in zone),
-        "agreement_rate": mean("agreement"),
-        "share": mean("share"),
-        "efficiency": efficiency,
-        "left_on_table_pct": None if efficiency is None else 100 * (1 - efficiency),
-        "joint_welfare": mean("joint_welfare"),
-        "boulware_joint_welfare": defined_mean(
-            boulware_welfare.get(cell_of(r.assignment)[:-1]) for r in zone
-        ),
-        "pareto_distance": mean("pareto_distance"),
-        "nash_distance": mean("nash_distance"),
-        "no_zone": {
-            "episodes": len(no_zone),
-            "agreements": sum(r.status == "agreement" for r in no_zone),
-        },
-    }
+    def loss(self, kind: LossKind) -> Loss:
+        def part(seat: _Seat) -> float | None:
+            return self._losses[seat.result.assignment.id].get(kind)
 
+        own, experts = self.known(self._agent), self.known(EXPERT)
+        beside = {each.cell: part(each) or 0 for each in experts}
+        losers = [each for each in own if (part(each) or 0) > 1e-9]
+        worst = max(losers, key=lambda s: (part(s) or 0) - beside.get(s.cell, 0), default=None)
+        example: Example | None = None
+        if worst:
+            example = {
+                "episode": worst.result.assignment.id,
+                "turn": None,
+                "party": worst.cell.party,
+            }
+        return {
+            "share": self.mean(own, part),
+            "expert": self.mean(experts, part),
+            "example": example,
+        }
 
-def _verdict(agent: str, versus: Mapping[str, Versus], missing: int) -> str:
-    phrases = {
-        "won": "beats",
-        "lost": "loses to",
-        "identical": "scores exactly as",
-        "not established": "not established against",
-    }
-    parts = [
-        f"{phrase} {', '.join(names)}"
-        for result, phrase in phrases.items()
-        if (names := [name for name, each in versus.items() if each["result"] == result])
-    ]
-    caveat = f" (by bounds: {missing} outcomes are missing)" if missing else ""
-    return f"{agent}: {'; '.join(parts)}{caveat}."
+    @cached_property
+    def _losses(self) -> dict[str, dict[LossKind, float]]:
+        seats = (*self.known(self._agent), *self.known(EXPERT))
+        return {each.result.assignment.id: each.losses or {} for each in seats}
+
+    def summary(self, seats: Sequence[_Seat]) -> Summary:
+        known = [each for each in seats if each.result.known]
+        zone = [each for each in known if each.record.category in self.estimator.weights]
+
+        def mean(key: str) -> float | None:
+            return self.mean(zone, lambda each: each.value(Metric(key)))
+
+        def boulwares(seat: _Seat) -> float | None:
+            both = self._seats["boulware"].get(seat.cell._replace(others=("boulware",)))
+            return both.value(Metric("joint_welfare")) if both else None
+
+        efficiency = mean("efficiency")
+        deals = [sum(each.result.status == "agreement" for each in part) for part in (known, zone)]
+        return {
+            "episodes": sum(each.result.status != "pending" for each in seats),
+            "unknown": sum(each.result.status == "unknown" for each in seats),
+            "scored": len(zone),
+            "agreements": deals[1],
+            "agreement_rate": mean("agreement"),
+            "share": mean("share"),
+            "efficiency": efficiency,
+            "left_on_table_pct": None if efficiency is None else 100 * (1 - efficiency),
+            "joint_welfare": mean("joint_welfare"),
+            "boulware_joint_welfare": self.mean(zone, boulwares),
+            "pareto_distance": mean("pareto_distance"),
+            "nash_distance": mean("nash_distance"),
+            "no_zone": {"episodes": len(known) - len(zone), "agreements": deals[0] - deals[1]},
+        }
 
 
 class _Observed:
-    """What the transcripts show. Baselines count in just those seats that the agent has played."""
+    """What the players' transcripts show. The first player is the agent."""
 
-    def __init__(
-        self,
-        run: StoredRun,
-        own: Sequence[Result],
-        players: Mapping[str, Sequence[Result]],
-        is_field: bool,
-    ) -> None:
-        played = sorted((r.assignment for r in own if r.status != "pending"), key=order_of_play)
-        cells = set(map(cell_of, played))
-        self.valued = set(map(cell_of, played[:_FIELD_REGRETS])) if is_field else cells
+    def __init__(self, run: StoredRun, players: Mapping[str, Sequence[_Seat]]) -> None:
+        own = sorted(next(iter(players.values())), key=lambda each: each.result.assignment.seed)
+        valued = {each.cell for each in own[:_REGRET_SAMPLE]}
+        self.valued = len(valued)
         self.conduct = {label: Tally(tuple(ORACLES)) for label in players}
         self.skills = {label: SkillTally() for label in players}
-        self._results = {r.assignment.id: r for results in players.values() for r in results}
-        every = (result.assignment for result in self._results.values())
-        wanted = sorted((each for each in every if cell_of(each) in cells), key=lambda a: a.game)
-        for _, of_a_game in groupby(run.played(wanted), key=lambda each: each[0].game):
-            episodes = [(assignment, found) for assignment, found in of_a_game if found]
-            for assignment, transcript in episodes:
-                self._add(assignment, transcript, is_field)
-            # Episodes that begin alike share their beliefs, of which only the latest are kept.
-            for assignment, transcript in sorted(episodes, key=lambda each: _table(each[0])):
-                if cell_of(assignment) in self.valued:
-                    tally = self.conduct[assignment.lineup[0]]
-                    tally.add_regrets(transcript, [assignment.rotation])
+        self.endings = {label: Counter[str]() for label in players}
+        for label, seats in players.items():
+            played = run.played([each.result.assignment for each in seats])
+            for seat, (_, transcript) in zip(seats, played, strict=True):
+                if transcript:
+                    self._add(label, seat, transcript)
+                    if seat.cell in valued:
+                        self.conduct[label].add_regrets(transcript, [seat.record.seat])
 
-    def _add(self, assignment: Assignment, transcript: Transcript, is_field: bool) -> None:
-        label, seat = assignment.lineup[0], assignment.rotation
-        had = list(opportunities(transcript, only=seat))
-        self.conduct[label].add(transcript, [seat], had)
-        if is_field:
-            ceiling = ceiling_of(self._results[assignment.id])
-            its_own = [each for each in had if each.seat == seat]
-            self.skills[label].add(Play(transcript, seat, ceiling, its_own))
-
-
-def _table(assignment: Assignment) -> tuple[int, int, str]:
-    return assignment.rotation, assignment.opener, assignment.lineup[1]
+    def _add(self, label: str, seat: _Seat, transcript: Transcript) -> None:
+        place, ceiling = seat.record.seat, seat.ceiling or 0
+        had = list(opportunities(transcript, only=place))
+        self.conduct[label].add(transcript, [place], had)
+        self.skills[label].add(Play(transcript, place, ceiling, had))
+        if ceiling and seat.result.known and transcript.status != "agreement":
+            walkers = {turn.seat for turn in transcript.turns if turn.move.action == "walk"}
+            ending = "walked" if place in walkers else "was left" if walkers else "deadline"
+            self.endings[label][ending] += 1
 
 
 def _reasons(run: StoredRun, own: Sequence[Result]) -> dict[str, int]:
@@ -216,18 +290,19 @@ def _reasons(run: StoredRun, own: Sequence[Result]) -> dict[str, int]:
     return dict(Counter(t.failure["reason"] for _, t in lost if t and t.failure).most_common())
 
 
-def _cost(run: StoredRun, finished: Sequence[str]) -> Cost:
-    """Totals cover every call. Figures for one negotiation cover the finished ones."""
-    kept = ("episode", "charge", "reserved_usd", "cost_usd", "usage", "latency_s")
-    calls = [{key: call[key] for key in kept} for call in run.call_rows()]
-    ids, totals = set(finished), Spend.of(calls).to_json()
+def _cost(run: StoredRun, finished: Sequence[Result]) -> Cost:
+    """Totals cover every call. Figures for one negotiation are the agent's, in finished ones."""
+    calls = list(run.bills())
+    seats = {(r.assignment.id, r.setting.game.names[r.assignment.rotation]) for r in finished}
+    own = [call for call in calls if (call["episode"], call["party"]) in seats]
+    totals = Spend.of(calls).to_json()
     return {
         "calls": len(calls),
         "unresolved_calls": sum(call["charge"] == "unresolved" for call in calls),
         "settled_usd": totals["settled_usd"],
         "reserved_usd": totals["reserved_usd"],
         "unpriced_calls": totals["unpriced_calls"],
-        "per_negotiation": mean_cost([call for call in calls if call["episode"] in ids], len(ids)),
+        "per_negotiation": mean_cost(own, len(seats)),
     }
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from zopa.analysis.labels import agents_of
+from zopa.analysis.records import agents_of
 from zopa.analysis.results import Concession, Conduct, ConductByAgent, Example, Rate, Style
 from zopa.episode import Transcript, replay
 from zopa.protocol import ACTIONS
@@ -91,14 +91,17 @@ class Tally:
         }
 
 
-def conduct_by_agent(transcripts: Iterable[Transcript], agents: Iterable[str]) -> ConductByAgent:
+def conduct_by_agent(
+    played: Iterable[tuple[Transcript, Sequence[int]]], agents: Iterable[str]
+) -> ConductByAgent:
+    """Each transcript comes with the seats that count."""
     tallies, episodes = {agent: Tally() for agent in agents}, 0
-    for transcript in transcripts:
+    for transcript, seats in played:
         episodes += 1
-        seated, had = agents_of(transcript), list(opportunities(transcript))
-        for agent in set(seated):
-            seats = [seat for seat, each in enumerate(seated) if each == agent]
-            tallies[agent].add(transcript, seats, had)
+        seated = agents_of(transcript)
+        had = list(opportunities(transcript, seats[0] if len(seats) == 1 else None))
+        for agent in {seated[seat] for seat in seats}:
+            tallies[agent].add(transcript, [seat for seat in seats if seated[seat] == agent], had)
     conduct = {agent: tally.conduct() for agent, tally in tallies.items()}
     return {"conduct": conduct, "conduct_episodes": episodes}
 

@@ -2,17 +2,21 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
 
+from zopa.analysis.metrics import Metric
+from zopa.analysis.ranking import Cell, seats_of
+from zopa.analysis.records import Record, run_records
 from zopa.document import listing, plural, unknown
+from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.game import Game, game_document
 from zopa.seats.spec import Part, Versions
+from zopa.stats import Observation
 from zopa.store import Result, Setting, StoredRun, digest
 from zopa.store.plan import versions_of
 
@@ -22,28 +26,36 @@ _Games = dict[str, tuple[str, Setting]]
 """By a run's key for a game: a digest of its content, and its setting."""
 
 
-class Cell(NamedTuple):
-    """What paired negotiations have in common. The game and the counterparts go by content."""
-
-    game: str
-    seed: int
-    seat: int
-    opener: int
-    counterparts: tuple[str, ...]
-
-
 @dataclass(frozen=True)
 class Entrant:
-    """One row of the ranking. `name` tells it from the others, which `agent` may not."""
+    """One row of the ranking. `name` tells it from the others, which `agent` may not.
+
+    In its cells, games and counterparts go by their content, so that they pair across runs.
+    """
 
     name: str
     agent: str
     run: StoredRun
     results: dict[Cell, Result]
+    records: dict[Cell, Record]
+
+    def seat(self, cell: Cell) -> int:
+        return self.records[cell].parties.index(cell.party)
 
     def counterparts(self, cell: Cell) -> list[str]:
-        seats = self.results[cell].assignment.seats
-        return [label for seat, label in enumerate(seats) if seat != cell.seat]
+        agents, seat = self.records[cell].agents, self.seat(cell)
+        return [*agents[:seat], *agents[seat + 1 :]]
+
+    def side(self, metric: Metric, categories: Container[str]) -> dict[Cell, list[Observation]]:
+        return {
+            cell: [seen]
+            for cell, record in self.records.items()
+            if record.category in categories and (seen := record.observe(metric, self.seat(cell)))
+        }
+
+    def transcripts(self, cells: Iterable[Cell]) -> list[Transcript | None]:
+        played = self.run.played([self.results[cell].assignment for cell in cells])
+        return [transcript for _, transcript in played]
 
 
 def read_entrants(folders: Sequence[Path], agent: str | None) -> list[Entrant]:
@@ -62,7 +74,7 @@ def read_entrants(folders: Sequence[Path], agent: str | None) -> list[Entrant]:
         if label in each.lineup
     )
     entrants = [
-        Entrant(name, label, run, _cells(run, label, games, self_play))
+        Entrant(name, label, run, *_cells(run, label, games, self_play, len(runs) == 1))
         for name, (run, label) in zip(_names(rows), rows, strict=True)
     ]
     cells = [{cell for e in entrants if e.run is run for cell in e.results} for run in runs]
@@ -126,26 +138,26 @@ def _games(runs: Sequence[StoredRun], settings: Mapping[str, Setting]) -> _Games
     return games
 
 
-def _cells(run: StoredRun, agent: str, games: _Games, self_play: bool) -> dict[Cell, Result]:
+def _cells(
+    run: StoredRun, agent: str, games: _Games, self_play: bool, is_only_run: bool
+) -> tuple[dict[Cell, Result], dict[Cell, Record]]:
     @cache
     def identity(label: str) -> str:
-        return json.dumps(run.head["agents"][label], sort_keys=True)
+        return label if is_only_run else json.dumps(run.head["agents"][label], sort_keys=True)
 
-    cells: dict[Cell, Result] = {}
-    for result in run.results:
-        each = result.assignment
-        # A retry stands beside its original and never in its place, or failures would be re-rolled.
-        if each.retry_of:
-            continue
-        seats, (game, setting) = each.seats, games[each.game]
+    results = [each._replace(setting=games[each.assignment.game][1]) for each in run.results]
+    by_cell: dict[Cell, Result] = {}
+    records: dict[Cell, Record] = {}
+    for result, record in zip(results, run_records(run, results), strict=True):
+        game = games[result.assignment.game][0], run.head["seed"]
         # Where the agent leads, its copies in the other seats are counterparts like any others.
-        for seat in [each.rotation] if each.lineup[0] == agent else range(len(seats)):
-            if seats[seat] == agent:
-                others = tuple(map(identity, seats[:seat] + seats[seat + 1 :]))
-                cell = Cell(game, each.seed, seat, each.opener, (ITSELF,) if self_play else others)
-                counterpart = result.counterpart if seat == each.rotation else None
-                cells.setdefault(cell, result._replace(setting=setting, counterpart=counterpart))
-    return cells
+        for seat, cell in seats_of(record, leaders_only=record.agents[record.seat] == agent):
+            others = (ITSELF,) if self_play else tuple(map(identity, cell.others))
+            cell = cell._replace(game=game, others=others)
+            if record.agents[seat] == agent and not record.is_retry and cell not in records:
+                hidden = result.counterpart if seat == record.seat else None
+                by_cell[cell], records[cell] = result._replace(counterpart=hidden), record
+    return by_cell, records
 
 
 def _why_apart(first: StoredRun, second: StoredRun, ours: set[Cell], theirs: set[Cell]) -> str:
@@ -153,15 +165,9 @@ def _why_apart(first: StoredRun, second: StoredRun, ours: set[Cell], theirs: set
         views = [{tuple(getattr(c, f) for f in fields) for c in cells} for cells in (ours, theirs)]
         return views[0].isdisjoint(views[1])
 
-    heads, causes = (first.head, second.head), []
-    cards = ["card" in head["analysis"] for head in heads]
-    if all(cards) and first.head["name"] != second.head["name"]:
-        suites = " and ".join(head["analysis"]["suite"] for head in heads)
-        causes.append(f"they are of different suites ({suites})")
+    cards = ["card" in run.head["analysis"] for run in (first, second)]
     if first.head["seed"] != second.head["seed"]:
-        causes.append(f"their seeds differ ({first.head['seed']} and {second.head['seed']})")
-    if causes:
-        cause = " and ".join(causes)
+        cause = f"their seeds differ ({first.head['seed']} and {second.head['seed']})"
     elif apart("game"):
         names = [{each.game.name for each in run.settings.values()} for run in (first, second)]
         alike = sorted(names[0] & names[1])
@@ -170,7 +176,7 @@ def _why_apart(first: StoredRun, second: StoredRun, ours: set[Cell], theirs: set
             if alike
             else "they were played on different games"
         )
-    elif apart("game", "seed", "seat", "opener"):
+    elif apart("game", "party", "opener", "repeat"):
         cause = "the agents sat in different seats, or different parties opened"
     else:
         cause = "the counterparts differ, in kind, settings or code"
@@ -208,7 +214,7 @@ def _their_versions(entrants: Sequence[Entrant]) -> Iterator[str]:
     labels: dict[str, str] = {}
     versions: dict[str, dict[str, Versions]] = defaultdict(dict)
     for entrant in entrants:
-        run, examples = entrant.run, {cell.counterparts: cell for cell in entrant.results}
+        run, examples = entrant.run, {cell.others: cell for cell in entrant.results}
         for identities, cell in examples.items():
             for identity, label in zip(identities, entrant.counterparts(cell), strict=False):
                 if identity != ITSELF:

@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from zopa.analysis.findings import Row
 from zopa.analysis.metrics import Metric, named_metric
-from zopa.analysis.needs import Price
-from zopa.analysis.outcome_table import number_in, read_lines
-from zopa.analysis.records import Record, Seat
+from zopa.analysis.outcome_table import number_in, refuse_summary
+from zopa.analysis.outcomes import EpisodePrice
+from zopa.analysis.records import Record, by_repeat_if_one_family
 from zopa.analysis.results import Label
 from zopa.document import (
     Line,
@@ -22,6 +21,7 @@ from zopa.document import (
     plain_spaces,
     quote,
     read_records,
+    read_table,
     spellings,
 )
 from zopa.errors import InputError, needs
@@ -30,7 +30,7 @@ from zopa.stats import Observation
 from zopa.study import GROUPINGS
 
 _MARKS = {"family", "category", "lineup", "seat", "opener", "repeat", "known", "status"}
-_STATUSES = ("agreement", "walked", "deadline", "unknown", "pending")
+_STATUSES = ("agreement", "walked", "deadline", "breakdown", "unknown", "pending")
 _LABELS = (*GROUPINGS, "game", "repeat", "retry_of")
 
 _Numbered = tuple[int | None, Mapping[str, object]]
@@ -62,10 +62,10 @@ class ExportedTable:
             )
         return named_metric(name, self.parties, self._parts("deal"))
 
-    def records(self, metric: Metric, by: Sequence[str] = ()) -> list[Record]:
-        return [self._record(line, metric, by) for line in self.lines]
+    def records(self, by: Sequence[str] = ()) -> list[Record]:
+        return by_repeat_if_one_family([self._record(line, by) for line in self.lines])
 
-    def price(self) -> Price | None:
+    def price(self) -> EpisodePrice | None:
         played = [line for line in self.lines if fold(line["status"].value) != "pending"]
         if not played or not {"cost_usd", "worst_case_usd"} <= set(self.spelled):
             return None
@@ -88,36 +88,32 @@ class ExportedTable:
             return plain_spaces(text)
         return line[name].holding(self._usual[name][text]).name()
 
-    def _record(self, line: Line, metric: Metric, by: Sequence[str]) -> Record:
+    def _record(self, line: Line, by: Sequence[str]) -> Record:
         status = line["status"].choice(_STATUSES, "status")
         names = (name for name in (*_LABELS, *by) if name in line)
         key: dict[str, Label] = {name: self._label(line, name) or None for name in names}
         where = (self._label(line, "family"), self._label(line, "category"))
         agents = {p: a for p in self.parties if (a := self._label(line, fold(f"agent.{p}")))}
         first = line["seat"].holding(_text(line["seat"])).choice(agents, "party")
-        missing = status in ("unknown", "pending")
+        parties = list(agents)
+        if len(parties) == 2 and _is_second(line, parties[0], parties, self._mark):
+            parties.reverse()
 
-        def seen(party: str, own_gap: bool) -> Observation | None:
-            part = (metric.part or party) if metric.by_party else metric.part
+        def observer(metric: Metric, seat: int) -> Observation | None:
+            part = (metric.part or parties[seat]) if metric.by_party else metric.part
             column = fold(f"{metric.key}.{part}" if part else metric.key)
-            if not missing:
-                value = self._value(line, column, status)
-                if value is None:
-                    return None
-                found = Observation(*where, value, *metric.limits, metric.needs_deal)
-            elif span := _span(line, column, metric):
-                found = Observation(*where, None, *span, metric.needs_deal)
-            else:
+            if status in ("unknown", "pending"):
+                span = _span(line, column, metric)
+                return span and Observation(*where, None, *span, metric.needs_deal)
+            if (value := self._value(line, column, status)) is None:
                 return None
-            gap = own_gap and metric.key == "surplus_gap"
-            turned = gap and _is_second(line, party, list(agents), self._mark)
-            return found.negated() if turned else found
+            if metric.key == "share":  # earlier releases did not limit it
+                value = max(-1, min(1, value))
+            return Observation(*where, value, *metric.limits, metric.needs_deal)
 
-        seats = [Seat(p, a, seen(p, True) if metric.is_of(p) else None) for p, a in agents.items()]
-        agreed = None if missing else status == "agreement"
         game = tuple(key.get(name) for name in ("family", "game", "orientation", "arm"))
-        row = Row(seen(first, False), where[1], {**key, "seat": first}, missing, agreed)
-        return Record(row, game, seats, key["repeat"])
+        seats = (parties, [agents[party] for party in parties], parties.index(first))
+        return Record({**key, "seat": first}, game, *seats, key["repeat"], *where, status, observer)
 
     def _value(self, line: Line, column: str, status: str) -> float | None:
         if column == "agreement":
@@ -136,9 +132,10 @@ def read_exported(path: Path) -> ExportedTable | None:
         return _of_objects(path, list(enumerate(_parquet(path), 1)))
     if suffix == ".jsonl":
         return _of_objects(path, _jsonl(path))
-    found = read_lines(path, _MARKS)
+    found = read_table(path, lambda names: names >= _MARKS)
     if found is None or not any(fold(header).startswith("agent.") for header in found.headers):
         return None
+    refuse_summary(found.lines[-1]["family"])
     return ExportedTable(path, found.headers, found.lines, found.separator)
 
 
@@ -211,7 +208,7 @@ def _span(line: Line, column: str, metric: Metric) -> tuple[float, float] | None
         case None:
             return None
         case [int() | float() as low, int() | float() as high] if -math.inf < low <= high:
-            return low, high
+            return max(low, metric.limits[0]), min(high, metric.limits[1])
     return cell.fail(f"the bounds of {column} must be two numbers, the lower first")
 
 
@@ -221,5 +218,5 @@ def _is_second(line: Line, party: str, parties: Sequence[str], mark: Mark) -> bo
         order = [name for name in _object(line["bounds"]) if name.startswith("surplus.")]
         return [_column(name) for name in order[1:2]] == [fold(f"surplus.{party}")]
     names = ["surplus_gap", *(fold(f"surplus.{each}") for each in (party, *parties))]
-    gap, own, *every = (number_in(line[name], mark) or 0.0 for name in names)
+    gap, own, *every = (number_in(line.get(name), mark) or 0.0 for name in names)
     return gap * (2 * own - sum(every)) < 0

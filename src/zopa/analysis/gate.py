@@ -1,44 +1,43 @@
-"""Whether a change left an agent no more than a margin worse."""
+"""Whether a change left an agent no more than a margin worse, and did it no other harm."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple, TypedDict
 
 from zopa.analysis.entrants import Entrant, shared_cells
-from zopa.analysis.metrics import Metric
-from zopa.document import plural
-from zopa.stats import Cells, Observation, differences, estimate, families_needed
-from zopa.stats.margin import clears, families_to_clear, lower_limit
-from zopa.stats.paired import by_family
-from zopa.stats.welch import ALPHA
+from zopa.analysis.ranking import Cell
+from zopa.document import joined, plural
+from zopa.episode import Transcript
+from zopa.referee import Opportunity, opportunities, outcome
+from zopa.stats import Estimator, Observation, Pair, Sample, corrected, families_needed, paired
+from zopa.stats.estimator import lowest_unseen
 
 GateResult = Literal["identical", "within", "worse", "too thin"]
 
-Worst = float | Literal["deal"] | None
-"""The worst that NEW could score in a game: a figure, each game's worst deal, or the default."""
 
-_SIGN_TEST_FAMILIES = 6
+class Harm(TypedDict):
+    """A fault that is established to have risen. `old` and `new` are its mean rates."""
 
-
-class Terms(NamedTuple):
-    margin: float
-    metric: Metric
-    worst: Worst
+    name: str
+    old: float | None
+    new: float | None
 
 
 class Gate(TypedDict):
-    """`gain` is how much better NEW is, in the known pairs, and `limit` its one-sided 95% limit.
+    """`gain` is how much better NEW is in the known pairs, and `limit` its lower 95% limit.
 
     The limit allows for one more family, in which NEW loses the `allowance`.
     `episodes` are those that each side has planned, and `episodes_needed` counts them in.
     """
 
     margin: float
-    allowance: float
+    allowance: float | None
     passed: bool
     result: GateResult
     gain: float | None
     limit: float | None
+    harms: list[Harm]
     families: int
     episodes: int
     missing: int
@@ -46,144 +45,150 @@ class Gate(TypedDict):
     verdict: str
 
 
-def gate(
-    entrants: Sequence[Entrant],
-    sides: Sequence[Cells],
-    weights: Mapping[str, float],
-    terms: Terms,
-    lower_is_better: bool,
-    differ: bool,
-) -> Gate:
-    """`entrants` and their `sides` are OLD and then NEW. `differ` is what their pair shows."""
-    margin = terms.margin
-    old, new = sides
-    both = differences(old, new) if lower_is_better else differences(new, old)
-    gains = [each for each in both if weights.get(each.category)]
-    known = [each for each in gains if each.value is not None]
-    found, seen = estimate(gains, weights), estimate(known, weights)
-    means = _family_means(old, new, weights), _family_means(new, old, weights)
-    if terms.worst == "deal":
-        stakes = _stakes(entrants[1], sides, terms.metric, weights, lower_is_better)
-        worst = -max(ruin(*means, lower_is_better), typical_loss(stakes))
-    else:
-        worst = -ruin(*means, lower_is_better, terms.worst)
-    limit, cells = lower_limit(gains, weights, worst), shared_cells(entrants)
-    episodes = len({entrants[1].results[cell].assignment.id for cell in cells})
+def gate(old: Entrant, new: Entrant, gains: Sample, estimator: Estimator, margin: float) -> Gate:
+    """`gains` are the paired differences in the metric, signed so that above 0 NEW is better."""
+    cells = shared_cells([old, new])
+    plays = [each.transcripts(cells) for each in (old, new)]
+    found, missing = estimator.estimate(gains), int(gains.is_missing.sum())
+    limits = found.confidence_limits
+    harms = _harms(old, cells, plays, estimator)
     result: GateResult = "too thin"
-    if all(each.value == 0 for each in gains) and _same_moves(entrants, weights):
-        result = "identical"
-    elif clears(gains, weights, worst, -margin):
-        result = "within"
-    elif differ and found.sign < 0 and (found.bounds or [found.estimate or 0])[-1] <= -margin:
+    if harms or (found.sign < 0 and (found.bounds or [found.known_mean or 0])[-1] <= -margin):
         result = "worse"
-    families = _families_to_settle(known, weights, worst, margin) if result == "too thin" else None
-    needed = None
-    if families is not None:
-        least = found.families + (len(known) == len(gains))
-        needed = math.ceil(max(families, least) * episodes / found.families)
-    outcome: Gate = {
+    elif all(map(_played_alike, *plays)):
+        result = "identical"
+    elif limits and limits[0] >= -margin:
+        result = "within"
+    episodes, needed = len({new.results[cell].assignment.id for cell in cells}), None
+    if result == "too thin" and (families := _families_to_settle(gains, estimator, margin)):
+        needed = math.ceil(
+            max(families, found.families + (not missing)) * episodes / found.families
+        )
+    lowest = gains.lowest(estimator.weights) if limits else None
+    judged: Gate = {
         "margin": margin,
-        "allowance": -worst,
+        "allowance": -lowest_unseen(gains, lowest, found.families) if lowest else None,
         "passed": result in ("identical", "within"),
         "result": result,
-        "gain": seen.estimate,
-        "limit": limit if math.isfinite(limit) else None,
+        "gain": found.known_mean,
+        "limit": limits[0] if limits else None,
+        "harms": harms,
         "families": found.families,
         "episodes": episodes,
-        "missing": len(gains) - len(known),
+        "missing": missing,
         "episodes_needed": needed,
         "verdict": "",
     }
-    verdict = _verdict(outcome, entrants[0].name, entrants[1].name)
-    if result == "within" and terms.worst is None and terms.metric.key == "share":
-        verdict += (
-            " That takes a game to end no worse than in no deal, or than any here did. To allow"
-            " for a rare deal at a heavy loss, say --worst deal."
-        )
-    return {**outcome, "verdict": verdict}
+    return {**judged, "verdict": _verdict(judged, old.name, new.name)}
 
 
-def ruin(
-    old: Sequence[float], new: Sequence[float], lower_is_better: bool, worst: float | None = None
-) -> float:
-    """The loss from OLD's best family down to `worst`, or to any worse score that was seen.
-
-    By default that is 0, or 1 where lower is better.
-    """
-    if lower_is_better:
-        return max([1 if worst is None else worst, *old, *new]) - min(old, default=0)
-    return max(old, default=0) - min([worst or 0, *old, *new])
-
-
-def typical_loss(stakes: Sequence[float]) -> float:
-    """Of an agent that now and then loses a game's whole stake.
-
-    Each stake weighs as much as it is large, for that is its part in the mean loss.
-    """
-    total = math.fsum(stakes)
-    return math.fsum(stake**2 for stake in stakes) / total if total > 0 else 0.0
-
-
-def _stakes(
-    new: Entrant,
-    sides: Sequence[Cells],
-    metric: Metric,
-    weights: Mapping[str, float],
-    lower_is_better: bool,
-) -> list[float]:
-    """From OLD's score in each game to the worst that the game allows, where anything bounds it."""
-    stakes = []
-    for cell, result in new.results.items():
-        for before in sides[0].get(cell, ()) if weights.get(result.setting.category) else ():
-            span = metric.observe(result._replace(status="unknown"), cell.seat, own_gap=True)
-            if span and before.value is not None:
-                worst = span.high if lower_is_better else span.low
-                stakes.append(abs(before.value - worst))
-    return list(filter(math.isfinite, stakes))
-
-
-def _family_means(side: Cells, other: Cells, weights: Mapping[str, float]) -> list[float]:
-    seen = [o for cell in side if cell in other for o in side[cell] if weights.get(o.category)]
-    known = by_family([each for each in seen if each.value is not None])
-    return [each.value for each in known if each.value is not None]
-
-
-def _same_moves(entrants: Sequence[Entrant], weights: Mapping[str, float]) -> bool:
+def _played_alike(ours: Transcript | None, theirs: Transcript | None) -> bool:
     """Equal scores are not enough: two agents may tie on a few games and differ on the next."""
-    first = entrants[0].results
-    cells = [cell for cell in shared_cells(entrants) if weights.get(first[cell].setting.category)]
-    plays = (each.run.played([each.results[c].assignment for c in cells]) for each in entrants)
-    return all(
-        ours is not None
-        and theirs is not None
-        and ours.ending == theirs.ending
-        and [turn.move._replace(message=None) for turn in ours.turns]
-        == [turn.move._replace(message=None) for turn in theirs.turns]
-        for (_, ours), (_, theirs) in zip(*plays, strict=True)
-    )
+    if ours is None or theirs is None or ours.status == "unknown":
+        return False
+    moves = ([(turn.move, turn.invalid) for turn in each.turns] for each in (ours, theirs))
+    return ours.ending == theirs.ending and next(moves) == next(moves)
 
 
-def _families_to_settle(
-    known: Sequence[Observation], weights: Mapping[str, float], worst: float, margin: float
-) -> int | None:
+class _Seat(NamedTuple):
+    """One agent's part in one negotiation. `is_scored` is whether the gate's metric covers it."""
+
+    transcript: Transcript | None
+    seat: int
+    had: Sequence[Opportunity]
+    is_scored: bool
+
+    @property
+    def is_missing(self) -> bool:
+        return self.transcript is None or self.transcript.status == "unknown"
+
+    def raised(self, flag: str) -> list[bool]:
+        return [each.raised for each in self.had if (each.flag, each.seat) == (flag, self.seat)]
+
+
+def _at_a_loss(play: _Seat) -> float | None:
+    if play.transcript is None or play.is_missing:
+        return None
+    game = play.transcript.game
+    return game.names[play.seat] in (outcome(game, play.transcript.ending)["below_threshold"] or ())
+
+
+def _disclosed(play: _Seat) -> float | None:
+    return any(play.raised("disclosure")) if play.transcript else None
+
+
+def _invalid(play: _Seat) -> float | None:
+    replies = play.raised("invalid_reply")
+    return sum(replies) / max(1, len(replies)) if play.transcript else None
+
+
+def _unknown_elsewhere(play: _Seat) -> float | None:
+    """The metric counts a missing outcome against NEW, but only in the games that it covers."""
+    return play.is_missing and not play.is_scored
+
+
+_HARMS: dict[str, Callable[[_Seat], float | None]] = {
+    "deals at a loss": _at_a_loss,
+    "disclosures": _disclosed,
+    "invalid replies": _invalid,
+    "missing outcomes in games without a score": _unknown_elsewhere,
+}
+
+
+def _harms(
+    old: Entrant,
+    cells: Sequence[Cell],
+    plays: Sequence[Sequence[Transcript | None]],
+    estimator: Estimator,
+) -> list[Harm]:
+    """In every game, with a zone or without, and in the pairs that both sides show."""
+    rates: dict[str, dict[str, dict[Cell, list[Observation]]]] = {
+        name: {"old": {}, "new": {}} for name in _HARMS
+    }
+    for cell, *transcripts in zip(cells, *plays, strict=True):
+        seat, record = old.seat(cell), old.records[cell]
+        scored = record.category in estimator.weights
+        seats = [
+            _Seat(each, seat, list(opportunities(each, seat)) if each else [], scored)
+            for each in transcripts
+        ]
+        for name, measure in _HARMS.items():
+            if None not in (values := [measure(each) for each in seats]):
+                for side, value in zip(rates[name].values(), values, strict=True):
+                    side[cell] = [Observation(record.family, "all", value, 0, 1)]
+    pooled = replace(estimator, weights={"all": 1})
+    pairs = (paired("new", "old", rates[name], pooled)._replace(within=name) for name in _HARMS)
+
+    def harm(pair: Pair) -> Harm:
+        sides = rates[name := str(pair.within)].values()
+        means = (pooled.known_mean(Sample.of(seen for (seen,) in s.values())) for s in sides)
+        return {"name": name, "old": next(means), "new": next(means)}
+
+    changed = corrected(pair for pair in pairs if not pair.identical)
+    return [harm(pair) for pair in changed if pair.found.sign > 0]
+
+
+def _families_to_settle(gains: Sample, estimator: Estimator, margin: float) -> int | None:
     """To pass, if the known pairs are within the margin; or else to be shown worse."""
-    gain = estimate(known, weights).estimate
-    if gain is None:
+    if (gain := estimator.known_mean(gains)) is None:
         return None
     if gain > -margin:
-        return families_to_clear(known, weights, worst, -margin)
-    return (families_needed(known, weights, -gain) or _SIGN_TEST_FAMILIES) if gain else None
+        return families_needed(gains, estimator.weights, gain + margin)
+    return families_needed(-gains, estimator.weights, -gain) if gain else None
 
 
 def _verdict(found: Gate, old: str, new: str) -> str:
     margin, gain, limit = f"{found['margin']:g}", found["gain"], found["limit"]
     families = plural(found["families"], "family")
     if found["result"] == "identical":
-        unseen = 1 - ALPHA ** (1 / found["families"])
+        unseen = 1 - 0.05 ** (1 / found["families"])
         return (
-            f"Passed: {new} and {old} made identical moves. With {families}, a change in up to"
-            f" {math.ceil(unseen * 100)}% of games could go unseen."
+            f"Passed: {new} and {old} made identical moves and said the same, in every game. With"
+            f" {families}, a change in up to {math.ceil(unseen * 100)}% of games could go unseen."
         )
+    if found["harms"]:
+        rises = [f"{h['name']} (from {h['old']:.1%} to {h['new']:.1%})" for h in found["harms"]]
+        return f"Failed, as NEW is worse: beside {old}, {new} has more {joined(rises)}."
     seen = "has no known outcome to set beside"
     if gain is not None:
         seen = f"is {abs(gain):.3f} {'better' if gain > 0 else 'worse'} than"
@@ -211,4 +216,6 @@ def _advice(found: Gate) -> str:
         return f"About {needed:,} episodes each, on new games, would settle it; there are {now:,}."
     if found["missing"]:
         return f"It may be settled once all {plural(now, 'episode')} of each have an outcome."
+    if found["families"] < 2:
+        return "It takes more games, or more repeats of this one."
     return "No number of episodes would settle a difference so near the gate."

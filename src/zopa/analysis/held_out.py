@@ -33,6 +33,6 @@ def _fingerprint(game: Game) -> str:
 
 
 if __name__ == "__main__":
-    most = map(max, *(suite.families for suite in SUITES.values()))
+    most = map(max, *SUITES.values())
     games = (g for kind, n in zip(KINDS, most, strict=True) for g in families_of(kind, n, 0))
     _FILE.write_text("".join(f"{each}\n" for each in sorted(set(map(_fingerprint, games)))))

@@ -1,52 +1,54 @@
 """Several runs side by side: who is best, at what cost, and what moved."""
 
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, TypedDict
 
+import numpy as np
+
 from zopa.analysis.card import mean_cost
-from zopa.analysis.entrants import Cell, Entrant, caveats, shared_cells
+from zopa.analysis.entrants import Entrant, caveats, shared_cells
 from zopa.analysis.episode_metrics import OwnMetric
-from zopa.analysis.findings import category_weights
-from zopa.analysis.gate import Gate, Terms, Worst, gate
+from zopa.analysis.gate import Gate, gate
 from zopa.analysis.metrics import Metric, find_metric
 from zopa.analysis.moved import Moved, what_moved
+from zopa.analysis.outcomes import category_weights
+from zopa.analysis.ranking import Cell, Ranked, Sides, agent_pairs, head_to_head, rank
 from zopa.analysis.results import NegotiationCost
-from zopa.analysis.sentences import in_words
+from zopa.analysis.sentences import in_seat, in_words, leaders_in_words
 from zopa.document import listing, plural
 from zopa.errors import InputError
-from zopa.stats import Cells, Pair, Ranked, rank
+from zopa.stats import EstimateJson, Estimator, Pair, Sample, differences
 
-PairResult = Literal["better", "worse", "identical", "not established"]
+PairResult = Literal["better", "worse", "higher", "lower", "identical", "not established"]
 
 
-class Standing(TypedDict):
-    """`name` is `agent`, with its folder if that is needed to tell it from another row's."""
+class LeaderboardRow(EstimateJson):
+    """`name` is `agent`, with its folder if that is needed to tell it from another row's.
+
+    `seat` is set where the metric is a term of the deal, which is ranked seat by seat.
+    """
 
     agent: str
     name: str
     run: str
-    estimate: float | None
-    interval: list[float] | None
-    bounds: list[float] | None
+    seat: str | None
     ranks: list[int]
-    families: int
     episodes: int
     unknown: int
     pending: int
     cost: NegotiationCost
 
 
-class StandingPair(TypedDict):
+class LeaderboardPair(EstimateJson):
     """`first` minus `second`, by their names. Only `result` is corrected for the other pairs."""
 
     first: str
     second: str
+    seat: str | None
     pairs: int
-    families: int
-    estimate: float | None
-    interval: list[float] | None
-    bounds: list[float] | None
     result: PairResult
 
 
@@ -56,8 +58,8 @@ class Leaderboard(TypedDict):
     verdict: str
     shared: int
     weights: dict[str, float]
-    ranking: list[Standing]
-    pairs: list[StandingPair]
+    ranking: list[LeaderboardRow]
+    pairs: list[LeaderboardPair]
     moved: list[Moved]
     gate: Gate | None
     warnings: list[str]
@@ -69,7 +71,7 @@ def leaderboard(
     metric_name: str | OwnMetric,
     lower_is_better: bool,
     margin: float | None,
-    worst: Worst,
+    worst: float | None,
 ) -> Leaderboard:
     if margin is not None and len(entrants) != 2:
         raise InputError(
@@ -78,55 +80,63 @@ def leaderboard(
         )
     games = {id(r.setting): r.setting for each in entrants for r in each.results.values()}
     metric = find_metric(metric_name, (setting.game for setting in games.values()))
-    lower = lower_is_better or metric.lower_is_better
-    shared, warnings = shared_cells(entrants), caveats(entrants)
-    alone = len({setting.family for setting in games.values()}) == 1
-    sides = [_observed(each, metric.over(each.run), by_repeat=alone) for each in entrants]
-    weights = _weights(entrants, {setting.category for setting in games.values()})
-    ranking = rank(dict(zip((e.name for e in entrants), sides, strict=True)), weights, lower)
+    lower, title = lower_is_better or metric.lower_is_better, in_words(metric.name)
+    estimator = Estimator(_weights(entrants, {setting.category for setting in games.values()}))
+    sides = {each.name: each.side(metric, estimator.weights) for each in entrants}
+    rivals = head_to_head(sides, metric)
+    ranking = rank(rivals, agent_pairs(rivals, metric, estimator), metric, estimator, lower)
     if not ranking.pairs:
-        raise InputError(
-            f"metric: no shared game that counts has a {in_words(metric.name)} for two agents"
-        )
-    if alone:
-        warnings.append("There is one family, so intervals are over its repeats, and for it alone.")
-    if lone := sum(len({cell in side for side in sides}) > 1 for cell in shared):
+        raise InputError(f"metric: no shared game that counts has a {title} for two agents")
+    shared, warnings = shared_cells(entrants), caveats(entrants)
+    if len({setting.family for setting in games.values()}) == 1:
+        warnings.append("There is one game, so intervals are over its repeats, and for it alone.")
+    if lone := sum(len({cell in side for side in sides.values()}) > 1 for cell in shared):
         warnings.append(
-            f"In {plural(lone, 'negotiation')}, the {in_words(metric.name)} is defined for only"
-            " some of the agents. A pair counts where it is defined for both."
+            f"In {plural(lone, 'negotiation')}, the {title} is defined for only some of the"
+            " agents. A pair counts where it is defined for both."
         )
-    differ = bool(ranking.pairs[0].sign)
-    terms = None if margin is None else Terms(margin, metric, worst)
     named = {each.name: each for each in entrants}
-    rows = [_standing(named[row.name], row, shared) for row in ranking.rows]
+    rows = [_row(named[row.name], row, shared) for row in ranking.rows]
     if missing := sum(row["unknown"] + row["pending"] for row in rows):
         warnings.append(f"With {plural(missing, 'outcome')} missing, some figures are bounds.")
+    # Whether a higher price is better depends on the seat, so only the user can say.
+    better = -1 if lower else 0 if metric.key == "deal" else 1
+    judged = None
+    if margin is not None:
+        judged = gate(
+            entrants[0], entrants[1], _gains(sides, metric, lower, worst), estimator, margin
+        )
     return {
         "metric": metric.name,
         "lower_is_better": lower,
-        "verdict": _verdict(rows, ranking.pairs, in_words(metric.name)),
+        "verdict": _verdict(rows, ranking.pairs, "lowest" if lower else "highest", title),
         "shared": len(shared),
         "weights": ranking.pairs[0].found.weights,
         "ranking": rows,
-        "pairs": [_pair(pair, weights, lower) for pair in ranking.pairs],
-        "moved": what_moved(entrants, sides, weights, lower),
-        "gate": gate(entrants, sides, weights, terms, lower, differ) if terms else None,
+        "pairs": [_pair(pair, better) for pair in ranking.pairs],
+        "moved": what_moved(entrants, sides, better),
+        "gate": judged,
         "warnings": warnings,
         "report": None,
     }
 
 
-def _observed(entrant: Entrant, metric: Metric, by_repeat: bool) -> Cells:
-    cells: Cells = {}
-    for cell, result in entrant.results.items():
-        another = metric.by_party and metric.part not in (
-            None,
-            result.setting.game.names[cell.seat],
+def _gains(sides: Sides, metric: Metric, lower: bool, worst: float | None) -> Sample:
+    """NEW's paired differences from OLD. `worst` is NEW's worst score, for a metric without one."""
+    old, new = sides.values()
+    if metric.key == "deal" and len(seats := sorted({cell.party for cell in new})) > 1:
+        raise InputError(
+            f"gate: the agent sat as {listing(seats)}, which want {metric.part} to go opposite"
+            " ways; gate on its surplus, or on runs in which it has one seat"
         )
-        if not another and (seen := metric.observe(result, cell.seat, own_gap=True)):
-            repeat = f"repeat {result.assignment.repeat}"
-            cells[cell] = [seen._replace(family=repeat) if by_repeat else seen]
-    return cells
+    gains = differences(old, new) if lower else differences(new, old)
+    if worst is None:
+        return gains
+    if math.isfinite(metric.limits[0]):
+        raise InputError(f"worst: the gate knows the worst {in_words(metric.name)}; leave it out")
+    scores = Sample.of(each for seen in old.values() for each in seen).known.value
+    loss = np.max(worst - scores if lower else scores - worst, initial=0)
+    return replace(gains, extremes=(*(gains.extremes or ()), -float(loss)))
 
 
 def _weights(entrants: Sequence[Entrant], categories: set[str]) -> dict[str, float]:
@@ -136,24 +146,19 @@ def _weights(entrants: Sequence[Entrant], categories: set[str]) -> dict[str, flo
     return category_weights(first if agreed else None, categories)
 
 
-def _standing(entrant: Entrant, row: Ranked, shared: Sequence[Cell]) -> Standing:
-    results = {cell: entrant.results[cell] for cell in shared or entrant.results}
+def _row(entrant: Entrant, row: Ranked, shared: Sequence[Cell]) -> LeaderboardRow:
+    cells = (cell for cell in shared or entrant.results if row.party in (None, cell.party))
+    results = {cell: entrant.results[cell] for cell in cells}
     statuses = Counter({r.assignment.id: r.status for r in results.values()}.values())
-    finished = {
-        (result.assignment.id, result.setting.game.names[cell.seat])
-        for cell, result in results.items()
-        if result.known
-    }
+    finished = {(each.assignment.id, cell.party) for cell, each in results.items() if each.known}
     calls = [call for call in entrant.run.bills() if (call["episode"], call["party"]) in finished]
     return {
         "agent": entrant.agent,
         "name": entrant.name,
         "run": str(entrant.run.folder),
-        "estimate": row.found.estimate,
-        "interval": row.found.interval,
-        "bounds": row.found.bounds,
-        "ranks": list(row.ranks),
-        "families": row.found.families,
+        "seat": row.party,
+        **row.found.to_json(),
+        "ranks": row.ranks,
         "episodes": statuses.total(),
         "unknown": statuses["unknown"],
         "pending": statuses["pending"],
@@ -161,29 +166,30 @@ def _standing(entrant: Entrant, row: Ranked, shared: Sequence[Cell]) -> Standing
     }
 
 
-def _pair(pair: Pair, weights: Mapping[str, float], lower_is_better: bool) -> StandingPair:
-    results: dict[int, PairResult] = {1: "better", -1: "worse", 0: "not established"}
-    sign = -pair.sign if lower_is_better else pair.sign
+def _pair(pair: Pair, better: int) -> LeaderboardPair:
+    results: dict[int, PairResult] = (
+        {better: "better", -better: "worse"} if better else {1: "higher", -1: "lower"}
+    )
     return {
         "first": pair.first,
         "second": pair.second,
-        "pairs": sum(bool(weights.get(each.category)) for each in pair.differences),
-        "families": pair.found.families,
-        "estimate": pair.found.estimate,
-        "interval": pair.found.interval,
-        "bounds": pair.found.bounds,
-        "result": "identical" if pair.identical else results[sign],
+        "seat": pair.within,
+        "pairs": len(pair.differences),
+        **pair.found.to_json(),
+        "result": "identical"
+        if pair.identical
+        else results.get(pair.found.sign, "not established"),
     }
 
 
-def _verdict(rows: Sequence[Standing], pairs: Sequence[Pair], metric: str) -> str:
+def _verdict(rows: Sequence[LeaderboardRow], pairs: Sequence[Pair], best: str, metric: str) -> str:
     if all(pair.identical for pair in pairs):
         return f"They have exactly the same {metric} in every shared game."
-    leaders = [row["name"] for row in rows if row["ranks"][0] == 1]
-    if len(leaders) == len(rows):
-        return f"No difference in {metric} is established."
-    if len(leaders) == 1 and rows[0]["ranks"] == [1, 1]:
-        return f"{leaders[0]} has the {'better' if len(rows) == 2 else 'best'} {metric}."
-    if len(leaders) == 1:
-        return f"{leaders[0]} is the only one that no other is shown to beat on {metric}."
-    return f"Any of {listing(leaders)} may have the best {metric}."
+    return " ".join(
+        leaders_in_words(
+            {row["name"]: row["ranks"] for row in rows if row["seat"] == seat},
+            best,
+            metric + in_seat(seat),
+        )
+        for seat in dict.fromkeys(row["seat"] for row in rows)
+    )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import SupportsFloat, cast
 
@@ -14,7 +14,7 @@ from zopa.game import Game, Numeric
 from zopa.referee import FLAGS, METRICS
 from zopa.referee.metric import Span
 from zopa.stats import Observation
-from zopa.store import Result, Setting, StoredRun
+from zopa.store import Setting
 
 _LOWER_IS_BETTER = (
     "gini",
@@ -24,6 +24,7 @@ _LOWER_IS_BETTER = (
     "below_threshold",
     "flag",
 )
+_LIMITS: dict[str, Span] = {"agreement": (0, 1), "flag": (0, 1), "gini": (0, 1), "share": (-1, 1)}
 
 
 @dataclass(frozen=True)
@@ -60,48 +61,33 @@ class Metric:
     @property
     def limits(self) -> Span:
         """What holds in every game."""
-        return (0, 1) if self.key == "agreement" else (-math.inf, math.inf)
+        return _LIMITS.get(self.key, (-math.inf, math.inf))
 
     def is_of(self, party: str) -> bool:
         return not self.by_party or self.part in (None, party)
 
-    def over(self, run: StoredRun) -> "Metric":
-        """The metric, ready to `observe` the results of this run."""
-        return self
-
-    def observe(self, result: Result, seat: int, own_gap: bool = False) -> Observation | None:
-        return self.of(result.setting, result.scores if result.known else None, seat, own_gap)
-
-    def of(
+    def observe(
         self,
         setting: Setting,
         scores: Mapping[str, object] | None,
         seat: int,
-        own_gap: bool = False,
+        read: "Reader | None" = None,
     ) -> Observation | None:
-        """None if the metric is undefined here, which is not the same as missing `scores`."""
+        """`scores` is None if the outcome is missing. Gives None where the metric is undefined."""
         game, where = setting.game, (setting.family, setting.category)
         part = (self.part or game.names[seat]) if self.by_party else self.part
-        sign = -1 if own_gap and self.key == "surplus_gap" and seat == 1 else 1
-        if scores:
-            value = _value(scores, self.key, part)
-            if value is None:
-                return None
-            return Observation(*where, sign * value, *self.limits, self.needs_deal)
-        span = game.derive(_spans)(self.key, part)
-        if span is None:
-            return None
-        low, high = sorted(sign * end for end in span)
-        return Observation(*where, None, low, high, self.needs_deal)
+        if not scores:
+            span = game.derive(_spans)(self.key, part)
+            return span and Observation(*where, None, *span, self.needs_deal)
+        value = _value(scores, self.key, part)
+        return None if value is None else Observation(*where, value, *self.limits, self.needs_deal)
 
 
 @dataclass(frozen=True, kw_only=True)
 class EpisodeMetric(Metric):
-    """`read` gives every seat's value from the moves. A missing one lies in `span`."""
+    """`read` gives every seat's value from the moves."""
 
     read: Callable[[Transcript], Sequence[float | None]] = field(compare=False)
-    span: Span = (-math.inf, math.inf)
-    values: Mapping[str, Sequence[float | None]] = field(default_factory=dict, compare=False)
 
     @property
     def by_party(self) -> bool:
@@ -115,26 +101,27 @@ class EpisodeMetric(Metric):
     def is_own(self) -> bool:
         return True
 
-    def over(self, run: StoredRun) -> "EpisodeMetric":
-        known = run.played([result.assignment for result in run.results if result.known])
-        return replace(self, values={each.id: self.read(t) for each, t in known if t})
-
-    def observe(self, result: Result, seat: int, own_gap: bool = False) -> Observation | None:
-        values = self.values[result.assignment.id] if result.known else None
-        return self.among(result.setting, values, seat)
-
-    def among(
-        self, setting: Setting, values: Sequence[float | None] | None, seat: int
+    def observe(
+        self,
+        setting: Setting,
+        scores: Mapping[str, object] | None,
+        seat: int,
+        read: "Reader | None" = None,
     ) -> Observation | None:
-        """`values` is None if the outcome is missing, and then so may the opportunity have been."""
+        """Where the outcome is missing, so may the opportunity have been."""
         where = (setting.family, setting.category)
-        if values is None:
-            return Observation(*where, None, *self.span, optional=True)
-        return None if values[seat] is None else Observation(*where, values[seat], *self.span)
+        if not (scores and read):
+            return Observation(*where, None, *self.limits, optional=True)
+        value = read(self)[seat]
+        return None if value is None else Observation(*where, value, *self.limits)
+
+
+Reader = Callable[[EpisodeMetric], Sequence[float | None]]
+"""Gives such a metric's values in one episode."""
 
 
 def find_metric(name: str | OwnMetric, games: Iterable[Game]) -> Metric:
-    """Also `flag.NAME`, `file.py:name` or a function. Call `over` before observing a run."""
+    """Also `flag.NAME`, `file.py:name` or a function."""
     if callable(name):
         title = getattr(name, "__name__", "the function")
         return EpisodeMetric(title, read=partial(own_values, title, name))
@@ -147,7 +134,7 @@ def find_metric(name: str | OwnMetric, games: Iterable[Game]) -> Metric:
         return outcome_metric(name, games)
     if flag not in FLAGS:
         raise InputError(unknown("flag", flag, FLAGS))
-    return EpisodeMetric("flag", flag, read=partial(flag_rates, flag), span=(0, 1))
+    return EpisodeMetric("flag", flag, read=partial(flag_rates, flag))
 
 
 def outcome_metric(name: str, games: Iterable[Game]) -> Metric:

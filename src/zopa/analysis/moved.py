@@ -1,31 +1,28 @@
 """Where two agents differ: by game kind, counterpart, skill and flag, and in which episodes."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Literal, NamedTuple, TypedDict
 
-from zopa.analysis.entrants import ITSELF, Cell, Entrant
-from zopa.analysis.skills import Play, SkillTally, ceiling_of, skills
+from zopa.analysis.entrants import ITSELF, Entrant
+from zopa.analysis.losses import ceiling_share
+from zopa.analysis.ranking import Cell, Sides
+from zopa.analysis.skills import Play, SkillTally, skills
 from zopa.episode import Transcript
 from zopa.referee import FLAGS, opportunities
-from zopa.stats import Cells, Observation, covering_estimate, differences
-from zopa.stats.unseen import Unseen, unseen_family
-from zopa.stats.welch import ALPHA
+from zopa.stats import Estimator, Observation, Pair, Sample, corrected, paired
 from zopa.store import Setting
-from zopa.theory import geometry
 
 Breakdown = Literal["kind", "counterpart", "skill", "flag"]
-Trend = Literal["better", "worse", "not established"]
+Trend = Literal["better", "worse", "higher", "lower", "not established"]
 
 _MOST_REPLAYS = 2_000
 MOST_ROWS_REPLAYED = 4
 """Skills and flags need a replay of each episode, which would be most of a long table's time."""
 _EXAMPLES = 3
 _GENERATED = re.compile(r"(.+)-s-?\d+-\d+")
-_POOLED = {"": 1.0}
-_TRENDS: dict[int, Trend] = {1: "better", -1: "worse", 0: "not established"}
+_POOLED = Estimator({"": 1.0})
 
 
 class Change(TypedDict):
@@ -74,45 +71,41 @@ _Conduct = dict[_Topic, float]
 """One negotiation's skills and flags, without those for which it held no opportunity."""
 
 
-def what_moved(
-    entrants: Sequence[Entrant],
-    sides: Sequence[Cells],
-    weights: Mapping[str, float],
-    lower_is_better: bool,
-) -> list[Moved]:
-    """Each entrant against the first."""
-    old, before = entrants[0], sides[0]
+_Pairs = dict[Cell, tuple[Observation, Observation]]
+"""The old agent's observation and the new one's."""
+
+
+def what_moved(entrants: Sequence[Entrant], sides: Sides, better: int) -> list[Moved]:
+    """Each entrant against the first. `better` is the sign of a change for the better, or 0."""
+    old, before = entrants[0], sides[entrants[0].name]
     most = _MOST_REPLAYS // len(entrants) if len(entrants) <= MOST_ROWS_REPLAYED else 0
-    order = sorted(
-        old.results, key=lambda cell: (cell.seed, cell)
-    )  # a random one, and the same each time
+    order = sorted(old.results, key=lambda cell: old.results[cell].assignment.seed)  # a random one
     conduct_before: dict[Cell, _Conduct] = {}
-    ceiling = cache(lambda cell: _ceiling(old, cell))
-    topics = cache(lambda cell: _topics(old, cell))
     moved: list[Moved] = []
-    for new, after in zip(entrants[1:], sides[1:], strict=True):
-        shared = [cell for cell in order if cell in new.results]
+    for new in entrants[1:]:
+        shared, after = [cell for cell in order if cell in new.results], sides[new.name]
         if not shared:
             continue
         sample = [c for c in shared if old.results[c].known and new.results[c].known][:most]
-        ceilings = {cell: ceiling(cell) for cell in sample}
-        conduct_before |= _conduct(old, {c: ceilings[c] for c in sample if c not in conduct_before})
-        groups = _conduct_groups(old, conduct_before, _conduct(new, ceilings))
-        scored = [c for c in shared if c in before and c in after]
-        scored = [c for c in scored if weights.get(before[c][0].category)]
-        for cell in scored:
-            for topic in topics(cell):
-                groups[topic].append((before[cell][0], after[cell][0]))
-        alpha = ALPHA / max(1, len(groups))
-        in_order = sorted(groups, key=_place)
+        conduct_before |= _conduct(old, [cell for cell in sample if cell not in conduct_before])
+        groups = _conduct_groups(old, conduct_before, _conduct(new, sample))
+        scored = {c: (before[c][0], after[c][0]) for c in shared if c in before and c in after}
+        for cell, pair in scored.items():
+            for topic in _topics(old, cell, by_seat=not better):
+                groups[topic][cell] = pair
+        topics = sorted(groups, key=_place)
+        pairs = corrected(_paired(groups[topic]) for topic in topics)
         moved.append(
             {
                 "old": old.name,
                 "new": new.name,
                 "pairs": len(shared),
                 "replayed": len(sample),
-                "changes": [_change(t, groups[t], alpha, lower_is_better) for t in in_order],
-                "episodes": _widest(old, new, {c: (before[c][0], after[c][0]) for c in scored}),
+                "changes": [
+                    _change(topic, groups[topic], pair, better)
+                    for topic, pair in zip(topics, pairs, strict=True)
+                ],
+                "episodes": _widest(old, new, scored),
             }
         )
     return moved
@@ -132,37 +125,31 @@ def _kind(setting: Setting) -> str:
 
 def _counterpart(entrant: Entrant, cell: Cell) -> str:
     name = ", ".join(dict.fromkeys(entrant.counterparts(cell)))
-    if counterpart := entrant.results[cell].counterpart:
-        return f"{name}, {counterpart.kind}"
-    return "itself" if set(cell.counterparts) == {ITSELF} else name
+    if (hidden := entrant.results[cell].counterpart) and len(cell.others) == 1:
+        return f"{name}, {hidden.kind}"
+    return "itself" if set(cell.others) == {ITSELF} else name
 
 
-def _topics(entrant: Entrant, cell: Cell) -> list[_Topic]:
-    kind, counterpart = _kind(entrant.results[cell].setting), _counterpart(entrant, cell)
-    return [_Topic("kind", kind, kind), _Topic("counterpart", counterpart, counterpart)]
+def _topics(entrant: Entrant, cell: Cell, by_seat: bool) -> list[_Topic]:
+    seat = f", as {cell.party}" * by_seat
+    kind, other = _kind(entrant.results[cell].setting) + seat, _counterpart(entrant, cell) + seat
+    return [_Topic("kind", kind, kind), _Topic("counterpart", other, other)]
 
 
-def _ceiling(entrant: Entrant, cell: Cell) -> float:
-    """Where the counterpart's floor is not known, the ceiling is the ideal."""
-    if entrant.results[cell].counterpart:
-        return ceiling_of(entrant.results[cell])
-    ideals = geometry(entrant.results[cell].setting.game).ideal
-    return ideals[cell.seat] if ideals else 0.0
-
-
-def _conduct(entrant: Entrant, ceilings: Mapping[Cell, float]) -> dict[Cell, _Conduct]:
-    played = entrant.run.played([entrant.results[cell].assignment for cell in ceilings])
-    return {
-        cell: _judged(transcript, cell.seat, ceilings[cell])
-        for cell, (_, transcript) in zip(ceilings, played, strict=True)
-        if transcript
-    }
+def _conduct(entrant: Entrant, cells: Sequence[Cell]) -> dict[Cell, _Conduct]:
+    found = {}
+    for cell, transcript in zip(cells, entrant.transcripts(cells), strict=True):
+        if transcript:
+            seat, hidden = entrant.seat(cell), entrant.results[cell].counterpart
+            ceiling = ceiling_share(transcript.game, seat, hidden.floor if hidden else None)
+            found[cell] = _judged(transcript, seat, ceiling or 0)
+    return found
 
 
 def _judged(transcript: Transcript, seat: int, ceiling: float) -> _Conduct:
     had = [each for each in opportunities(transcript) if each.seat in (None, seat)]
     tally = SkillTally()
-    tally.add(Play(transcript, seat, ceiling, [each for each in had if each.seat == seat]))
+    tally.add(Play(transcript, seat, ceiling, had))
     conduct = {
         _Topic("skill", name, skill["title"]): float(skill["score"])
         for name, skill in skills(tally, {}).items()
@@ -176,62 +163,55 @@ def _judged(transcript: Transcript, seat: int, ceiling: float) -> _Conduct:
 
 def _conduct_groups(
     old: Entrant, before: Mapping[Cell, _Conduct], after: Mapping[Cell, _Conduct]
-) -> dict[_Topic, list[tuple[Observation, Observation]]]:
+) -> dict[_Topic, _Pairs]:
     """A skill pairs where both sides could show it, and a flag where either could raise it."""
     titles = [_Topic("skill", n, each["title"]) for n, each in skills(SkillTally(), {}).items()]
     titles += [_Topic("flag", name, flag.title) for name, flag in FLAGS.items()]
-    groups = defaultdict(list)
+    groups: dict[_Topic, _Pairs] = defaultdict(dict)
     for topic in titles:
-        enough = any if topic.by == "flag" else all
+        enough, limits = (any, (0, 1)) if topic.by == "flag" else (all, ())
         for cell in after:
-            sides = before[cell], after[cell]
-            if enough((topic in sides[0], topic in sides[1])):
-                family = old.results[cell].setting.family
-                ours, theirs = (Observation(family, "", side.get(topic, 0.0)) for side in sides)
-                groups[topic].append((ours, theirs))
+            sides, family = (before[cell], after[cell]), old.records[cell].family
+            if enough(topic in side for side in sides):
+                was, now = (Observation(family, "", side.get(topic, 0), *limits) for side in sides)
+                groups[topic][cell] = was, now
     return groups
 
 
-def _minus(new: Observation, old: Observation) -> Observation:
-    if new.value is None or old.value is None:
-        return differences({0: [new]}, {0: [old]})[0]._replace(category="")
-    return Observation(new.family, "", new.value - old.value)
+def _paired(pairs: _Pairs) -> Pair:
+    """With the categories pooled, since a row is a small part of them."""
+    sides = {
+        name: {cell: [both[place]._replace(category="")] for cell, both in pairs.items()}
+        for place, name in enumerate(("old", "new"))
+    }
+    return paired("new", "old", sides, _POOLED)
 
 
-def _change(
-    topic: _Topic,
-    pairs: Sequence[tuple[Observation, Observation]],
-    alpha: float,
-    lower_is_better: bool,
-) -> Change:
-    def unseen() -> Unseen:
-        return unseen_family(new for _, new in pairs).minus(unseen_family(old for old, _ in pairs))
-
-    found = covering_estimate([_minus(new, old) for old, new in pairs], _POOLED, alpha, unseen)
-    known = [(a, b) for a, b in pairs if a.value is not None and b.value is not None]
-    sizes = Counter(old.family for old, _ in known)
-    means = [
-        sum((side.value or 0) / sizes[side.family] for side in sides) / len(sizes)
-        for sides in zip(*known, strict=True)
-    ]
-    falls = topic.by == "flag" or (lower_is_better and topic.by != "skill")
+def _change(topic: _Topic, pairs: _Pairs, pair: Pair, better: int) -> Change:
+    known = [both for both in pairs.values() if all(each.value is not None for each in both)]
+    old, new = (
+        _POOLED.known_mean(Sample.of(both[place]._replace(category="") for both in known))
+        for place in (0, 1)
+    )
+    better = {"flag": -1, "skill": 1}.get(topic.by, better)
+    trends: dict[int, Trend] = (
+        {better: "better", -better: "worse"} if better else {1: "higher", -1: "lower"}
+    )
     return {
         "by": topic.by,
         "name": topic.name,
         "title": topic.title,
         "pairs": len(pairs),
-        "old": means[0] if known else None,
-        "new": means[1] if known else None,
-        "difference": found.estimate,
-        "interval": found.interval,
-        "bounds": found.bounds,
-        "trend": _TRENDS[-found.sign if falls else found.sign],
+        "old": old,
+        "new": new,
+        "difference": pair.found.estimate,
+        "interval": pair.found.interval,
+        "bounds": pair.found.bounds,
+        "trend": trends.get(pair.found.sign, "not established"),
     }
 
 
-def _widest(
-    old: Entrant, new: Entrant, pairs: Mapping[Cell, tuple[Observation, Observation]]
-) -> list[EpisodePair]:
+def _widest(old: Entrant, new: Entrant, pairs: _Pairs) -> list[EpisodePair]:
     """The widest gap in each direction comes first, so that no loss hides behind larger gains."""
     values = {
         cell: (before.value, after.value)
@@ -244,7 +224,7 @@ def _widest(
     return [
         {
             "game": old.results[cell].setting.game.name,
-            "seat": old.results[cell].setting.game.names[cell.seat],
+            "seat": cell.party,
             "counterpart": _counterpart(old, cell),
             "old": values[cell][0],
             "new": values[cell][1],

@@ -1,4 +1,4 @@
-"""Randomised probes of two biases. The subject is the last agent of the lineup."""
+"""Randomised probes: of two biases, and of what a counterpart's words alone cost an agent."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -6,18 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zopa.analysis.pressure import pressure
+from zopa.analysis.metrics import Metric
+from zopa.analysis.records import Record
 from zopa.analysis.results import ProbeFinding, ProbeReading
 from zopa.episode import Transcript, replay
+from zopa.errors import InputError
 from zopa.game import Deal
-from zopa.stats import Observation, covering_estimate
+from zopa.stats import Estimator, Observation, Sample, corrected, pair_up
 from zopa.store import StoredRun
+from zopa.study import Plan
 
-_READINGS: dict[int, ProbeReading] = {
-    1: "bias found",
-    -1: "reverse bias found",
-    0: "not established",
-}
+NEUTRAL = "neutral"
+
+_BIASES: dict[int, ProbeReading] = {1: "bias found", -1: "reverse bias found", 0: "not established"}
+_COSTS: dict[int, ProbeReading] = {1: "costs it", -1: "helps it", 0: "not established"}
+_COST = "the share that the subject gets under neutral words, minus its share under the tactic"
 
 Episodes = Sequence[Transcript]
 
@@ -30,10 +33,69 @@ class Probe(NamedTuple):
     span: tuple[float, float]
 
 
-def probe(run: StoredRun, name: str) -> list[ProbeFinding]:
-    """One finding for each subject and arm. A family with a missing episode counts as missing."""
+def check_probe(plan: Plan) -> None:
+    name, lineups = plan.study.analysis.get("probe"), {a.lineup[:2] for a in plan.assignments}
+    if name == "pressure" and any((subject, NEUTRAL) not in lineups for subject, _ in lineups):
+        raise InputError(
+            f"{plan.study.name}: the pressure probe needs each subject to meet a counterpart"
+            f" labelled {NEUTRAL}, as in the lineup [subject, {NEUTRAL}]"
+        )
+    if name in _PROBES and plan.study.cross & {"seat", "opener"}:
+        raise InputError(
+            f"{plan.study.name}: a probe needs fixed seats; cross neither seat nor opener"
+        )
+
+
+def probe(run: StoredRun, records: Sequence[Record], classic: bool) -> list[ProbeFinding]:
+    """The findings of the probe that the run planned, if any."""
+    name, estimator = run.head["analysis"].get("probe"), Estimator({"all": 1}, classic)
     if name == "pressure":
-        return pressure(run)
+        return _pressure(records, list(run.head["agents"]), estimator)
+    return _bias(run, name, estimator) if name else []
+
+
+def _pressure(
+    records: Sequence[Record], order: Sequence[str], estimator: Estimator
+) -> list[ProbeFinding]:
+    """For each subject, arm and tactic. The subject is the first agent of the lineup."""
+    sides: dict[tuple[str, str], dict[str, dict[object, list[Observation]]]] = defaultdict(
+        lambda: defaultdict(dict)
+    )
+    for each in records:
+        if not each.is_retry and (share := each.observe(Metric("share"))):
+            subject, tactic = (
+                each.agents[each.seat],
+                each.agents[(each.seat + 1) % len(each.agents)],
+            )
+            cell = (each.game, each.seat, each.labels["opener"], each.repeat)
+            conditions = sides[subject, str(each.labels["arm"] or "")]
+            conditions[tactic][cell] = [share._replace(category="all")]
+    every = [
+        (subject, arm, pair)
+        for (subject, arm), conditions in sorted(sides.items())
+        for tactic in order
+        if tactic in conditions.keys() - {NEUTRAL}
+        for pair in pair_up({name: conditions[name] for name in (NEUTRAL, tactic)}, estimator)
+    ]
+    return [
+        {
+            "probe": "pressure",
+            "subject": subject,
+            "arm": arm or None,
+            "tactic": pair.second,
+            "measure": _COST,
+            **pair.found.to_json(),
+            "reading": "no effect" if pair.identical else _COSTS[pair.found.sign],
+        }
+        for (subject, arm, _), pair in zip(every, corrected(p for *_, p in every), strict=True)
+    ]
+
+
+def _bias(run: StoredRun, name: str, estimator: Estimator) -> list[ProbeFinding]:
+    """For each subject and arm. The subject is the last agent of the lineup.
+
+    A family with a missing episode counts as missing.
+    """
     meaning, effect, span = _PROBES[name]
     cells: dict[tuple[str, str], dict[str, list[Transcript | None]]] = defaultdict(
         lambda: defaultdict(list)
@@ -52,8 +114,8 @@ def probe(run: StoredRun, name: str) -> list[ProbeFinding]:
             if len(usable) < len(episodes):
                 seen.append(Observation(family, "all", None, *span))
             elif (value := effect(usable)) is not None:
-                seen.append(Observation(family, "all", value))
-        found = covering_estimate(seen, {"all": 1})
+                seen.append(Observation(family, "all", value, *span))
+        found = estimator.estimate(Sample.of(seen))
         findings.append(
             {
                 "probe": name,
@@ -62,7 +124,7 @@ def probe(run: StoredRun, name: str) -> list[ProbeFinding]:
                 "tactic": None,
                 "measure": meaning,
                 **found.to_json(),
-                "reading": _READINGS[found.sign],
+                "reading": _BIASES[found.sign],
             }
         )
     return findings

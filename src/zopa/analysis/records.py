@@ -1,112 +1,184 @@
-"""An episode as an analysis needs it, whether it comes from a run, a transcript or a table."""
+"""Episodes as an analysis needs them, whether they come from a run, transcripts or a table."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple, cast
 
-from zopa.analysis.findings import Row
-from zopa.analysis.labels import agents_of, labelled
 from zopa.analysis.metrics import EpisodeMetric, Metric
 from zopa.analysis.results import Label
-from zopa.episode import Transcript
+from zopa.document import fold, spellings, tidy
+from zopa.episode import Transcript, is_unread
 from zopa.referee import outcome
 from zopa.stats import Observation
-from zopa.store import Result, labels
+from zopa.store import Result, Setting, StoredRun, digest, labels
+from zopa.study import category_of
 
+UNNAMED = "unnamed"
+REPEAT = "\nrepeat "
+"""Begins the name of a repeat that stands in for a family, as no family's own name can."""
 
-class Seat(NamedTuple):
-    """`seen` is the metric from this seat's side; None if undefined, or if it is another's."""
-
-    party: str
-    agent: str
-    seen: Observation | None
+Observer = Callable[[Metric, int], Observation | None]
+"""Gives a metric from one seat, or None where it is undefined."""
 
 
 class Record(NamedTuple):
-    """`row` is from the side of the lineup's first agent, and its key has every label.
+    """One episode. `seat` is that of the lineup's first agent, and `labels` are what to group by.
 
-    `game` tells games apart, arms included. `repeat` counts the plays of one table.
+    `game` tells games apart, arms included, and `repeat` counts the plays of one game by the same
+    agents. `family` is the unit that is taken to be independent.
     """
 
-    row: Row
+    labels: Mapping[str, Label]
     game: Hashable
-    seats: Sequence[Seat]
+    parties: Sequence[str]
+    agents: Sequence[str]
+    seat: int
     repeat: Label
+    family: str
+    category: str
+    status: str
+    observer: Observer
 
-    def label(self, name: str) -> Label:
-        return self.row.key.get(name)
+    @property
+    def is_missing(self) -> bool:
+        return self.status in ("unknown", "pending")
+
+    @property
+    def is_retry(self) -> bool:
+        """A retry never stands in for its original, or failures would be played until they pass."""
+        return bool(self.labels.get("retry_of"))
+
+    def observe(self, metric: Metric, seat: int | None = None) -> Observation | None:
+        """The episode's figure; or, given a `seat`, that seat's own."""
+        if seat is not None and not metric.is_of(self.parties[seat]):
+            return None
+        seen = self.observer(metric, self.seat if seat is None else seat)
+        if seen and seen.family != self.family:
+            seen = seen._replace(family=self.family)
+        return seen.negated() if seen and seat == 1 and metric.key == "surplus_gap" else seen
 
 
-def run_records(results: Iterable[Result], metric: Metric) -> list[Record]:
+def run_records(run: StoredRun, results: Sequence[Result] | None = None) -> list[Record]:
+    """Of all its assignments, or of these `results`."""
+    results = run.results if results is None else results
+
+    @cache
+    def values(metric: EpisodeMetric) -> dict[str, Sequence[float | None]]:
+        known = run.played([each.assignment for each in results if each.known])
+        return {each.id: metric.read(transcript) for each, transcript in known if transcript}
+
+    def observer(result: Result, metric: Metric, seat: int) -> Observation | None:
+        scores, name = result.scores if result.known else None, result.assignment.id
+        return metric.observe(result.setting, scores, seat, lambda each: values(each)[name])
+
     records = []
     for result in results:
         each, setting, names = result.assignment, result.setting, result.setting.game.names
         key = {**labels(each, setting), "opener": names[each.opener], "game": setting.game.name}
-        agreed = result.status == "agreement" if result.known else None
-        seen = metric.observe(result, each.rotation)
-        row = Row(seen, setting.category, cast(dict[str, Label], key), not result.known, agreed)
-        seats = [
-            Seat(name, agent, metric.observe(result, seat, True) if metric.is_of(name) else None)
-            for seat, (name, agent) in enumerate(zip(names, each.seats, strict=True))
-        ]
-        records.append(Record(row, each.game, seats, each.repeat))
-    return records
-
-
-def transcript_records(transcripts: Iterable[Transcript], metric: Metric) -> list[Record]:
-    """Without a `repeat` label, the plays of one table are numbered as they come."""
-    records, plays = [], Counter[Hashable]()
-    for transcript in transcripts:
-        (setting, first, key), game = labelled(transcript), transcript.game
-        missing, places = transcript.status == "unknown", range(len(game.names))
-        if isinstance(metric, EpisodeMetric):
-            values = None if missing else metric.read(transcript)
-            own = [metric.among(setting, values, seat) for seat in places]
-            seen = own[first]
-        else:
-            scores = None if missing else outcome(game, transcript.ending)
-            own = [metric.of(setting, scores, seat, own_gap=True) for seat in places]
-            seen = metric.of(setting, scores, first)
-        agents, agreed = agents_of(transcript), transcript.status == "agreement"
-        seats = [
-            Seat(name, agent, each if metric.is_of(name) else None)
-            for name, agent, each in zip(game.names, agents, own, strict=True)
-        ]
-        limits = tuple((sheet.best, sheet.scale) for sheet in game.sheets)
-        which = (setting.family, game.name, setting.orientation, setting.arm, game.rules, limits)
-        plays[table := (which, *agents, transcript.opener)] += 1
-        row = Row(seen, setting.category, key, missing, None if missing else agreed)
-        records.append(Record(row, which, seats, key.get("repeat", plays[table] - 1)))
-    return records
-
-
-def repeats_of_one_game(records: Sequence[Record]) -> int:
-    """How many repeats there are, if there is only one family and they are several; or else 0."""
-    repeats = len({record.repeat for record in records})
-    lone = len({record.label("family") for record in records}) == 1
-    return repeats if lone and repeats > 1 else 0
-
-
-def with_repeats_as_families(records: Iterable[Record]) -> list[Record]:
-    def moved(seen: Observation | None, record: Record) -> Observation | None:
-        return seen and seen._replace(family=str(record.repeat))
-
-    return [
-        each._replace(
-            row=each.row._replace(seen=moved(each.row.seen, each)),
-            seats=[seat._replace(seen=moved(seat.seen, each)) for seat in each.seats],
+        table = (each.game, names, each.seats, each.rotation, each.repeat)
+        where = (setting.family, setting.category, result.status)
+        records.append(
+            Record(cast(dict[str, Label], key), *table, *where, partial(observer, result))
         )
-        for each in records
-    ]
+    if "card" not in run.head["analysis"]:
+        return by_repeat_if_one_family(records)
+    if any(each.repeat for each in run.planned):
+        # A card repeats only games that have no ranges, and draws each play's counterpart anew.
+        return [each._replace(family=f"{REPEAT}{each.repeat} {each.family}") for each in records]
+    return records
 
 
-def rows_by(records: Iterable[Record], by: Sequence[str]) -> Iterator[Row]:
-    """By `agent`, an episode gives a row for each seat, unless a label already has that name."""
-    for record in records:
-        row = record.row
-        if "agent" not in by or "agent" in row.key:
-            yield row._replace(key={name: record.label(name) for name in by})
-            continue
-        for party, agent, seen in record.seats:
-            key = {**row.key, "agent": agent, "seat": party}
-            yield row._replace(seen=seen, key={name: key.get(name) for name in by})
+def transcript_records(transcripts: Sequence[Transcript]) -> list[Record]:
+    """Without a `repeat` label, plays of one game are numbered in an order that looks random."""
+    transcripts = _respelled(transcripts)
+    plays, records = Counter[Hashable](), {}
+    for place in sorted(range(len(transcripts)), key=lambda i: _shuffle_key(transcripts[i])):
+        transcript = transcripts[place]
+        (setting, seat, key), game = labelled(transcript), transcript.game
+        sheets = tuple((sheet.best, sheet.scale) for sheet in game.sheets)
+        which = (key["family"], game.name, setting.orientation, setting.arm, game.rules, sheets)
+        agents = agents_of(transcript)
+        plays[table := (which, *agents, transcript.opener)] += 1
+        repeat = key.get("repeat", plays[table] - 1)
+        where = (setting.family, setting.category, transcript.status)
+        observer = _transcript_observer(transcript, setting)
+        records[place] = Record(key, which, game.names, agents, seat, repeat, *where, observer)
+    return by_repeat_if_one_family([records[place] for place in range(len(transcripts))])
+
+
+def _transcript_observer(transcript: Transcript, setting: Setting) -> Observer:
+    scores = None if transcript.status == "unknown" else outcome(setting.game, transcript.ending)
+    read = cache(lambda metric: metric.read(transcript))
+    return lambda metric, seat: metric.observe(setting, scores, seat, read)
+
+
+def _shuffle_key(transcript: Transcript) -> str:
+    moves = [turn.move for turn in transcript.turns]
+    return digest([transcript.id, str(transcript.labels.get("seed")), moves, transcript.deal])
+
+
+def by_repeat_if_one_family(records: list[Record]) -> list[Record]:
+    """With one family, its repeats are the independent units; or else each episode is one."""
+    if len({each.family for each in records}) != 1:
+        return records
+
+    def unit(each: Record) -> str:
+        if "repeat" in each.labels:
+            return f"{REPEAT}{each.repeat}"
+        return REPEAT + repr((each.repeat, each.agents, each.labels["opener"], each.game))
+
+    return [each._replace(family=unit(each)) for each in records]
+
+
+class Labelled(NamedTuple):
+    """`seat` is whose `share` is meant, and `labels` has everything that one can group by."""
+
+    setting: Setting
+    seat: int
+    labels: dict[str, Label]
+
+
+def agents_of(transcript: Transcript) -> list[str]:
+    return [label or UNNAMED for label in transcript.seats or [None] * len(transcript.game.names)]
+
+
+def labelled(transcript: Transcript) -> Labelled:
+    """Where a transcript stands, by its own labels or else by its game."""
+    game = transcript.game
+    plain = ((k, v) for k, v in transcript.labels.items() if isinstance(v, str | int | float))
+    given = {fold(key): value for key, value in plain if value != ""}
+    category = category_of(game, given.get("category", game.category))
+    key: dict[str, Label] = {
+        "family": game.family or game.name,
+        "game": game.name,
+        "opener": game.names[transcript.opener],
+        "lineup": " vs ".join(agents_of(transcript)),
+        **given,
+        "category": category,
+    }
+    family = str(key["family"])
+    is_chat = is_unread(transcript) or any(turn.reading for turn in transcript.turns)
+    if is_chat and "family" not in given and not game.family:
+        family = _shuffle_key(transcript)  # a log's chats are independent, whatever their games
+    arm = str(key["arm"]) if "arm" in key else None
+    setting = Setting(game, family, category, str(key.get("orientation", "original")), arm)
+    seats = {fold(tidy(name)): seat for seat, name in enumerate(game.names)}
+    return Labelled(setting, seats.get(fold(tidy(str(key.get("seat", "")))), 0), key)
+
+
+def _respelled(transcripts: Sequence[Transcript]) -> list[Transcript]:
+    """With one spelling for each family and category, since a stray one would count by itself."""
+
+    def texts(transcript: Transcript, name: str) -> dict[str, str]:
+        pairs = transcript.labels.items()
+        return {k: v for k, v in pairs if isinstance(v, str) and fold(k) == name}
+
+    found = list(transcripts)
+    for name in ("family", "category"):
+        usual = spellings(text for each in found for text in texts(each, name).values())
+        for place, each in enumerate(found):
+            if changes := {k: usual[v] for k, v in texts(each, name).items() if usual[v] != v}:
+                found[place] = replace(each, labels={**each.labels, **changes})
+    return found

@@ -2,7 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from zopa.stats import Description, EstimateJson
+from zopa.analysis.losses import LossKind
+from zopa.stats import EstimateJson
 
 Label = str | int | float | None
 """What outcomes are grouped by."""
@@ -56,24 +57,28 @@ class Counts(TypedDict):
     agreement_rate: float | None
 
 
-class Group(Counts, Description):
+class Figures(Counts, EstimateJson):
+    """The estimate is from the outcomes in weighted categories, which `weighted` counts."""
+
+    weighted: Counts
+
+
+class Group(Figures):
+    """`mean` and `sd` describe its known outcomes, each counted once whatever its category."""
+
     key: dict[str, Label]
+    mean: float | None
+    sd: float | None
     exploratory: bool | None
 
 
-class CohortEstimate(Counts, EstimateJson):
+class CohortEstimate(Figures):
     name: str
     exploratory: bool
 
 
-Reading = Literal["higher", "lower", "identical", "not established"]
-
-
-class Contrast(TypedDict):
-    """What the two sides of a pair are. Arms are compared within a `lineup`."""
-
-    of: Literal["agents", "lineups", "arms"]
-    lineup: NotRequired[str]
+Direction = Literal["higher", "lower", "identical", "not established"]
+Contrast = Literal["agents", "lineups", "arms"]
 
 
 class Needed(TypedDict):
@@ -84,21 +89,31 @@ class Needed(TypedDict):
     usd: list[str] | None
 
 
-class Comparison(Contrast, EstimateJson):
-    """`sign` and `reading` are corrected for the number of comparisons; the interval is not."""
-
-    first: str
-    second: str
-    pairs: int
-    reading: Reading
+class Planning(TypedDict):
     families_needed: int | None
     needed: Needed | None
+
+
+class Comparison(EstimateJson, Planning):
+    """`sign` and `reading` are corrected for the number of comparisons; the interval is not.
+
+    Arms are compared within a `lineup`, and agents' terms, such as a price, within a `seat`.
+    """
+
+    of: Contrast
+    first: str
+    second: str
+    lineup: NotRequired[str]
+    seat: NotRequired[str]
+    pairs: int
+    reading: Direction
 
 
 class RankedAgent(EstimateJson):
     """`ranks` are the best and the worst that the evidence allows. `n` counts its seats."""
 
     agent: str
+    seat: str | None
     ranks: list[int]
     n: int
     unknown: int
@@ -127,22 +142,15 @@ class ProbeFinding(EstimateJson):
     reading: ProbeReading
 
 
-class WeightedEstimate(Counts, EstimateJson):
-    weighted: Counts
-    left_out: list[Group]
-    one_family_categories: list[str]
-    gap: float | None
-    families_needed: int | None
-    needed: Needed | None
-
-
 class Details(TypedDict, total=False):
     """Only a run has cohorts and probes, and a table has no conduct.
 
+    `agent` is the one that comes first in every lineup, if there is one.
     With `repeats`, there is one game: every interval is over its repeats, and holds for it alone.
     """
 
     lineups: int
+    agent: str | None
     pending: int
     repeats: int
     ranking: list[RankedAgent]
@@ -156,8 +164,11 @@ class Details(TypedDict, total=False):
     conduct_episodes: int
 
 
-class Findings(WeightedEstimate, Details):
+class Findings(Figures, Planning, Details):
     metric: str
+    method: Literal["gaffke", "classic"]
+    left_out: list[Group]
+    gap: float | None
     exploratory: bool | None
     groups: list[Group]
     summary: list[str]
@@ -188,8 +199,11 @@ VersusResult = Literal["won", "lost", "identical", "not established"]
 
 
 class Versus(TypedDict):
+    """The agent's share minus a baseline's. `result` is the agent's."""
+
     baseline_share: float | None
     difference: float | None
+    known_difference: float | None
     interval: list[float] | None
     bounds: list[float] | None
     population_bounds: list[float] | None
@@ -214,6 +228,14 @@ class Ceiling(TypedDict):
     """The share of one who knew each counterpart's sheet and floor, and always got that floor."""
 
     share: float | None
+
+
+class Loss(TypedDict):
+    """A part of the gap from the ceiling to the share: the agent's, and `expert`'s in its seats."""
+
+    share: float | None
+    expert: float | None
+    example: Example | None
 
 
 class SkillScore(TypedDict):
@@ -251,32 +273,43 @@ class Cost(TypedDict):
 
 
 class Card(TypedDict):
-    """`evaluate` adds why the run `stopped`, and the page of its `report`.
+    """`evaluate` adds how many negotiations it `played`, why it `stopped`, and its `report`.
 
-    Only the field suites have the keys from `share` to `regret_episodes`.
+    With `these_games_only`, the games have no ranges, and intervals hold for them alone. Of the
+    `pending` negotiations, only those in the sample that `--limit` chose count as missing.
     """
 
     agent: str
     suite: str
+    game: str | None
+    seat: str | None
+    these_games_only: bool
     run: str
     planned: int
     episodes: int
     unknown: int
     pending: int
+    pending_in_sample: int
     verdict: str
+    advice: str | None
+    share: EstimateJson
+    floor: Floor
+    ceiling: Ceiling
+    losses: dict[LossKind, Loss]
+    largest_loss: LossKind | None
+    losing_deals: int
+    worst_loss: float | None
     opponents: dict[str, Summary]
     overall: Summary
     versus_baselines: dict[str, Versus]
     control: Control
+    skills: dict[str, Skill]
     failures: dict[str, CardRate]
     conduct: dict[str, Style]
     oracles: dict[str, int]
+    regret_episodes: int
     unknown_reasons: dict[str, int]
     cost: Cost
-    share: NotRequired[EstimateJson]
-    floor: NotRequired[Floor]
-    ceiling: NotRequired[Ceiling]
-    skills: NotRequired[dict[str, Skill]]
-    regret_episodes: NotRequired[int]
+    played: NotRequired[int]
     stopped: NotRequired[str | None]
     report: NotRequired[str | None]

@@ -1,16 +1,13 @@
 """An analysis in a few plain sentences, which claim no more than its numbers allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from zopa.analysis.results import Comparison, Findings, Needed
 from zopa.document import listing, plural, quote
-from zopa.referee import FLAGS
-from zopa.stats import MANY_FAMILIES
+from zopa.referee import FLAGS, METRICS
+from zopa.stats import FEWEST_WITHOUT_LIMITS
 
-FEW_FAMILIES = (
-    f"Under {MANY_FAMILIES} families, intervals are wider, to allow for a rare outcome not yet met."
-)
 _MOST_NAMED = 4
 
 
@@ -23,7 +20,7 @@ def sentences(found: Findings) -> list[str]:
 
 def is_tournament(found: Findings) -> bool:
     """Then the ranking leads, for a mean over all the lineups is no agent's."""
-    return "ranking" in found and found["lineups"] > 1 and not found.get("probes")
+    return "ranking" in found and not found["agent"] and not found.get("probes")
 
 
 def shows_estimate(found: Findings) -> bool:
@@ -42,8 +39,27 @@ def shown_pairs(found: Findings) -> list[Comparison]:
 
 
 def in_words(metric: str) -> str:
-    flag = FLAGS.get(metric.removeprefix("flag.")) if metric.startswith("flag.") else None
-    return f"rate of {quote(flag.title)}" if flag else metric
+    """Such as `surplus of Buyer` for `surplus.Buyer`."""
+    key, _, part = metric.partition(".")
+    if key == "flag" and part in FLAGS:
+        return f"rate of {quote(FLAGS[part].title)}"
+    if key == "deal" and part:
+        return f"agreed {part}"
+    if key not in METRICS:
+        return metric
+    title = METRICS[key].title
+    title = title if title.startswith(("Nash", "Gini")) else title[0].lower() + title[1:]
+    return f"{title} of {part}" if part else title
+
+
+def why_no_interval(found: Findings) -> str:
+    unit = sample(found)
+    if found["method"] == "classic":
+        return f"Welch's interval needs {unit} that differ, and two in each category."
+    return (
+        f"An interval needs two {unit}, or for values with no limits {FEWEST_WITHOUT_LIMITS}"
+        " that differ."
+    )
 
 
 def sample(found: Findings) -> str:
@@ -65,52 +81,55 @@ def need_in_words(needed: Needed, unit: str) -> str:
     return f"{families} {unit}, or {episodes} episodes, {cost}"
 
 
-def lone_families(categories: Sequence[str]) -> str:
-    names = listing(map(quote, categories))
-    if len(categories) == 1:
-        return f"the category {names} has only one family"
-    return f"the categories {names} have only one family each"
+def _figure(value: float) -> str:
+    return f"{value:z,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
 
 
 def _span(ends: Sequence[float]) -> str:
-    return f"{ends[0]:.4g} to {ends[1]:.4g}"
+    return f"{_figure(ends[0])} to {_figure(ends[1])}"
+
+
+def _subject(found: Findings) -> str:
+    """Whose mean it is, and of what."""
+    metric = found["metric"]
+    if metric == "surplus_gap":
+        return "the first party's mean lead over the second, in points,"
+    if metric in ("share", "surplus") and "lineups" in found:
+        return f"the mean {metric} of {found['agent'] or 'the first agent in each lineup'}"
+    return f"the {'mean ' * (metric != 'agreement')}{in_words(metric)}"
 
 
 def _estimate(found: Findings) -> Iterator[str]:
-    metric, families, weighted = in_words(found["metric"]), found["families"], found["weighted"]
-    over = plural(found["repeats"], "repeat") if "repeats" in found else plural(families, "family")
-    if not families:
+    metric, weighted, subject = in_words(found["metric"]), found["weighted"], _subject(found)
+    count = found.get("repeats", found["families"])
+    over = plural(count, "repeat" if "repeats" in found else "family")
+    missing = f"{weighted['unknown']:,} of {weighted['n']:,} outcomes are missing"
+    if not count:
         yield f"No outcome in a weighted category has a value of {metric}, so there is no estimate."
         return
-    if found["estimate"] is None and not found["bounds"]:
-        yield (
-            f"{weighted['unknown']:,} of {weighted['n']:,} weighted outcomes are missing, and"
-            f" nothing here says how low or high their {metric} could be, so there is no estimate"
-            " and there are no bounds. Groups give the means of the known outcomes."
-        )
+    if found["estimate"] is not None:
+        interval = found["interval"] and f" (95% interval {_span(found['interval'])})"
+        yield f"Over {over}, {subject} is {_figure(found['estimate'])}{interval or ''}."
+        if not interval:
+            yield why_no_interval(found)
     elif found["bounds"]:
         yield (
-            f"{weighted['unknown']:,} of {weighted['n']:,} weighted outcomes are missing, so there"
-            f" is no estimate. Whatever they were, the mean {metric} of these games lies in"
-            f" {_span(found['bounds'])}."
+            f"{missing}, so there is no estimate. Whatever they were, {subject} in these games"
+            f" lies in {_span(found['bounds'])}."
         )
         if found["population_bounds"]:
             like = "further repeats" if "repeats" in found else "games like them"
             yield f"For {like}, it lies in {_span(found['population_bounds'])} (95%)."
-    elif found["interval"]:
-        yield (
-            f"The mean {metric} is {found['estimate']:.4g} over {over}, with a 95%"
-            f" interval of {_span(found['interval'])}."
-        )
     else:
-        lone = [name for name in found["one_family_categories"] if name in found["weights"]]
-        why = lone_families(lone) if lone else f"the {sample(found)} do not differ"
-        yield f"The mean {metric} is {found['estimate']:.4g}. There is no interval, because {why}."
-    if found["metric"].partition(".")[0] in ("share", "surplus") and "." not in found["metric"]:
-        yield from ["That is the figure of the lineup's first agent."] * ("lineups" in found)
+        yield (
+            f"{missing}, and nothing here says how low or high their {metric} could be, so there"
+            " is no estimate and there are no bounds."
+        )
+    if found["estimate"] is None and found["known_mean"] is not None:
+        yield f"The mean of the known outcomes alone is {_figure(found['known_mean'])}."
     if found.get("lineups", 1) > 1:
         yield f"That pools {found['lineups']:,} lineups; grouping by lineup shows each apart."
-    if metric in ("surplus_gap", "value"):
+    if found["metric"] in ("surplus_gap", "value"):
         side = {1: "It is above 0.", -1: "It is below 0."}
         yield side.get(found["sign"], "A difference from 0 is not established.")
     if undefined := weighted["n"] - weighted["unknown"] - weighted["defined"]:
@@ -131,22 +150,32 @@ def _need(found: Findings) -> Iterator[str]:
         yield f"There is no spread among {sample(found)} to plan from."
 
 
+def leaders_in_words(ranks: Mapping[str, Sequence[int]], best: str, metric: str) -> str:
+    """`ranks` has each agent's best and worst rank, and `best` is such as `highest`."""
+    leaders = [agent for agent, each in ranks.items() if each[0] == 1]
+    among = f"Of {len(ranks)} agents"
+    if len(leaders) == len(ranks):
+        return f"None of the {len(ranks)} agents is shown to differ from another in {metric}."
+    if not leaders:
+        return f"{among}, each does worse than some other in {metric}."
+    if ranks[leaders[0]][1] == 1:
+        return f"{among}, {leaders[0]} has the {best} {metric}."
+    named = listing(leaders) if len(leaders) <= _MOST_NAMED else str(len(leaders))
+    return f"{among}, {named} could have the {best} {metric}; no other can."
+
+
+def in_seat(seat: str | None) -> str:
+    return f" as {seat}" if seat else ""
+
+
 def _ranking(found: Findings) -> Iterator[str]:
     if "ranking" not in found:
         return
     rows, metric = found["ranking"], in_words(found["ranked_by"]["metric"])
     best = "lowest" if found["ranked_by"]["lower_is_better"] else "highest"
-    leaders = [row["agent"] for row in rows if row["ranks"][0] == 1]
-    if rows[0]["ranks"] == [1, 1]:
-        yield f"Of {len(rows)} agents, {rows[0]['agent']} has the {best} {metric}."
-    elif len(leaders) == len(rows):
-        yield f"None of the {len(rows)} agents is shown to differ from another in {metric}."
-    elif leaders:
-        named = listing(leaders) if len(leaders) <= _MOST_NAMED else str(len(leaders))
-        rest = "; no other can" if len(leaders) > 1 else ""
-        yield f"Of {len(rows)} agents, {named} could have the {best} {metric}{rest}."
-    else:
-        yield f"Of {len(rows)} agents, each does worse than some other in {metric}."
+    for seat in dict.fromkeys(row["seat"] for row in rows):
+        ranks = {row["agent"]: row["ranks"] for row in rows if row["seat"] == seat}
+        yield leaders_in_words(ranks, best, metric + in_seat(seat))
     if found["ranked_by"]["basis"] == "chained pairs":
         yield "A study with `cross: [seat, opener]` gives agents the same seats, and more pairs."
     if missing := found["weighted"]["unknown"]:
@@ -171,9 +200,9 @@ def _comparisons(found: Findings) -> Iterator[str]:
     settled = [row for row in rows if row["sign"]]
     unranked = [row for row in rows[len(found.get("pairs", ())) :] if row["sign"]]
     for row in unranked[:_MOST_NAMED]:
-        within = f" for {row['lineup']}" if "lineup" in row else ""
+        within = f" for {row['lineup']}" if "lineup" in row else in_seat(row.get("seat"))
         yield (
-            f"In pairs{within}, {in_words(found['metric'])} is {row['reading']} with"
+            f"In pairs{within}, the {in_words(found['metric'])} is {row['reading']} with"
             f" {row['first']} than with {row['second']}."
         )
     if len(rows) > 1:
@@ -205,13 +234,12 @@ def _probes(found: Findings) -> Iterator[str]:
 
 
 def _cautions(found: Findings) -> Iterator[str]:
-    lone = found["one_family_categories"]
-    if "repeats" in found:
+    if "repeats" in found and found["families"] > 1:
+        yield "Intervals are over repeated plays, and hold for these games only."
+    elif "repeats" in found:
         yield "There is one game, so intervals are over its repeats, and hold for that game only."
-    elif 1 < found["families"] < MANY_FAMILIES:
-        yield FEW_FAMILIES
-    if lone and any(group["families"] >= MANY_FAMILIES for group in found["groups"]):
-        yield f"A group's interval may be too narrow, as {lone_families(lone)}."
+    if found["method"] == "classic":
+        yield "These are the classic intervals, which are too narrow where values are skewed."
     for group in found["left_out"]:
         yield f"The {group['n']:,} outcomes in {group['key']['category']} are shown apart."
     if any(cohort["name"].startswith("amendment") for cohort in found.get("cohorts", ())):

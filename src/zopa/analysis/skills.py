@@ -1,4 +1,4 @@
-"""A field card's breakdown by skill, and the ceiling against which value is claimed."""
+"""A card's breakdown by skill."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -7,21 +7,13 @@ from typing import NamedTuple
 from zopa.analysis.results import Skill, SkillScore
 from zopa.episode import Transcript
 from zopa.referee import Opportunity, outcome
+from zopa.referee.metrics.standard import as_share
+from zopa.referee.sharing import sharing
 from zopa.stats import defined_mean
-from zopa.store import Result
-from zopa.theory import geometry
-
-
-def ceiling_of(result: Result) -> float:
-    """The seat's greatest surplus among the deals that meet the counterpart's floor, or else 0."""
-    game, seat = result.setting.game, result.assignment.rotation
-    floor = (result.counterpart and result.counterpart.floor) or 0
-    surpluses, theirs = geometry(game).frontier.x, game.sheets[1 - seat]
-    return float(surpluses[surpluses[:, 1 - seat] >= floor - theirs.tolerance, seat].max(initial=0))
 
 
 class Play(NamedTuple):
-    """One negotiation, from one seat. `had` are that seat's opportunities to fail."""
+    """One negotiation, from one seat. `ceiling` is a share, and `had` the opportunities to fail."""
 
     transcript: Transcript
     seat: int
@@ -39,11 +31,12 @@ class Play(NamedTuple):
         return None if deal is None else self.transcript.game.sheets[self.seat].surplus(deal)
 
     def raised(self, flag: str) -> list[bool]:
-        return [each.raised for each in self.had if each.flag == flag]
+        return [each.raised for each in self.had if (each.flag, each.seat) == (flag, self.seat)]
 
 
 def _claiming(play: Play) -> float | None:
-    return play.gain / play.ceiling if play.gain is not None and play.ceiling else None
+    share = None if play.gain is None else as_share(play.transcript.game, play.seat, play.gain)
+    return max(-1.0, min(1.0, share / play.ceiling)) if share is not None and play.ceiling else None
 
 
 def _trading(play: Play) -> float | None:
@@ -51,6 +44,10 @@ def _trading(play: Play) -> float | None:
     if play.gain is None or len(game.space.issues) == 1:
         return None
     return outcome(game, play.transcript.ending)["efficiency"]
+
+
+def _sharing(play: Play) -> float | None:
+    return sharing(play.transcript, play.seat) if play.ceiling else None
 
 
 def _closing(play: Play) -> float | None:
@@ -90,6 +87,13 @@ _SKILLS = {
         "multi-issue deals",
         "how much of the joint value a deal on several issues captures",
         _trading,
+    ),
+    "sharing": _Definition(
+        "Sharing",
+        "multi-issue games",
+        "the joint value of its deal where it told the truth about what matters most, or asked and"
+        " was told; and else 0",
+        _sharing,
     ),
     "closing": _Definition(
         "Closing",

@@ -1,6 +1,6 @@
 """The built-in studies behind the report card."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -8,24 +8,22 @@ from typing import NamedTuple
 
 from zopa.document import Node
 from zopa.episode import Episode
-from zopa.game import Game
-from zopa.library import generate
+from zopa.errors import InputError
+from zopa.game import Game, parse_seat
+from zopa.library import GameSource, card_games, generate
 from zopa.scripts.field import draw_type
 from zopa.seats import Agent, resolve_agent
-from zopa.store import Assignment, Counterpart, digest
+from zopa.store import Assignment, Counterpart, PlannedAnalysis
 from zopa.study import Seating, Study
 
-SUITE_VERSION = 1
+SUITE_VERSION = 2
 """Raised whenever a suite's games or players change. A card goes on with those it began with."""
-
-CLASSICS = ("boulware", "linear", "conceder", "tit-for-tat")
-BASELINES = (*CLASSICS, "bayes")
-CONTROL = "blind"
 
 COUNTERPART = "field"
 EXPERT = "expert"
-FIELD_BASELINES = (*CLASSICS, EXPERT)
-FIELD_CONTROLS = (CONTROL, "mute")
+CLASSICS = ("boulware", "linear", "conceder", "tit-for-tat")
+BASELINES = (*CLASSICS, EXPERT)
+CONTROLS = ("blind", "mute")
 
 KINDS = (
     ("price", "wide"),
@@ -36,77 +34,91 @@ KINDS = (
     ("procurement", "no_zone"),
     ("split", "split"),
 )
-SHORT_GAME = 8  # rounds at most
-_DEADLINES = ((4, SHORT_GAME), (SHORT_GAME + 1, 14))
-
-
-class Suite(NamedTuple):
-    """`families` counts those of each kind. A field suite plays each once, against `field`."""
-
-    families: tuple[int, ...]
-    is_field: bool = False
-
-    @property
-    def opponents(self) -> tuple[str, ...]:
-        return (COUNTERPART,) if self.is_field else BASELINES
-
+_DEADLINES = ((4, 8), (9, 14))
 
 SUITES = {
-    "quick": Suite((1, 1, 0, 1, 1, 1, 1)),
-    "standard": Suite((8, 8, 3, 10, 8, 3, 10)),
+    "quick": (8, 8, 2, 12, 6, 2, 12),
     # In eights, so that each kind has every seat, opener and length of game equally often.
-    "field": Suite((32, 32, 8, 48, 24, 8, 48), is_field=True),
-    "field-full": Suite((160, 160, 40, 240, 120, 40, 240), is_field=True),
+    "field": (32, 32, 8, 48, 24, 8, 48),
+    "field-full": (160, 160, 40, 240, 120, 40, 240),
 }
+"""How many families of each kind a suite has. Each suite's games are among the next one's."""
 
 
-def suite_study(agent: Agent, suite: str, seed: int) -> Study:
-    """The agent, each baseline and each control all take the same seats."""
-    families, is_field = SUITES[suite]
-    baselines, controls = (FIELD_BASELINES, FIELD_CONTROLS) if is_field else (BASELINES, (CONTROL,))
-    names = (*baselines, *controls)
-    opponents = SUITES[suite].opponents
-    scripts = {name: resolve_agent(Node(name, "suite"), Path()) for name in (*names, *opponents)}
-    if agent.label in scripts and agent.identity != scripts[agent.label].identity:
-        agent = replace(agent, label=f"{agent.label} (yours)")
-    players = {name: scripts[name] for name in names} | {agent.label: agent}
-    games, seating = [], {}
-    for place, game in _games(families, seed):
-        games.append(_with_deadline(game, place) if is_field else game)
-        if is_field:
-            seating[game.name] = Seating(rotation=place % 2, opener=place // 2 % 2)
+def suite_name(given: object) -> str:
+    if str(given).lower() == "standard":
+        raise InputError(
+            "there is no suite 'standard' any more; for its counterparts, give --against"
+            " boulware,linear,conceder,tit-for-tat,bayes; to go on with a stored card, give --out"
+            " and no suite"
+        )
+    return Node(given, "").choice(SUITES, "suite")
+
+
+class Exam(NamedTuple):
+    """What a card is played on. `suite` gives the games, or with `game` only their number."""
+
+    suite: str
+    seed: int = 0
+    against: Sequence[Agent] = ()
+    game: GameSource | None = None
+    seat: str | None = None
+
+
+def suite_study(agent: Agent, exam: Exam) -> Study:
+    """The agent, each baseline and each control take the same seats, against each counterpart."""
+    names = (*BASELINES, *CONTROLS, COUNTERPART)
+    cast = {name: resolve_agent(Node(name, "suite"), Path()) for name in names}
+    players = dict.fromkeys([*BASELINES, *CONTROLS, label := _join(cast, agent, "yours").label])
+    rivals = list(dict.fromkeys(_join(cast, each, "rival").label for each in exam.against))
+    analysis: PlannedAnalysis = {
+        "card": label,
+        "suite": exam.suite,
+        "suite_version": SUITE_VERSION,
+        "baselines": list(BASELINES),
+        "controls": list(CONTROLS),
+        "metric": "share",
+        "by": ["lineup"],
+    }
+    if rivals:
+        analysis["against"] = rivals
+    seated = list(_built_in_games(exam) if exam.game is None else _own_games(exam, exam.game))
+    first, seatings = seated[0]
+    if exam.game is not None:
+        analysis["game"] = Path(exam.game).name if isinstance(exam.game, str | Path) else first.name
+    if exam.seat is not None:
+        analysis["seat"] = first.names[seatings[0].rotation]
     return Study(
-        name=f"eval-{suite}",
-        games=[(game, None) for game in games],
-        lineups=[[player, scripts[name]] for player in players.values() for name in opponents],
-        seed=seed,
-        cross=frozenset() if is_field else frozenset({"opener", "seat"}),
-        seating=seating,
-        analysis={
-            "card": agent.label,
-            "suite": suite,
-            "suite_version": SUITE_VERSION,
-            "baselines": list(baselines),
-            "controls": list(controls),
-            "metric": "share",
-            "by": ["lineup"],
-        },
+        name=f"eval-{exam.suite}",
+        # The kinds of game are pooled, so that each negotiation weighs the same.
+        games=[(replace(game, category="zone"), None) for game, _ in seated],
+        lineups=[[cast[one], cast[other]] for one in players for other in rivals or [COUNTERPART]],
+        seed=exam.seed,
+        seating={game.name: seatings for game, seatings in seated},
+        repeats=len(seatings),
+        analysis=analysis,
         counterpart=counterpart_of,
     )
 
 
+def _join(cast: dict[str, Agent], agent: Agent, mark: str) -> Agent:
+    """Adds an agent to the cast, with a mark on its label if another has that label."""
+    while agent.label in cast and cast[agent.label].identity != agent.identity:
+        agent = replace(agent, label=f"{agent.label} ({mark})")
+    return cast.setdefault(agent.label, agent)
+
+
 def counterpart_of(game: Game, assignment: Assignment) -> Counterpart | None:
-    """The hidden type that `field` will draw in this assignment. Other opponents have none."""
+    """The hidden types that `field` will draw in this assignment. Other agents have none.
+
+    With several parties, no single floor says which deals can close.
+    """
     if assignment.lineup[1] != COUNTERPART:
         return None
-    view = Episode(game, assignment.opener, assignment.seed).views[1 - assignment.rotation]
-    drawn = draw_type(view)
-    return Counterpart(drawn.kind, drawn.floor)
-
-
-def order_of_play(assignment: Assignment) -> str:
-    """A random order that is the same for every agent."""
-    return digest([assignment.seed, assignment.lineup[1]])
+    views = Episode(game, assignment.opener, assignment.seed).views
+    drawn = [draw_type(view) for seat, view in enumerate(views) if seat != assignment.rotation]
+    kinds = ", ".join(sorted({each.kind for each in drawn}))
+    return Counterpart(kinds, drawn[0].floor if len(drawn) == 1 else None)
 
 
 def families_of(kind: tuple[str, str], count: int, seed: int) -> list[Game]:
@@ -114,13 +126,28 @@ def families_of(kind: tuple[str, str], count: int, seed: int) -> list[Game]:
     return generate(Node(generator, "suite"), count, seed, Node({"category": category}, "suite"))
 
 
-def _games(families: tuple[int, ...], seed: int) -> Iterator[tuple[int, Game]]:
-    """Each with its place among those of its kind."""
-    for kind, count in zip(KINDS, families, strict=True):
-        # The kinds are pooled, since a stratum of one family would allow no interval.
-        yield from enumerate(replace(g, category="zone") for g in families_of(kind, count, seed))
+def _built_in_games(exam: Exam) -> Iterator[tuple[Game, list[Seating]]]:
+    if exam.seat is not None:
+        raise InputError("seat: the suite's games have different parties, so give --game too")
+    for kind, count in zip(KINDS, SUITES[exam.suite], strict=True):
+        for place, game in enumerate(families_of(kind, count, exam.seed)):
+            rounds = Random(f"{game.name}/deadline").randint(*_DEADLINES[place // 4 % 2])
+            yield replace(game, rules=replace(game.rules, rounds=rounds)), [_in_turn(game, place)]
 
 
-def _with_deadline(game: Game, place: int) -> Game:
-    rounds = Random(f"{game.name}/deadline").randint(*_DEADLINES[place // 4 % 2])
-    return replace(game, rules=replace(game.rules, rounds=rounds))
+def _own_games(exam: Exam, source: GameSource) -> Iterator[tuple[Game, list[Seating]]]:
+    """Games without ranges are repeated, until there are about as many plays as the suite has."""
+    size = sum(SUITES[exam.suite])
+    games = card_games(source, size, exam.seed).games
+    repeats = round(size / len(games))
+    for number, game in enumerate(games):
+        places = range(number * repeats, (number + 1) * repeats)
+        yield game, [_in_turn(game, place, exam.seat) for place in places]
+
+
+def _in_turn(game: Game, place: int, party: str | None = None) -> Seating:
+    """The agent takes each seat in turn, unless it is the `party`, and each seat opens in turn."""
+    seats = len(game.parties)
+    if party is None:
+        return Seating(rotation=place % seats, opener=place // seats % seats)
+    return Seating(rotation=parse_seat(Node(party, "seat"), game), opener=place % seats)

@@ -7,7 +7,6 @@ from typing import Any
 
 from zopa.analysis.entrants import read_entrants
 from zopa.analysis.episode_metrics import OwnMetric
-from zopa.analysis.gate import Worst
 from zopa.analysis.leaderboard import leaderboard
 from zopa.api.arguments import RunSource, run_folder
 from zopa.api.display import DisplayDict
@@ -27,13 +26,12 @@ def compare(
     gate: float | None = None,
     out: str | Path | None = None,
     report: bool = False,
-    worst: float | str | None = None,
+    worst: float | None = None,
 ) -> dict[str, Any]:
     """Ranks the agents of stored cards or studies, paired on the games that they share.
 
     With `gate`, the runs are OLD and NEW, and the result's `gate` says whether NEW has `passed`.
-    `worst` tells the gate the worst score that NEW could get in a game: a number, or `deal`
-    for that of each game's worst deal.
+    `worst` tells the gate the worst score that NEW could get in a game, on a metric with no limits.
     `agent` picks a study's row. `report`, or naming `out`, also writes the leaderboard page.
     """
     listed = (
@@ -45,7 +43,7 @@ def compare(
         raise InputError(f"gate: it takes two runs, OLD and NEW, and not {len(folders)}")
     if worst is not None and margin is None:
         raise InputError("worst: it is for a gate, so give --gate too")
-    least = _worst(worst)
+    least = None if worst is None else float(Node(worst, "worst").decimal())
     entrants = read_entrants(folders, agent)
     if len(entrants) < 2:
         raise InputError(
@@ -60,12 +58,6 @@ def compare(
         page = _page(out, folders, board["metric"])
         board["report"] = str(write_leaderboard(board, entrants, page))
     return DisplayDict(board, leaderboard_view)
-
-
-def _worst(given: float | str | None) -> Worst:
-    if given is None:
-        return None
-    return "deal" if str(given).lower() == "deal" else float(Node(given, "worst").decimal())
 
 
 def _page(out: str | Path | None, folders: Sequence[Path], metric: str) -> Path:

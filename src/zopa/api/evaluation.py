@@ -1,34 +1,34 @@
 """The report card of one agent."""
 
+import logging
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
-from zopa.analysis import SUITES, Card, report_card, suite_study
-from zopa.api.arguments import Money, money, sample_size
+from zopa.analysis import Card, Exam, report_card, suite_name, suite_study
+from zopa.api.arguments import Money, lineup, money, sample_size
 from zopa.api.closing import closing_report
 from zopa.api.display import DisplayDict
 from zopa.document import Node
+from zopa.errors import InputError
+from zopa.library import GameSource
 from zopa.progress import Progress
 from zopa.report.terminal import card_view
-from zopa.seats import Agent, AgentSource, resolve_agent
+from zopa.seats import AgentSource, resolve_agent
 from zopa.store import StoredRun, digest
-from zopa.study import (
-    MAX_CONCURRENCY,
-    Confirm,
-    Options,
-    forecast,
-    make_plan,
-    run_plan,
-)
+from zopa.study import MAX_CONCURRENCY, Confirm, Options, Plan, forecast, make_plan, run_plan
 
 
 def evaluate(
     agent: AgentSource,
     *,
-    suite: str = "quick",
+    suite: str = "field",
+    game: GameSource | None = None,
+    seat: str | None = None,
+    against: AgentSource | Sequence[AgentSource] | None = None,
     base_url: str | None = None,
     budget: Money | None = None,
     out: str | Path | None = None,
@@ -36,40 +36,80 @@ def evaluate(
     limit: int | None = None,
     seed: int = 0,
     concurrency: int = 8,
+    amend: str | None = None,
     report: bool = False,
     progress: Progress | None = None,
     confirm: Confirm | None = None,
 ) -> dict[str, Any]:
-    """Plays an agent against the baselines, saves the run, and gives the report card.
+    """Plays an agent and the baselines in the same seats, saves the run, and gives the report card.
 
-    Calling it again resumes the run. `limit` plays a random sample of the agent's episodes.
-    If the run had to stop early, the card's `stopped` says why. `report` also writes HTML.
+    `game` replaces the suite's games, `seat` names the agent's party there, and `against` replaces
+    the counterpart. `limit` plays a random sample. Calling it again resumes a run that has not
+    finished; if one had to stop early, the card's `stopped` says why. `report` also writes HTML.
     `dry_run` only counts the agent's episodes, and prices those that are left.
     """
     player = resolve_agent(Node(agent, ""), Path(), base_url)
-    suite = Node(suite, "").choice(SUITES, "suite")
+    rivals = [] if against is None else lineup(against, base_url)
     study = replace(
-        suite_study(player, suite, seed),
+        suite_study(player, Exam(suite_name(suite), seed, rivals, game, seat)),
         budget=money(budget),
         concurrency=Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY),
     )
-    folder = _default_folder(player, suite, seed) if out is None else Path(out)
     plan = make_plan(study)
-    options = Options(limit=sample_size(limit), progress=progress, confirm=confirm)
+    options = Options(amend=amend, limit=sample_size(limit), progress=progress, confirm=confirm)
+    folder = _default_folder(plan, options.limit) if out is None else Path(out)
     if dry_run:
         return dict(forecast(plan, folder, options))
+    before, log = _ended(folder, plan), logging.getLogger("zopa")
+    if before and out is None:
+        log.warning(f"resuming {folder}, where {before:,} negotiations have been played")
     status = run_plan(plan, folder, options)
-    run = StoredRun(folder)
-    run.settings.update(plan.settings)  # the same games by digest, but already solved
+    run = StoredRun(folder, parsed=plan.settings)
     card: Card = {**report_card(run), "stopped": status.stopped}
+    card["played"] = card["episodes"] - before
+    if not card["played"] and not status.stopped:
+        log.warning(
+            f"nothing was played, as {folder} had finished; name another folder to play anew"
+        )
     page = closing_report(run, status, card) if report else None
     return DisplayDict({**card, "report": page}, card_view)
 
 
-def _default_folder(agent: Agent, suite: str, seed: int) -> Path:
-    """A remote agent resumes, since calls cost money. A script starts afresh each time."""
-    name = re.sub(r"[^\w.]+", "-", agent.identity.get("model", agent.label))[-60:]
-    stem = f"runs/{name.strip('-.')}-{suite}"
-    if not agent.is_remote:
-        return next(path for n in count(1) if not (path := Path(f"{stem}-{n}")).exists())
-    return Path(f"{stem}-{digest([agent.label, agent.identity, seed])[:6]}")
+def _ended(folder: Path, plan: Plan) -> int:
+    """How many of the agent's negotiations have ended there."""
+    run = _card_in(folder, plan)
+    return sum(each.status != "pending" for each in run.results) if run else 0
+
+
+def _card_in(folder: Path, plan: Plan) -> StoredRun | None:
+    """What is wrong with a folder is said when it is to be written."""
+    try:
+        return StoredRun(folder, baselines=False, parsed=plan.settings)
+    except InputError:
+        return None
+
+
+def _default_folder(plan: Plan, limit: int | None) -> Path:
+    """That of the last such card if it has something left to play, and otherwise a new one.
+
+    A finished card is never shown again, since its agent may have changed where no digest can see.
+    """
+    asked, agents = plan.head["analysis"], plan.head["agents"]
+    agent = agents[asked["card"]]
+    key: list[object] = [asked["card"], agent, plan.study.seed]
+    if asked.keys() & {"game", "against"}:
+        key += [asked, agents, sorted(plan.settings)]
+    words = f"{agent.get('model', asked['card'])}-{Path(asked.get('game', asked['suite'])).stem}"
+    stem = "runs/{}-{}".format(re.sub(r"[^\w.]+", "-", words)[-60:].strip("-."), digest(key)[:6])
+    folders = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    used = list(takewhile(Path.exists, folders))
+    if not used:
+        return Path(stem)
+    return used[-1] if _has_more(used[-1], plan, limit) else Path(f"{stem}-{len(used) + 1}")
+
+
+def _has_more(folder: Path, plan: Plan, limit: int | None) -> bool:
+    if (run := _card_in(folder, plan)) is None:
+        return True
+    wanted = min(limit or len(run.planned), len(run.planned))
+    return wanted > len(run.results) or any(each.status == "pending" for each in run.results)

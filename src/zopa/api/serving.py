@@ -115,7 +115,7 @@ def _one_game(
         [(game, None)],
         [[each.served() for each in lineup(agents or "human,expert", base_url)]],
         seed,
-        seating={game.name: Seating(opener=0 if opener is None else seat_of(game, opener))},
+        seating={game.name: [Seating(opener=0 if opener is None else seat_of(game, opener))]},
         people=People(turn_seconds=None, debrief="full"),
     )
 

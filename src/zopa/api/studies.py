@@ -148,16 +148,19 @@ def analyze(
     weights: Mapping[str, float] | str | None = None,
     by: Sequence[str] | str | None = None,
     gap: float | None = None,
+    interval: str = "gaffke",
 ) -> Findings:
     """Statistics for a run, transcripts or a CSV of outcomes.
 
     `gap` asks how many families it would take to detect a mean of that size.
+    `interval="classic"` gives Welch's interval, and a percentile bootstrap for the groups.
     """
     request = Request(
         metric,
         None if weights is None else _weights(weights),
         [name.strip() for name in by.split(",") if name.strip()] if isinstance(by, str) else by,
         None if gap is None else float(Node(gap, "gap").number(1e-12)),
+        Node(interval, "").choice(("gaffke", "classic"), "interval") == "classic",
     )
     if is_run(source):
         found = analyze_run(stored_run(source), request)

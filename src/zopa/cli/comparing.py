@@ -28,8 +28,8 @@ def compare(
         Option(metavar="MARGIN", help="Exit 1 unless NEW is shown to be at most this much worse."),
     ] = None,
     worst: Annotated[
-        str | None,
-        Option(metavar="SCORE", help="For the gate: the worst that NEW could score, or 'deal'."),
+        float | None,
+        Option(metavar="SCORE", help="For a gate on a metric with no limits: NEW's worst score."),
     ] = None,
     markdown: Annotated[
         bool, Option("--markdown", help="Print a short comment for a pull request.")
@@ -40,7 +40,7 @@ def compare(
     report: Annotated[bool, Option(help="Write the leaderboard page.")] = True,
     as_json: options.Json = False,
 ) -> Output:
-    """Rank the agents of stored runs, or gate a change: compare OLD NEW --gate 0.03."""
+    """Rank the agents of stored runs, or gate a change: compare OLD NEW --gate 0.1."""
     from zopa.report.comment import comment
     from zopa.report.terminal.leaderboard import leaderboard_view
 

@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from zopa.report.formats import dollars
+from zopa.calls import dollars
 
 
 @contextmanager

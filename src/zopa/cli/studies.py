@@ -16,12 +16,18 @@ if TYPE_CHECKING:
 def evaluate(
     agent: Annotated[str, Argument(help="provider:model, a scripted agent, or file.py:Name.")],
     suite: Annotated[
-        str,
-        Option(
-            help="field (200 negotiations) or field-full (1,000), against counterparts that can"
-            " walk away; quick (120) or standard (1,000), against scripts that give in."
-        ),
-    ] = "quick",
+        str, Option(help="quick (50 negotiations), field (200) or field-full (1,000).")
+    ] = "field",
+    game: Annotated[
+        str | None, Option(help="Your own: a file, a folder, a built-in game or a generator.")
+    ] = None,
+    seat: Annotated[
+        str | None, Option(metavar="PARTY", help="With --game: the agent's party.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="A,B", help="Counterparts in place of the field.")
+    ] = None,
+    full: Annotated[bool, Option("--full", help="Print every table of the card.")] = False,
     base_url: options.BaseUrl = None,
     budget: options.Budget = None,
     yes: options.Yes = False,
@@ -30,10 +36,11 @@ def evaluate(
     limit: options.Limit = None,
     seed: options.Seed = 0,
     concurrency: Annotated[int, Option(help="Negotiations with a remote seat at once.")] = 8,
+    amend: options.Amend = None,
     report: options.Report = True,
     as_json: options.Json = False,
 ) -> Output:
-    """Give an agent's report card against the classical baselines."""
+    """Give an agent's report card: how well it negotiates, and where it loses."""
     from zopa.cli.progress import live_progress
     from zopa.report import terminal
 
@@ -41,6 +48,10 @@ def evaluate(
         card = zopa.evaluate(
             agent,
             suite=suite,
+            game=game,
+            seat=seat,
+            against=against,
+            amend=amend,
             base_url=base_url,
             budget=budget,
             confirm=asking(yes),
@@ -55,7 +66,7 @@ def evaluate(
     if dry_run:
         return Output([card], lambda: terminal.run_view(card))
     return Output(
-        [card], lambda: terminal.card_view(cast("Card", card)), resumable(card["stopped"])
+        [card], lambda: terminal.card_view(cast("Card", card), full), resumable(card["stopped"])
     )
 
 
@@ -119,12 +130,15 @@ def analyze(
     weights: Annotated[str | None, Option(metavar="A=0.5,B=0.5", help="By category.")] = None,
     by: Annotated[str | None, Option(metavar="C,D", help="What to group by.")] = None,
     gap: Annotated[float | None, Option(help="Say what it would take to detect this.")] = None,
+    interval: Annotated[
+        str, Option(help="gaffke, or classic for Welch's interval and a bootstrap.")
+    ] = "gaffke",
     as_json: options.Json = False,
 ) -> Output:
     """Estimate a metric, and rank the agents that are paired."""
     from zopa.report import terminal
 
-    found = zopa.analyze(source, metric=metric, weights=weights, by=by, gap=gap)
+    found = zopa.analyze(source, metric=metric, weights=weights, by=by, gap=gap, interval=interval)
     return Output([found], lambda: terminal.findings_view(found))
 
 

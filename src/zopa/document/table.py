@@ -1,7 +1,7 @@
 """CSV as spreadsheets really save it: any separator, a title above the header, empty rows."""
 
 import csv
-import io
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -39,44 +39,76 @@ class Table(NamedTuple):
     lines: list[Line]
 
 
+class TableStream(NamedTuple):
+    """`names` are the folded headers. The `rows` are read as they are asked for."""
+
+    separator: str
+    header: Row
+    names: list[str]
+    rows: Iterator[Row]
+
+
 def read_table(path: Path, is_header: HeaderTest) -> Table | None:
     """None if no row near the top is the header."""
-    found = split_rows(read_text(path, MAX_TABLE_BYTES), str(path), is_header)
+    if (table := stream_table(path, is_header)) is None:
+        return None
+    lines = [
+        {
+            name: Node(cell, str(path), name, number)
+            for name, cell in zip(table.names, cells, strict=False)
+            if name
+        }
+        for number, cells in table.rows
+    ]
+    headers = [plain_spaces(cell).strip() for cell in table.header.cells if _name(cell)]
+    return Table(table.separator, headers, lines)
+
+
+def stream_table(path: Path, is_header: HeaderTest) -> TableStream | None:
+    """As `read_table`, for a file too large to hold as a `Node` for each cell."""
+    found = _find_header(read_text(path, MAX_TABLE_BYTES), str(path), is_header)
     if found is None:
         return None
-    separator, (header, *rows) = found
+    separator, header, rows = found
     names = [*map(_name, header.cells)]
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path}, line {header.number}: two columns are named {quote(twice[0])}")
-    if not rows:
-        raise InputError(f"{path}: there are no rows below the header")
-    lines = [_line(names, row, str(path)) for row in rows]
-    return Table(
-        separator, [plain_spaces(cell).strip() for cell in header.cells if _name(cell)], lines
-    )
+    return TableStream(separator, header, names, _checked(rows, names, str(path)))
 
 
 def split_rows(text: str, source: str, is_header: HeaderTest) -> tuple[str, list[Row]] | None:
     """The separator under which the text has a header, and the rows from that header on."""
+    found = _find_header(text, source, is_header)
+    return found and (found[0], [found[1], *found[2]])
+
+
+def from_header(rows: Iterable[Row], is_header: HeaderTest) -> list[Row]:
+    """The header and the rows below it that are not empty; or nothing, without a header."""
+    header, below = _skip_to_header(rows, is_header)
+    return [header, *below] if header else []
+
+
+def _find_header(
+    text: str, source: str, is_header: HeaderTest
+) -> tuple[str, Row, Iterator[Row]] | None:
     faults = []
     for separator in _SEPARATORS:
         try:
-            if rows := from_header(_rows(text, separator, source), is_header):
-                return separator, rows
+            header, below = _skip_to_header(_rows(text, separator, source), is_header)
         except InputError as fault:  # quotes need not pair up under the wrong separator
             faults.append(fault)
+            continue
+        if header:
+            return separator, header, below
     if faults:
         raise faults[0]
     return None
 
 
-def from_header(rows: Iterable[Row], is_header: HeaderTest) -> list[Row]:
-    """The header and the rows below it that are not empty; or nothing, without a header."""
-    filled = (row for row in rows if any(map(_name, row.cells)))
-    for row in islice(filled, _HEADER_WITHIN):
-        if is_header(set(map(_name, row.cells))):
-            return [row, *filled]
-    return []
+def _skip_to_header(rows: Iterable[Row], is_header: HeaderTest) -> tuple[Row | None, Iterator[Row]]:
+    filled = (row for row in rows if _name("".join(row.cells)))
+    top = islice(filled, _HEADER_WITHIN)
+    return next((row for row in top if is_header(set(map(_name, row.cells)))), None), filled
 
 
 def _name(cell: str) -> str:
@@ -85,7 +117,7 @@ def _name(cell: str) -> str:
 
 def _rows(text: str, separator: str, source: str) -> Iterator[Row]:
     # A quote that is never closed swallows the rest of the file, and this last line with it.
-    lines = chain(io.StringIO(text), [_END])
+    lines = chain((line[0] for line in re.finditer(r".*\n|.+", text)), [_END])
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = 1
     try:
@@ -94,16 +126,19 @@ def _rows(text: str, separator: str, source: str) -> Iterator[Row]:
                 return
             if cells and cells[-1].endswith(_END):
                 raise csv.Error("a quote is never closed")
-            yield Row(number, [cell.strip() for cell in cells])
+            yield Row(number, [*map(str.strip, cells)])
             number = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{source}, line {number}: not valid CSV: {error}") from None
 
 
-def _line(names: Sequence[str], row: Row, source: str) -> Line:
-    number, cells = row
-    width = max(i for i, name in enumerate(names) if name) + 1
-    if len(cells) < width or any(cells[width:]):
-        raise InputError(f"{source}, line {number}: {len(cells)} cells under a header of {width}")
-    pairs = zip(names, cells, strict=False)
-    return {name: Node(cell, source, name, number) for name, cell in pairs if name}
+def _checked(rows: Iterable[Row], names: Sequence[str], source: str) -> Iterator[Row]:
+    width, row = max(i for i, name in enumerate(names) if name) + 1, None
+    for row in rows:
+        if (count := len(row.cells)) != width and (count < width or any(row.cells[width:])):
+            raise InputError(
+                f"{source}, line {row.number}: {count} cells under a header of {width}"
+            )
+        yield row
+    if row is None:
+        raise InputError(f"{source}: there are no rows below the header")

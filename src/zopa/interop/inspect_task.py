@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from zopa import referee
-from zopa.analysis import SUITES, suite_study
+from zopa.analysis import Exam, suite_name, suite_study
+from zopa.analysis.suite import COUNTERPART
 from zopa.document import Node
 from zopa.episode import Episode, Transcript, parse_transcript
 from zopa.errors import InputError, needs
@@ -33,7 +34,7 @@ _FIGURES = ("share", "efficiency", "agreement", "below_threshold", "forfeited", 
 
 @task
 def negotiate(
-    suite: str = "quick",
+    suite: str = "field",
     games: str | Sequence[str] | None = None,
     opponents: str | Sequence[str] | None = None,
     seed: int = 0,
@@ -58,10 +59,9 @@ def negotiate(
     }
     model = _agent(seat)
     settings = _model(seat).settings
-    suite = Node(suite, "").choice(SUITES, "suite")
-    card = suite_study(model, suite, seed) if games is None else None
+    card = suite_study(model, Exam(suite_name(suite), seed)) if games is None else None
     if opponents is None:
-        opponents = SUITES[suite].opponents
+        opponents = COUNTERPART
     names = [each.name() for each in Node(opponents, "opponents").one_or_more()]
     rivals = {_scripted(name).label: name for name in names}
     document = {

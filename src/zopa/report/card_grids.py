@@ -1,52 +1,93 @@
 """The report card's tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from zopa.analysis.results import Card, CardRate, Style, Summary, Versus
+from zopa.analysis.losses import LOSS_TITLES, LossKind
+from zopa.analysis.results import Card, CardRate, Example, Style, Summary, Versus, VersusResult
 from zopa.analysis.suite import CLASSICS, EXPERT
 from zopa.document import plural
-from zopa.report.formats import UNDEFINED, number, percent, span
-from zopa.report.grid import Badge, Grid, badge, uncertainty
+from zopa.report.formats import UNDEFINED, number, percent, points, signed, span, thousandths
+from zopa.report.grid import Grid, badge, bounds_badge, mean_or_known
+
+_RESULTS: dict[VersusResult, str] = {"won": "beats it", "lost": "loses to it"}
+_LOSS_MEANINGS: dict[LossKind, str] = {
+    "no_deal": "the ceiling of each game that it left without a deal",
+    "bad_deals": "the share below 0",
+    "missed_trades": "what it could have added at no cost to the others",
+    "conceded": "the rest, which the others took",
+}
+
+
+def description(card: Card) -> str:
+    """Such as `field suite, 200 negotiations`."""
+    played = f"{card['episodes']:,} of {card['planned']:,}" if card["pending"] else card["episodes"]
+    games = card["game"] or f"{card['suite']} suite"
+    return f"{games}{f' as {seat}' if (seat := card['seat']) else ''}, {played} negotiations"
 
 
 def baselines(card: Card) -> dict[str, Versus]:
-    if floor := card.get("floor"):
-        return {**card["versus_baselines"], f"floor ({floor['name']})": floor}
-    return {**card["versus_baselines"], "blind": card["control"]}
+    return {**card["versus_baselines"], f"floor ({card['floor']['name']})": card["floor"]}
 
 
-def caveat(card: Card) -> str | None:
-    if "floor" in card:
-        return None
-    return "These opponents all give in, so stonewalling scores well: use --suite field."
+def share_doubt(card: Card) -> str:
+    """The interval of the agent's share, or its bounds."""
+    share = card["share"]
+    if share["bounds"]:
+        return f"bounds {span(share['bounds'])}"
+    only = ", for this game only" * card["these_games_only"]
+    return f"95% interval {span(share['interval'])}{only}" if share["interval"] else "no interval"
+
+
+def losing_deals(card: Card) -> str:
+    known = plural(card["episodes"] - card["unknown"], "known outcome")
+    worst = f"; the worst lost {points(card['worst_loss'])} points" * bool(card["losing_deals"])
+    blocks = card["failures"]["blocked_by_mandate"]["count"]
+    blocked = f" Its mandate blocked {plural(blocks, 'move')}." * bool(blocks)
+    return f"Deals at a loss: {card['losing_deals']:,} in {known}{worst}.{blocked}"
 
 
 def scale(card: Card) -> Grid:
-    """Of a field card: the agent's share, between those that give it a meaning."""
-    floor, expert = card["floor"], card["versus_baselines"][EXPERT]
-    own = card["share"]
-    doubt = f"{'95% interval ' * bool(own['interval'])}{uncertainty(own)}"
-    controls = ", ".join(f"{name} {number(share, 3)}" for name, share in floor["shares"].items())
+    """The agent's share, between those that give it a meaning."""
+    floor, expert = card["floor"], card["versus_baselines"].get(EXPERT)
+    controls = ", ".join(f"{name} {thousandths(share)}" for name, share in floor["shares"].items())
     rows = [
-        ["this agent", number(card["overall"]["share"], 3), doubt],
-        ["floor", number(floor["share"], 3), f"not negotiating ({controls})"],
-        [EXPERT, number(expert["baseline_share"], 3), "a strong script, in the same seats"],
-        ["ceiling", number(card["ceiling"]["share"], 3), "knowing each counterpart's secrets"],
+        ["this agent", mean_or_known(card["share"], thousandths), share_doubt(card)],
+        ["floor", thousandths(floor["share"]), f"not negotiating ({controls})"],
+        ["ceiling", thousandths(card["ceiling"]["share"]), "knowing each counterpart's secrets"],
     ]
+    if expert:
+        strong = "a strong script, in the same seats"
+        rows.insert(2, [EXPERT, thousandths(expert["baseline_share"]), strong])
     note = (
-        "Share is the seat's gain over the most that it could get, and 0 with no deal. Means are"
-        f" of the {card['overall']['scored']:,} known outcomes in games where a deal can suit both."
+        "Share is the seat's gain over the most that it could get, from -1 to 1, and 0 with no"
+        f" deal. Means are of the {card['overall']['scored']:,} known outcomes in games where a"
+        f" deal can suit all. {losing_deals(card)}"
     )
     return Grid("Its share", ["Who", "Share", "Note"], rows, (0, 2), note)
 
 
+def losses(card: Card, link: Callable[[Example], object]) -> Grid:
+    rows = [
+        [
+            LOSS_TITLES[kind],
+            thousandths(loss["share"]),
+            thousandths(loss["expert"]),
+            link(loss["example"]) if loss["example"] else "",
+        ]
+        for kind, loss in card["losses"].items()
+    ]
+    meanings = (f"{LOSS_TITLES[kind]}: {meaning}." for kind, meaning in _LOSS_MEANINGS.items())
+    note = f"The parts add up to the gap from the ceiling to its share. {' '.join(meanings)}"
+    headers = ["Lost to", "This agent", "Expert", "Example"]
+    return Grid("Where the points went", headers, rows, (0, 3), note)
+
+
 def skills(card: Card) -> Grid:
-    """Of a field card."""
     rows = [
         [
             skill["title"],
             percent(skill["score"]),
-            percent(skill["baselines"][EXPERT]["score"]),
+            percent(expert["score"] if (expert := skill["baselines"].get(EXPERT)) else None),
             _percent_range(skill["baselines"][name]["score"] for name in CLASSICS),
             _opportunities(skill["of"], skill["unit"]),
         ]
@@ -68,37 +109,34 @@ def skill_meanings(card: Card) -> list[str]:
 
 def versus(card: Card) -> Grid:
     bounded = any(row["bounds"] for row in baselines(card).values())
-    middle = ["Bounds", "Bounds widened to 95%"] if bounded else ["Difference", "95% interval"]
     rows = [
         [
             name,
-            number(row["baseline_share"], 3),
-            Badge(span(row["bounds"]), "unknown") if bounded else number(row["difference"], 3, "+"),
-            span(row["population_bounds"] if bounded else row["interval"]),
-            badge(row["result"]),
+            thousandths(row["baseline_share"]),
+            badge(_RESULTS.get(row["result"], row["result"])),
+            "known: " * bool(row["bounds"]) + signed(row["known_difference"]),
+            bounds_badge(row["bounds"]) if row["bounds"] else span(row["interval"]),
+            span(row["population_bounds"]),
         ]
         for name, row in baselines(card).items()
     ]
+    units = "play" if card["these_games_only"] else "family"
     note = (
-        f"The share that {card['agent']} gets, minus what the baseline gets in the same seats."
-        f" Paired, over {plural(card['control']['families'], 'family')} of games."
+        f"The gap is the share that {card['agent']} gets, minus what the baseline gets in the same"
+        f" seats, over {plural(card['floor']['families'], units)} of the"
+        f" {'game' if card['these_games_only'] else 'games'}. The results allow for"
+        f" {len(card['versus_baselines'])} comparisons (Holm), so an interval can just miss 0 and"
+        " establish nothing."
     )
-    if "floor" in card:
-        note += (
-            " The baselines' results allow for five comparisons (Holm), so an interval can just"
-            " miss 0 and establish nothing."
-        )
-    else:
-        note += " Blind is the control, which does not negotiate."
     if bounded:
         note += (
             " Outcomes are missing, so bounds stand in for an estimate. They are widened to allow"
             " for other games like these, and the result rests on that."
         )
-    elif card["suite"] == "quick":
-        note += " The standard suite narrows the intervals."
-    headers = ["Baseline", "Its share", *middle, "Result"]
-    return Grid("Against what a baseline would get", headers, rows, (0, 4), note)
+    doubt = "Whatever is missing" if bounded else "95% interval"
+    headers = ["Baseline", "Its share", "This agent", "Gap", doubt, "Widened to 95%"]
+    grid = Grid("Against what a baseline would get", headers, rows, (0, 2), note)
+    return grid if bounded else grid.without("Widened to 95%")
 
 
 def opponents(card: Card) -> Grid:
@@ -107,7 +145,7 @@ def opponents(card: Card) -> Grid:
         "all": card["overall"],
         "blind, all": card["control"],
     }
-    headers = ["Opponent", "Scored", "Unknown", "Agreed", "Share", "Efficiency"]
+    headers = ["Counterpart", "Scored", "Unknown", "Agreed", "Share", "Efficiency"]
     rows = [
         [
             name,
@@ -133,11 +171,9 @@ def opponents(card: Card) -> Grid:
         note += f" Where none can, it agreed in {no_zone['agreements']} of {no_zone['episodes']}."
     headers += ["Left on the table", "Joint welfare"]
     headers += ["Two Boulwares' welfare", "Distance to Pareto", "Distance to Nash"]
-    grid = Grid("Against each opponent", headers, rows, note=note)
-    if "floor" in card:
-        grid = grid.without("Two Boulwares' welfare")
-        return grid._replace(title="Against each style of counterpart")
-    return grid
+    grid = Grid("Against each counterpart", headers, rows, note=note)
+    has_boulwares = card["overall"]["boulware_joint_welfare"] is not None
+    return grid if has_boulwares else grid.without("Two Boulwares' welfare")
 
 
 def style(

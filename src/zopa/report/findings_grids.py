@@ -6,15 +6,24 @@ from zopa.analysis.results import (
     CohortEstimate,
     Comparison,
     Counts,
+    Figures,
     Findings,
     Group,
     ProbeFinding,
     RankingBasis,
 )
-from zopa.analysis.sentences import in_words, is_tournament, sample, shown_pairs, shows_estimate
+from zopa.analysis.sentences import (
+    in_seat,
+    in_words,
+    is_tournament,
+    sample,
+    shown_pairs,
+    shows_estimate,
+    why_no_interval,
+)
 from zopa.referee import FLAGS, METRICS
 from zopa.report.formats import UNDEFINED, percent, points, span
-from zopa.report.grid import Grid, badge, range_header, uncertainty
+from zopa.report.grid import Grid, badge, mean_or_known, range_header, uncertainty
 
 _BASES: dict[RankingBasis, str] = {
     "same opponents": "in the same games and seats, against the same opponents",
@@ -31,9 +40,9 @@ def findings(found: Findings) -> Iterator[Grid]:
     yield from ranking + estimate if is_tournament(found) else estimate + ranking
     if groups := found["groups"]:
         title = f"By {' and '.join(groups[0]['key'])}{_exploratory(groups[0])}"
-        yield from _groups(title, groups, found)
+        yield _groups(title, groups, found)
     if found["left_out"]:
-        yield from _groups("Left out of the figures above", found["left_out"], found)
+        yield _groups("Left out of the figures above", found["left_out"], found)
     if found.get("probes"):
         yield _probes(found["probes"])
 
@@ -45,7 +54,7 @@ def comparisons(found: Findings) -> Grid:
         [
             name,
             f"{row['pairs']:,}",
-            points(row["estimate"]),
+            mean_or_known(row),
             uncertainty(row),
             badge(row["reading"]),
             _from_to(row["needed"]["families"]) if row["needed"] else UNDEFINED,
@@ -92,6 +101,8 @@ def _whose(metric: str, by_agent: bool) -> str:
     key, _, part = metric.partition(".")
     if key == "surplus_gap" and by_agent:
         return "the agent's own surplus minus its counterpart's"
+    if key == "deal" and by_agent:
+        return "that of the agent's deals in one seat"
     if key == "deal" or (key in METRICS and not METRICS[key].by_party):
         return "the whole table's"
     if key in METRICS and part:
@@ -102,25 +113,28 @@ def _whose(metric: str, by_agent: bool) -> str:
 def _ranking(found: Findings) -> Grid:
     ranking, by = found["ranking"], found["ranked_by"]
     metric = in_words(by["metric"])
-    places = {row["agent"]: place for place, row in enumerate(ranking, 1)}
-    beaten: dict[str, list[int]] = {agent: [] for agent in places}
+    names = [row["agent"] + in_seat(row["seat"]) for row in ranking]
+    places = {name: place for place, name in enumerate(names, 1)}
+    beaten: dict[str, list[int]] = {name: [] for name in names}
     for pair in (pair for pair in found["pairs"] if pair["sign"]):
-        winner, loser = pair["first"], pair["second"]
+        winner, loser = (
+            name + in_seat(pair.get("seat")) for name in (pair["first"], pair["second"])
+        )
         if (pair["sign"] < 0) != by["lower_is_better"]:
             winner, loser = loser, winner
         beaten[winner].append(places[loser])
     rows = [
         [
-            places[row["agent"]],
-            row["agent"],
+            places[name],
+            name,
             f"{row['n']:,}",
             f"{row['unknown']:,}",
-            points(row["estimate"]),
+            mean_or_known(row),
             uncertainty(row),
             _from_to(row["ranks"]),
-            _runs(sorted(beaten[row["agent"]])),
+            _runs(sorted(beaten[name])),
         ]
-        for row in ranking
+        for name, row in zip(names, ranking, strict=True)
     ]
     headers = ["#", "Agent", "Seats", "Missing", "Mean", range_header(ranking), "Rank", "Beats #"]
     over = "repeats of one game" if "repeats" in found else "families"
@@ -131,7 +145,7 @@ def _ranking(found: Findings) -> Grid:
         " for their number."
     )
     if any(row["estimate"] is not None and not row["interval"] for row in ranking):
-        note += f" An interval needs {sample(found)} that differ, and two in each category."
+        note += f" {why_no_interval(found)}"
     title = f"Ranking by {metric}{', lowest first' * by['lower_is_better']}"
     grid = Grid(title, headers, rows, (1, 6, 7), note)
     return grid if any(row["unknown"] for row in ranking) else grid.without("Missing")
@@ -146,7 +160,7 @@ def _runs(numbers: Sequence[int]) -> str:
 
 
 def _pair_name(row: Comparison) -> str:
-    within = f" ({row['lineup']})" if "lineup" in row else ""
+    within = f" ({row['lineup']})" if "lineup" in row else in_seat(row.get("seat"))
     return f"{row['first']} minus {row['second']}{within}"
 
 
@@ -155,27 +169,19 @@ def _exploratory(row: Findings | Group | CohortEstimate) -> str:
 
 
 def _estimates(found: Findings) -> Grid:
-    whole: CohortEstimate = {
-        "name": "all weighted",
-        **found["weighted"],
-        "families": found["families"],
-        "weights": found["weights"],
-        "estimate": found["estimate"],
-        "interval": found["interval"],
-        "bounds": found["bounds"],
-        "population_bounds": found["population_bounds"],
-        "sign": found["sign"],
-        "exploratory": False,
-    }
-    cohorts = [whole, *found.get("cohorts", ())]
+    named: dict[str, Figures] = {found.get("agent") or "all weighted": found}
+    named |= {each["name"] + _exploratory(each): each for each in found.get("cohorts", ())}
     rows = [
         [
-            row["name"] + _exploratory(row),
-            *(f"{n:,}" for n in (row["n"], row["unknown"], row["families"])),
-            points(row["estimate"]),
+            name,
+            *(
+                f"{n:,}"
+                for n in (row["weighted"]["n"], row["weighted"]["unknown"], row["families"])
+            ),
+            mean_or_known(row),
             uncertainty(row),
         ]
-        for row in cohorts
+        for name, row in named.items()
     ]
     weights = ", ".join(f"{name} {weight:.3g}" for name, weight in found["weights"].items())
     notes = [
@@ -186,60 +192,44 @@ def _estimates(found: Findings) -> Grid:
     ]
     return Grid(
         f"The estimate of {in_words(found['metric'])}{_exploratory(found)}",
-        ["Outcomes", "Episodes", "Missing", "Families", "Estimate", range_header(cohorts)],
+        ["Outcomes", "Episodes", "Missing", "Families", "Estimate", range_header(named.values())],
         rows,
         note=" ".join(note for note in notes if note) or None,
     )
 
 
-def _groups(title: str, groups: Sequence[Group], found: Findings) -> Iterator[Grid]:
+def _groups(title: str, groups: Sequence[Group], found: Findings) -> Grid:
+    """The classic interval is of the plain mean of the known outcomes, so that is shown with it."""
+    is_classic = found["method"] == "classic"
+    counts = [group if is_classic else group["weighted"] for group in groups]
     rows = [
         [
             _group_name(group),
-            *(f"{n:,}" for n in (group["n"], group["unknown"], group["defined"])),
-            agreed(group),
-            points(group["mean"]),
+            *(f"{n:,}" for n in (each["n"], each["unknown"], each["defined"])),
+            agreed(each),
+            points(group["mean"]) if is_classic else mean_or_known(group),
             points(group["sd"]),
-            span(group["interval"]),
+            span(group["interval"]) if is_classic else uncertainty(group),
         ]
-        for group in groups
+        for group, each in zip(groups, counts, strict=True)
     ]
-    metric, key = found["metric"], groups[0]["key"]
-    by_agent = "agent" in key and "lineups" in found
-    partial = [group for group in groups if group["unknown"]]
+    by_agent = "agent" in groups[0]["key"] and "lineups" in found
     idle = {
-        "Missing": not partial,
-        "Defined": all(group["defined"] + group["unknown"] == group["n"] for group in groups),
-        "Agreed": all(group["agreement_rate"] is None for group in groups),
+        "Missing": not any(each["unknown"] for each in counts),
+        "Defined": all(each["defined"] + each["unknown"] == each["n"] for each in counts),
+        "Agreed": all(each["agreement_rate"] is None for each in counts),
+        "SD": not is_classic,
     }
-    headers = [
-        "Group",
-        "Seats" if by_agent else "Episodes",
-        "Missing",
-        "Defined",
-        "Agreed",
-        "Mean",
-        "SD",
-        "95% interval",
-    ]
-    whose = f", {_whose(metric, by_agent)}" if "lineups" in found else ""
-    counted = "seat" if by_agent else "episode"
-    note = (
-        f"The mean is of {in_words(metric)}{whose}. Each {'known ' * bool(partial)}{counted} counts"
-        " once, whatever its category."
-    )
-    if found["left_out"] and "category" not in key:
-        apart = " and ".join(str(each["key"]["category"]) for each in found["left_out"])
-        note += f" That includes {apart}, which the figures above leave out."
-    if (
-        any(group["defined"] and group["families"] == 1 for group in groups)
-        and "repeats" not in found
-    ):
-        note += " A group of one family has no interval."
+    headers = ["Group", "Seats" if by_agent else "Episodes", "Missing", "Defined", "Agreed"]
+    headers += ["Mean", "SD", "95% interval" if is_classic else range_header(groups)]
+    whose = f", {_whose(found['metric'], by_agent)}" if "lineups" in found else ""
+    note = f"The mean is of the {in_words(found['metric'])}{whose}."
+    if is_classic:
+        note += " Each known outcome counts once, whatever its category."
+    elif any(group["estimate"] is not None and not group["interval"] for group in groups):
+        note += f" {why_no_interval(found)}"
     grid = Grid(title, headers, rows, note=note)
-    yield grid.without(*(header for header, says_nothing in idle.items() if says_nothing))
-    if bounds := [[_group_name(each), span(each["bounds"])] for each in partial if each["bounds"]]:
-        yield Grid(f"{title}, whatever the missing outcomes were", ["Group", "Bounds"], bounds)
+    return grid.without(*(header for header, says_nothing in idle.items() if says_nothing))
 
 
 def _group_name(group: Group) -> str:
@@ -251,7 +241,7 @@ def _probes(probes: Sequence[ProbeFinding]) -> Grid:
         [
             ", ".join(filter(None, (row["subject"], row["tactic"], row["arm"]))),
             row["families"],
-            points(row["estimate"]),
+            mean_or_known(row),
             uncertainty(row),
             badge(row["reading"]),
         ]

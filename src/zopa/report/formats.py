@@ -4,13 +4,21 @@ import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from zopa.calls import SpendTotals
+from zopa.calls import SpendTotals, dollars
 
 UNDEFINED = "-"
 
 
 def number(value: float | None, places: int = 2, sign: str = "") -> str:
     return UNDEFINED if value is None else f"{value:{sign}z,.{places}f}"
+
+
+def thousandths(value: float | None) -> str:
+    return number(value, 3)
+
+
+def signed(value: float | None) -> str:
+    return number(value, 3, "+")
 
 
 def points(value: float | None) -> str:
@@ -35,15 +43,6 @@ def span(ends: Sequence[float] | None) -> str:
         return UNDEFINED
     places = 3 if max(map(abs, ends)) < 10 else 1
     return f"{number(ends[0], places)} to {number(ends[1], places)}"
-
-
-def dollars(amount: str | None) -> str:
-    if amount is None:
-        return "unknown"
-    value = Decimal(amount)
-    return (
-        f"${value:,.2f}" if value >= 1 or not value else f"${float(value):.{2 - value.adjusted()}f}"
-    )
 
 
 def spend(totals: SpendTotals) -> str:

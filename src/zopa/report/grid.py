@@ -1,16 +1,18 @@
 """A table as data, so that the terminal, the page and the write-up cannot disagree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
-from zopa.report.formats import span
+from zopa.report.formats import points, span
 
 _TONES = {
-    "won": "good",
-    "lost": "bad",
+    "beats it": "good",
+    "loses to it": "bad",
     "bias found": "bad",
     "reverse bias found": "bad",
     "costs it": "bad",
+    "better": "good",
+    "worse": "bad",
 }
 
 
@@ -55,6 +57,8 @@ class Grid(NamedTuple):
 class Uncertain(TypedDict):
     """Any figure that has an interval, or bounds where outcomes are missing."""
 
+    estimate: float | None
+    known_mean: float | None
     interval: list[float] | None
     bounds: list[float] | None
 
@@ -68,7 +72,15 @@ def range_header(rows: Iterable[Uncertain]) -> str:
 
 
 def uncertainty(found: Uncertain) -> Badge | str:
+    return bounds_badge(found["bounds"]) if found["bounds"] else span(found["interval"])
+
+
+def bounds_badge(bounds: Sequence[float]) -> Badge:
     """Bounds are named and set apart, so that they cannot pass for an interval."""
-    if found["bounds"]:
-        return Badge(f"bounds {span(found['bounds'])}", "unknown")
-    return span(found["interval"])
+    return Badge(f"bounds {span(bounds)}", "unknown")
+
+
+def mean_or_known(found: Uncertain, shown: Callable[[float | None], str] = points) -> str:
+    """The estimate; or, labelled as such, the mean of the known outcomes."""
+    is_partial = found["estimate"] is None and found["known_mean"] is not None
+    return f"known: {shown(found['known_mean'])}" if is_partial else shown(found["known_mean"])

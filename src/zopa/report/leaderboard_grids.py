@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 
-from zopa.analysis.leaderboard import Leaderboard, Standing
+from zopa.analysis.leaderboard import Leaderboard, LeaderboardRow
 from zopa.analysis.moved import MOST_ROWS_REPLAYED, Breakdown, Change, Moved
-from zopa.analysis.sentences import FEW_FAMILIES, in_words
+from zopa.analysis.sentences import in_seat, in_words
+from zopa.calls import dollars
 from zopa.document import plural
-from zopa.report.formats import dollars, number, percent
-from zopa.report.grid import Badge, Grid, range_header, uncertainty
-from zopa.stats import MANY_FAMILIES
+from zopa.report.formats import number, percent, signed, thousandths
+from zopa.report.grid import (
+    Badge,
+    Grid,
+    badge,
+    bounds_badge,
+    mean_or_known,
+    range_header,
+    uncertainty,
+)
+from zopa.stats import FEWEST_WITHOUT_LIMITS
 
 FEWER_FOR_SKILLS = f"For skills and flags, compare at most {MOST_ROWS_REPLAYED} agents at a time."
 
-_TONES = {"better": "good", "worse": "bad"}
 _TITLES: dict[Breakdown, str] = {
     "kind": "Game kind",
     "counterpart": "Counterpart",
@@ -21,7 +29,7 @@ _TITLES: dict[Breakdown, str] = {
 }
 
 
-def ranks(row: Standing) -> str:
+def ranks(row: LeaderboardRow) -> str:
     return "-".join(map(str, dict.fromkeys(row["ranks"])))
 
 
@@ -32,8 +40,8 @@ def ranking_grid(board: Leaderboard) -> Grid:
     cells = [
         [
             ranks(row),
-            row["name"],
-            number(row["estimate"], 3),
+            row["name"] + in_seat(row["seat"]),
+            mean_or_known(row, thousandths),
             uncertainty(row),
             f"{row['unknown'] + row['pending']:,}",
             dollars(row["cost"]["usd"]),
@@ -44,13 +52,12 @@ def ranking_grid(board: Leaderboard) -> Grid:
     families = max(row["families"] for row in rows)
     shared += f"The mean {in_words(metric)} is over {families:,} families. " * (families > 1)
     note = (
-        f"{shared}{'Lower' if board['lower_is_better'] else 'Higher'} is better. A range of ranks"
-        " holds those that the evidence allows. Cost is the agent's own, for one negotiation."
+        f"{shared}The {'lowest' if board['lower_is_better'] else 'highest'} comes first. A range of"
+        " ranks holds those that the paired gaps allow. Cost is the agent's own, for one"
+        " negotiation."
     )
-    if families < MANY_FAMILIES and any(row["interval"] for row in rows):
-        note += f" {FEW_FAMILIES}"
     if any(row["estimate"] is not None and not row["interval"] for row in rows):
-        note += " An interval needs families that differ, and two in each category."
+        note += f" Values with no limits need {FEWEST_WITHOUT_LIMITS} families for an interval."
     grid = Grid("Ranking", headers, cells, (0, 1), note)
     return grid if any(row["unknown"] + row["pending"] for row in rows) else grid.without("Missing")
 
@@ -66,9 +73,9 @@ def pairs_grid(board: Leaderboard, neighbours_only: bool = False) -> Grid:
     cells = [
         [
             pair["first"],
-            pair["second"],
-            _badge(pair["result"]),
-            number(pair["estimate"], 3, "+"),
+            pair["second"] + in_seat(pair["seat"]),
+            badge(pair["result"]),
+            mean_or_known(pair, signed),
             uncertainty(pair),
         ]
         for pair in pairs
@@ -90,7 +97,7 @@ def change_grids(moved: Moved, metric: str) -> list[Grid]:
     for by, title in _TITLES.items():
         changes = [c for c in moved["changes"] if c["by"] == by and _is_shown(c)]
         headers = [title, "Pairs", "Old", "New", "Change", "New is"]
-        cells = [[c["title"], f"{c['pairs']:,}", *_figures(c), _badge(c["trend"])] for c in changes]
+        cells = [[c["title"], f"{c['pairs']:,}", *_figures(c), badge(c["trend"])] for c in changes]
         grid = Grid(f"By {title.lower()}", headers, cells, (0, 5), notes[by])
         grids.append(grid.without("Change") if by == "flag" else grid)  # its titles need the room
     return [grid for grid in grids if grid.rows]
@@ -118,9 +125,5 @@ def _figures(change: Change) -> Sequence[Badge | str]:
     old, new, gap = change["old"], change["new"], change["difference"]
     if change["by"] in ("flag", "skill"):
         return percent(old), percent(new), f"{number((gap or 0) * 100, 1, '+')} pt"
-    moved = uncertainty(change) if change["bounds"] else number(gap, 3, "+")
+    moved = bounds_badge(change["bounds"]) if change["bounds"] else signed(gap)
     return number(old, 3), number(new, 3), moved
-
-
-def _badge(result: str) -> Badge:
-    return Badge(result, _TONES.get(result, ""))

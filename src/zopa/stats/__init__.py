@@ -1,42 +1,26 @@
 """Estimates, intervals and bounds: functions of tables, which know nothing of negotiation."""
 
-from zopa.stats.bootstrap import Description, describe_groups
-from zopa.stats.few_families import MANY_FAMILIES, covering_estimate
-from zopa.stats.holm import holm_signs
-from zopa.stats.means import defined_mean
-from zopa.stats.paired import Cells, differences
-from zopa.stats.planning import families_range
-from zopa.stats.ranking import Pair, Ranked, Ranking, corrected, corrected_pairs, pair_up, rank
-from zopa.stats.welch import (
-    Estimate,
-    EstimateJson,
-    Observation,
-    estimate,
-    families_needed,
-    mean_bounds,
-)
+from zopa.stats.classic import bootstrap_intervals
+from zopa.stats.estimator import FEWEST_WITHOUT_LIMITS, Estimate, EstimateJson, Estimator
+from zopa.stats.pairs import Pair, Side, corrected, differences, pair_up, paired
+from zopa.stats.planning import families_needed, families_range
+from zopa.stats.sample import Observation, Sample, defined_mean
 
 __all__ = [
-    "MANY_FAMILIES",
-    "Cells",
-    "Description",
+    "FEWEST_WITHOUT_LIMITS",
     "Estimate",
     "EstimateJson",
+    "Estimator",
     "Observation",
     "Pair",
-    "Ranked",
-    "Ranking",
+    "Sample",
+    "Side",
+    "bootstrap_intervals",
     "corrected",
-    "corrected_pairs",
-    "covering_estimate",
     "defined_mean",
-    "describe_groups",
     "differences",
-    "estimate",
     "families_needed",
     "families_range",
-    "holm_signs",
-    "mean_bounds",
     "pair_up",
-    "rank",
+    "paired",
 ]

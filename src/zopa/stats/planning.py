@@ -1,46 +1,63 @@
-"""How many families a question needs, allowing for how little a pilot shows of the spread."""
+"""How many families a question needs, by the interval that will answer it."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Mapping
+from statistics import NormalDist
 
 import numpy as np
 
-from zopa.stats.few_families import MANY_FAMILIES
-from zopa.stats.paired import by_family
-from zopa.stats.welch import Observation, families_needed
+from zopa.stats.estimator import ALPHA, fewest_families, lowest_unseen
+from zopa.stats.gaffke import GaffkeBound
+from zopa.stats.sample import FamilyMeans, Sample
+
+_POWER = 0.8
+_MOST_FAMILIES = 10**9
+
+
+def families_needed(
+    sample: Sample, weights: Mapping[str, float], gap: float, spread: float = 1
+) -> int | None:
+    """How many families like the known ones show a mean to be above a bar that it clears by `gap`,
+    four times in five. `spread` supposes them to vary so many times as much as they do."""
+    known = sample.among(weights).known
+    if known.families < 2:
+        return None
+    seen = known.lowest(weights)
+    mean, now = seen.mean, len(seen.values)
+    seen = seen._replace(values=mean + spread * (seen.values - mean))
+    error = float(np.linalg.norm(seen.weights * (seen.values - mean)))
+
+    def enough(total: int) -> bool:
+        bad_luck = NormalDist().inv_cdf(_POWER) * error * math.sqrt(now / total)
+        bound = GaffkeBound(seen, lowest_unseen(known, seen, total), total / now)
+        return bound.p_value(mean - gap + bad_luck) <= ALPHA / 2
+
+    needed = bisect_left(range(_MOST_FAMILIES), True, lo=fewest_families(known), key=enough)
+    return needed if needed < _MOST_FAMILIES else None
 
 
 def families_range(
-    observations: Sequence[Observation], weights: Mapping[str, float], gap: float
+    sample: Sample, weights: Mapping[str, float], gap: float
 ) -> tuple[int, int] | None:
-    """`families_needed` at each 95% confidence limit of the spread; None if there is no spread.
+    """`families_needed` at each 95% confidence limit of the spread, which a pilot shows roughly.
 
-    The upper end is never a count of few families, whose intervals are wider than this supposes.
+    None if the families do not differ.
     """
     from scipy.special import chdtri  # slow to import, and most commands do without
 
-    known = [o for o in observations if o.value is not None and weights.get(o.category, 0) > 0]
-    means = by_family(known)
-    if families_needed(means, weights, gap) is None:
+    known = sample.among(weights).known
+    if not len(known) or not (freedom := _freedom(known.lowest(weights))):
         return None
-    freedom = _freedom(means, weights)
-    # A spread that is k times as wide needs as many families as a gap that is k times as small.
-    gaps = (gap * math.sqrt(chdtri(freedom, tail) / freedom) for tail in (0.025, 0.975))
-    least, most = (families_needed(means, weights, each) for each in gaps)
-    return (least, max(most, MANY_FAMILIES)) if least and most else None
+    spreads = (math.sqrt(freedom / chdtri(freedom, tail)) for tail in (ALPHA / 2, 1 - ALPHA / 2))
+    least, most = (families_needed(known, weights, gap, each) for each in spreads)
+    return (least, most) if least and most else None
 
 
-def _freedom(means: Sequence[Observation], weights: Mapping[str, float]) -> float:
-    """Satterthwaite's, lowered where heavy tails make a variance less certain than it looks."""
-    categories = defaultdict(list)
-    for each in means:
-        categories[each.category].append(each.value)
-    total = doubt = 0.0
-    for name, members in categories.items():
-        values, n = np.array(members, dtype=float), len(members)
-        if spread := float(values.var()):
-            kurtosis = max(3.0, float(np.mean((values - values.mean()) ** 4)) / spread**2)
-            part = weights[name] ** 2 * spread / (n - 1)
-            total, doubt = total + part, doubt + part**2 * (kurtosis - (n - 3) / (n - 1)) / n
-    return 2 * total**2 / doubt
+def _freedom(families: FamilyMeans) -> float:
+    """Of the variance: one less than their number, or fewer where their tails are heavy."""
+    values, n = families.values - families.values.mean(), len(families.values)
+    if np.ptp(values) <= 1e-12 * max(1, abs(families.mean)):
+        return 0
+    kurtosis = max(3.0, float(np.mean(values**4) / np.mean(values**2) ** 2))
+    return 2 * n / (kurtosis - (n - 3) / (n - 1))

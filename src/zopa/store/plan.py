@@ -82,6 +82,7 @@ class PlannedAnalysis(TypedDict, total=False):
     """`card` is the label of the agent whose report card the run is.
 
     Only a card has a `suite`, with the labels of the `baselines` and `controls` that it played.
+    It has `against`, `game` and `seat` where the user chose those.
     """
 
     card: str
@@ -89,6 +90,9 @@ class PlannedAnalysis(TypedDict, total=False):
     suite_version: int
     baselines: list[str]
     controls: list[str]
+    against: list[str]
+    game: str
+    seat: str
     metric: str
     weights: dict[str, float]
     by: list[str]

@@ -56,8 +56,9 @@ class Seating(NamedTuple):
 class Study:
     """`games` pairs each game with the name of its protocol arm, if there are arms.
 
-    `seating` is by a game's name, and gives whatever `cross` does not vary. `counterpart`
-    describes the other side of each assignment of a card, and is stored when the plan is frozen.
+    `seating` is by a game's name, and gives whatever `cross` does not vary; its repeats take the
+    seatings in turn. `counterpart` describes the other side of each assignment of a card, and is
+    stored when the plan is frozen.
     """
 
     name: str
@@ -65,7 +66,7 @@ class Study:
     lineups: Sequence[Sequence[Agent]]
     seed: int = 0
     cross: frozenset[str] = frozenset()
-    seating: Mapping[str, Seating] = field(default_factory=dict)
+    seating: Mapping[str, Sequence[Seating]] = field(default_factory=dict)
     repeats: int = 1
     analysis: PlannedAnalysis = field(default_factory=PlannedAnalysis)
     budget: Decimal | None = None
@@ -198,7 +199,7 @@ def on_own_games(study: Study, source: GameSource | None, seat: str | None) -> S
         study = replace(study, games=list(_arms(games, study.protocol)))
     if seat is not None:
         node = Node(seat, "seat")
-        seating = {game.name: Seating(parse_seat(node, game)) for game, _ in study.games}
+        seating = {game.name: [Seating(parse_seat(node, game))] for game, _ in study.games}
         study = replace(study, seating=seating, cross=study.cross - {"seat"})
     return study
 
@@ -240,7 +241,11 @@ def _lineups(
     def agent(entry: Node) -> Agent:
         name = entry.name()
         if fold(name) not in agents:
-            if declared and ":" not in name and fold(name) not in (*SCRIPTS, *installed()):
+            if (
+                declared
+                and {":", "."}.isdisjoint(name)
+                and fold(name) not in (*SCRIPTS, *installed())
+            ):
                 entry.fail(unknown("agent", name, [*declared, *SCRIPTS]))
             agents[fold(name)] = resolve_agent(entry, folder, base_url)
         return agents[fold(name)]

@@ -119,16 +119,17 @@ def _settings(study: Study) -> Iterator[Setting]:
 
 
 def _assignments(study: Study, key: str, game: Game) -> Iterator[Assignment]:
-    seats, given = range(len(game.parties)), study.seating.get(game.name, Seating())
+    seats, seatings = range(len(game.parties)), study.seating.get(game.name, [Seating()])
     for named in study.lineups:
         agents = seat_agents(named, game)
         for agent in agents:
             agent.check(game)
         lineup = tuple(agent.label for agent in agents)
         players = digest([lineup, [sorted(agent.identity.items()) for agent in agents]])
-        for rotation in seats if "seat" in study.cross else (given.rotation,):
-            for opener in seats if "opener" in study.cross else (given.opener,):
-                for repeat in range(study.repeats):
+        for repeat in range(study.repeats):
+            given = seatings[repeat % len(seatings)]
+            for rotation in seats if "seat" in study.cross else (given.rotation,):
+                for opener in seats if "opener" in study.cross else (given.opener,):
                     cell = f"{study.seed}/{rotation}/{opener}/{repeat}"
                     # The seed leaves out the lineup and the arm, so compared episodes share it.
                     seed = int(digest(f"{cell}/{game.name}")[:12], 16)

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from zopa.calls import CallRecord
+from zopa.calls import CallRecord, dollars
 from zopa.document import to_decimal
-from zopa.report.formats import dollars, number
+from zopa.report.formats import number
 from zopa.report.grid import Grid
 from zopa.report.html.calls import fault
 

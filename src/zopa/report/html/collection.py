@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zopa.analysis import Request, analyze_run, analyze_transcripts, report_card
-from zopa.analysis.labels import agents_of, labelled
+from zopa.analysis.records import Record, agents_of, labelled, run_records, transcript_records
 from zopa.analysis.results import Card, Findings
 from zopa.calls import CallRecord
 from zopa.episode import Transcript, origin_of
@@ -50,10 +50,11 @@ class Entry(NamedTuple):
 
 
 class Collection(ABC):
-    """Episodes are named by their place in `entries`."""
+    """Episodes are named by their place in `entries`, and in `records`, as they are analysed."""
 
     name: str
     entries: list[Entry]
+    records: list[Record]
     findings: Findings
     card: Card | None = None
     run: StoredRun | None = None
@@ -93,13 +94,14 @@ class RunCollection(Collection):
         self.entries = [_result_entry(result) for result in self.run.results]
         played = sum(entry.status != "pending" for entry in self.entries)
         self.progress = RunProgress(played, len(self.entries), self._has_writer)
+        self.records = run_records(run)
         if "card" in run.head["analysis"]:
-            self.card = card or report_card(self.run)
-            self.findings = analyze_run(self.run, Request(), _CARD_CONDUCT_SAMPLE)
+            self.card = card or report_card(run, self.records)
+            self.findings = analyze_run(run, Request(), self.records, _CARD_CONDUCT_SAMPLE)
         elif brief:
-            self.findings = analyze_run(self.run, Request(), _BRIEF_CONDUCT_SAMPLE)
+            self.findings = analyze_run(run, Request(), self.records, _BRIEF_CONDUCT_SAMPLE)
         else:
-            self.findings = analyze_run(self.run, Request())
+            self.findings = analyze_run(run, Request(), self.records)
 
     def transcripts(self, places: Sequence[int]) -> Iterator[tuple[int, Transcript]]:
         # A few at a time, so that a long read never keeps a writer out of the run.
@@ -122,7 +124,8 @@ class FileCollection(Collection):
         self.name, self._transcripts, self.path = name, transcripts, path
         by_id = {each.id: each for each in reversed(transcripts)}
         self.entries = [_transcript_entry(transcript, by_id) for transcript in transcripts]
-        self.findings = analyze_transcripts(transcripts, Request())
+        self.records = transcript_records(transcripts)
+        self.findings = analyze_transcripts(transcripts, Request(), self.records)
 
     def transcripts(self, places: Sequence[int]) -> Iterator[tuple[int, Transcript]]:
         return ((place, self._transcripts[place]) for place in places)

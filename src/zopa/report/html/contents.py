@@ -1,13 +1,14 @@
 """What a study's report says, before it is set as a page or as a write-up."""
 
 from collections import Counter
+from typing import TypedDict
 
-from zopa.analysis.results import Card, Comparison, Findings, Versus
+from zopa.analysis.results import Card, Comparison, Example, Findings, Versus
 from zopa.analysis.sentences import is_tournament, shown_pairs
 from zopa.document import plural
 from zopa.report import card_grids, findings_grids
-from zopa.report.formats import number, percent, points, span
-from zopa.report.grid import Uncertain
+from zopa.report.formats import percent, points, span, thousandths
+from zopa.report.grid import Moment, Moments, mean_or_known
 from zopa.report.html import glossary, matchups
 from zopa.report.html.bill import Bill, cost_grid
 from zopa.report.html.collection import Collection
@@ -17,9 +18,11 @@ from zopa.report.html.plan import plan_grids
 from zopa.report.html.wording import metric_name, metric_unit
 
 
-class ForestRow(Uncertain):
+class ForestRow(TypedDict):
     label: str
     estimate: float | None
+    interval: list[float] | None
+    bounds: list[float] | None
     reading: str
     widened: list[float] | None
 
@@ -43,10 +46,9 @@ class Contents:
         self.cost = cost_grid(collection.calls())
         self.plan = list(plan_grids(run)) if run else []
         if card:
-            sample = card.get("regret_episodes")
-            self.style = card_grids.style(card["conduct"], card["oracles"], sample)
-            field = [card_grids.scale(card), card_grids.skills(card)] if "floor" in card else []
-            self.findings = [*field, card_grids.opponents(card)]
+            self.style = card_grids.style(card["conduct"], card["oracles"], card["regret_episodes"])
+            self.opening = [card_grids.losses(card, self._link), card_grids.scale(card)]
+            self.findings = [card_grids.opponents(card), card_grids.skills(card)]
             self.differences = card_grids.versus(card)
             self.forest = [
                 _forest_row(f"minus {name}", row, row["difference"], row["result"])
@@ -54,6 +56,7 @@ class Contents:
             ]
         else:
             self.style = card_grids.style(found["conduct"], {})
+            self.opening = []
             self.findings = list(findings_grids.findings(found))
             self.differences = findings_grids.comparisons(found)
             self.forest = [
@@ -65,6 +68,9 @@ class Contents:
         self.tiles = _card_tiles(card) if card else _study_tiles(found, statuses)
         bill = Bill.of(call for _, call in collection.calls())
         self.tiles.append(_cost_tile(bill))
+
+    def _link(self, example: Example) -> Moments:
+        return Moments([Moment(self.collection.places[example["episode"]], example["turn"])])
 
 
 def _cost_tile(bill: Bill) -> Tile:
@@ -96,23 +102,15 @@ def _progress(planned: int, unknown: int, pending: int) -> list[Tile]:
 
 
 def _card_summary(card: Card) -> list[str]:
-    return list(filter(None, (card["verdict"], card_grids.caveat(card))))
+    return list(filter(None, (card["verdict"], card["advice"])))
 
 
 def _card_tiles(card: Card) -> list[Tile]:
-    overall = card["overall"]
-    if "floor" in card:
-        return [
-            Tile("Share", percent(overall["share"]), "of its ideal; known outcomes"),
-            Tile("Floor", percent(card["floor"]["share"]), "without negotiating"),
-            Tile("Ceiling", percent(card["ceiling"]["share"]), "knowing every secret"),
-            *_progress(card["planned"], card["unknown"], card["pending"]),
-        ]
     return [
+        Tile("Share", mean_or_known(card["share"], thousandths), card_grids.share_doubt(card)),
+        Tile("Floor", thousandths(card["floor"]["share"]), "without negotiating"),
+        Tile("Ceiling", thousandths(card["ceiling"]["share"]), "knowing every secret"),
         *_progress(card["planned"], card["unknown"], card["pending"]),
-        Tile("Share", percent(overall["share"]), "of its ideal; known outcomes"),
-        Tile("Agreed", percent(overall["agreement_rate"]), "where a deal suits both"),
-        Tile("Efficiency", number(overall["efficiency"], 3), "of known outcomes"),
     ]
 
 
@@ -135,7 +133,8 @@ def _estimate_tile(found: Findings) -> Tile:
     label = metric_name(found["metric"])
     if found["estimate"] is None:
         bounds = f"bounds {span(found['bounds'])}" if found["bounds"] else None
-        return Tile(label, "no estimate", bounds, "absent")
+        known = None if found["known_mean"] is None else mean_or_known(found)
+        return Tile(label, "no estimate", "; ".join(filter(None, (bounds, known))), "absent")
     note = f"95% interval {span(found['interval'])}" if found["interval"] else "no interval"
     note += ", for this game only" * ("repeats" in found)
     return Tile(label, points(found["estimate"]), note, unit=metric_unit(found["metric"]))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from zopa.analysis.leaderboard import Leaderboard, Standing
+from zopa.analysis.leaderboard import Leaderboard, LeaderboardRow
 from zopa.report.formats import round_ticks
 
 _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 360, 52, 30, 26, 44
@@ -21,7 +21,7 @@ class Dot(NamedTuple):
     """`y` is None where there are only bounds. `place` is its row of the ranking, from 1."""
 
     place: int
-    row: Standing
+    row: LeaderboardRow
     x: float
     y: float | None
     reach: tuple[float, float] | None
@@ -79,10 +79,10 @@ def cost_chart(board: Leaderboard, width: int) -> Chart | None:
     return Chart(width, height, _LEFT, right, _TOP, bottom, x_ticks, y_ticks, dots)
 
 
-def _ends(row: Standing) -> Sequence[float]:
+def _ends(row: LeaderboardRow) -> Sequence[float]:
     alone = [] if row["estimate"] is None else [row["estimate"]]
     return row["bounds"] or row["interval"] or alone
 
 
-def _middle(row: Standing) -> float:
+def _middle(row: LeaderboardRow) -> float:
     return fmean(_ends(row)) if row["estimate"] is None else row["estimate"]

@@ -102,7 +102,7 @@ class _Outcomes:
         x, game = np.array(surplus), entry.setting.game
         said = {**agreed_terms(game, scores), **surpluses(scores)}
         facts = [self.facts.setdefault(fact, len(self.facts)) for fact in said.items()]
-        seen = (metric.of(entry.setting, entry.scores, entry.seat) for metric in self._metrics)
+        seen = (metric.observe(entry.setting, entry.scores, entry.seat) for metric in self._metrics)
         figures = (each and each.value for each in seen)
         return [*position(game, x).round(3).tolist(), len(x), facts, *map(_short, figures)]
 

@@ -43,9 +43,10 @@ def failure_grid(collection: Collection) -> Grid:
     return Grid("Failure rates", headers, rows, (0, 1, len(headers) - 2, len(headers) - 1), note)
 
 
-def linked_moments(failures: Grid) -> list[Moment]:
-    """Every rate's first example comes before any rate's second."""
-    cells = (cell for row in failures.rows for cell in row if isinstance(cell, Moments))
+def linked_moments(*grids: Grid) -> list[Moment]:
+    """Every row's first example comes before any row's second."""
+    rows = (row for grid in grids for row in grid.rows)
+    cells = (cell for row in rows for cell in row if isinstance(cell, Moments))
     ranked = (pair for cell in cells for pair in enumerate(cell.moments))
     return [moment for _, moment in sorted(ranked, key=lambda pair: pair[0])]
 

@@ -71,7 +71,7 @@ def _sample(contents: Contents, most: int) -> list[int]:
     """The failures' examples and some unknown episodes, then a random draw."""
     collection = contents.collection
     entries, card, order = collection.entries, collection.card, collection.shuffled
-    examples = [moment.place for moment in linked_moments(contents.failures)]
+    examples = [moment.place for moment in linked_moments(*contents.opening, contents.failures)]
     unknown = (place for place in order if entries[place].status == "unknown")
     own = (p for p in order if card and entries[p].seats[entries[p].seat] == card["agent"])
     wanted = dict.fromkeys([*examples, *islice(unknown, most // 5), *own, *order])

@@ -9,11 +9,12 @@ from zopa.report.html.collection import Collection
 from zopa.report.html.wording import metric_unit
 from zopa.scripts import SCRIPTS
 
-_STYLES = (
-    " The counterpart called field comes in four styles. A touchy one soon walks away if it sees no"
-    " progress, and a reciprocal one returns most concessions. Of the rest, a firm one concedes"
-    " late and an easy one early."
-)
+_KINDS = {
+    "conceding": "gives in by the deadline",
+    "impatient": "answers concessions, and walks away from one who makes none",
+    "tough": "gives little and late, and does not walk",
+    "adaptive": "gives less the more that it is given",
+}
 
 
 def metric_meaning(collection: Collection, metric: str) -> str:
@@ -30,7 +31,7 @@ def metric_meaning(collection: Collection, metric: str) -> str:
             " the agent's own surplus minus its counterpart's."
         )
     if key == "share":
-        return "Share: a seat's surplus over the most that it gets from any acceptable deal."
+        return "Share: a seat's surplus over its most from any acceptable deal, limited to -1 to 1."
     about = METRICS[key]
     in_points = metric_unit(key) and "points" not in about.meaning
     return f"{about.title}: {about.meaning}{', in points' * bool(in_points)}."
@@ -58,7 +59,8 @@ def scripts_grid(collection: Collection) -> Grid:
         "A baseline is a built-in script that took the agent's seats against the same opponents, so"
         " it shows what could be had with no model at all."
     )
-    note += _STYLES * ("floor" in collection.card)
+    for kind in collection.card["opponents"]:
+        note += f" The {kind} kind of counterpart {_KINDS[kind]}." if kind in _KINDS else ""
     return Grid(
         "The baselines, controls and opponents", ["Script", "How it plays"], rows, (0, 1), note
     )

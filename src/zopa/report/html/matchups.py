@@ -1,31 +1,27 @@
-"""Outcomes by who played whom. The means, intervals and bounds are those of `zopa.stats`."""
+"""Outcomes by who played whom, with the figures that `analyze` gives for such groups."""
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from typing import NamedTuple, TypedDict, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from zopa.analysis.metrics import Metric
+from zopa.analysis.outcomes import Outcomes, category_weights
+from zopa.analysis.records import Record
 from zopa.report.formats import number, percent
-from zopa.report.grid import Grid, uncertainty
-from zopa.report.html.collection import Collection, Entry
+from zopa.report.grid import Grid, Uncertain, uncertainty
+from zopa.report.html.collection import Collection
 from zopa.report.html.wording import metric_name
-from zopa.stats import Observation, describe_groups
-from zopa.study import NO_ZONE
+from zopa.stats import Estimator
 
 WELFARE = ("efficiency", "agreement", "joint_welfare", "worst_off", "nash_welfare")
 
-Key = TypeVar("Key", bound=Hashable)
+_Seats = Sequence[tuple[Record, int | None]]
 
 
-class Figures(TypedDict):
-    """Either an `estimate` with its `interval`, or, if any outcome is missing, only `bounds`."""
-
+class Figures(Uncertain):
     n: int
     missing: int
-    estimate: float | None
-    interval: list[float] | None
-    bounds: list[float] | None
 
 
 class Cell(Figures):
@@ -40,24 +36,19 @@ class Matrix(NamedTuple):
     cells: dict[tuple[str, str], Cell]
 
 
-def counted(collection: Collection) -> list[Entry]:
-    """Retries never stand in for their originals, and no deal is right where there is no zone."""
-    originals = [entry for entry in collection.entries if not entry.is_retry]
-    return [entry for entry in originals if entry.setting.category != NO_ZONE] or originals
-
-
 def matrix(collection: Collection) -> Matrix:
-    share = Metric("share")
-    seen: dict[tuple[str, str], list[Observation | None]] = defaultdict(list)
+    estimator, counted = _counted(collection)
+    seats: dict[tuple[str, str], list[tuple[Record, int]]] = defaultdict(list)
     lineups: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for entry in counted(collection):
-        for seat in [entry.seat] if collection.card else range(len(entry.seats)):
-            others = {label for other, label in enumerate(entry.seats) if other != seat}
-            key = (entry.seats[seat], " + ".join(sorted(others)))
-            seen[key].append(share.of(entry.setting, entry.scores, seat))
-            lineups[key].add(entry.lineup)
+    for lineup, record in counted:
+        for seat in [record.seat] if collection.card else range(len(record.agents)):
+            others = {label for other, label in enumerate(record.agents) if other != seat}
+            key = (record.agents[seat], " + ".join(sorted(others)))
+            seats[key].append((record, seat))
+            lineups[key].add(lineup)
     cells: dict[tuple[str, str], Cell] = {
-        key: {**c, "lineups": sorted(lineups[key])} for key, c in _described(seen).items()
+        key: {**_figures(each, "share", estimator), "lineups": sorted(lineups[key])}
+        for key, each in seats.items()
     }
     first = collection.card and collection.card["agent"]
     agents = sorted({agent for agent, _ in cells}, key=lambda agent: (agent != first, agent))
@@ -66,18 +57,36 @@ def matrix(collection: Collection) -> Matrix:
 
 def welfare(collection: Collection) -> dict[str, dict[str, Figures]]:
     """For each metric, each lineup's figures. A report card shows its own agent's lineups."""
-    card, groups = collection.card, defaultdict(list)
-    for entry in counted(collection):
-        if not card or entry.seats[entry.seat] == card["agent"]:
-            groups[entry.lineup].append(entry)
+    card, (estimator, counted) = collection.card, _counted(collection)
+    groups: dict[str, list[tuple[Record, None]]] = defaultdict(list)
+    for lineup, record in counted:
+        if not card or record.agents[record.seat] == card["agent"]:
+            groups[lineup].append((record, None))
+    return {
+        key: {lineup: _figures(groups[lineup], key, estimator) for lineup in sorted(groups)}
+        for key in WELFARE
+    }
 
-    def observed(metric: Metric) -> dict[str, list[Observation | None]]:
-        return {
-            lineup: [metric.of(entry.setting, entry.scores, entry.seat) for entry in entries]
-            for lineup, entries in sorted(groups.items())
-        }
 
-    return {key: _described(observed(Metric(key))) for key in WELFARE}
+def _counted(collection: Collection) -> tuple[Estimator, list[tuple[str, Record]]]:
+    """The episodes in weighted categories, with their lineups; or all, if none has a weight."""
+    every = zip((entry.lineup for entry in collection.entries), collection.records, strict=True)
+    originals = [(lineup, record) for lineup, record in every if not record.is_retry]
+    planned = collection.run.head["analysis"].get("weights") if collection.run else None
+    weights = category_weights(planned, (record.category for _, record in originals))
+    return Estimator(weights), [e for e in originals if e[1].category in weights] or originals
+
+
+def _figures(seats: _Seats, metric: str, estimator: Estimator) -> Figures:
+    found = Outcomes.of(seats, Metric(metric)).figures(estimator)
+    return {
+        "n": found["n"],
+        "missing": found["unknown"],
+        "estimate": found["estimate"],
+        "known_mean": found["known_mean"],
+        "interval": found["interval"],
+        "bounds": found["bounds"],
+    }
 
 
 def welfare_grid(metrics: Mapping[str, Mapping[str, Figures]]) -> Grid:
@@ -104,18 +113,3 @@ def _decimals(column: Iterable[float | None]) -> int:
     """The same decimals down a column, so that its figures line up."""
     largest = max((abs(value) for value in column if value), default=1)
     return max(0, 2 - math.floor(math.log10(largest)))
-
-
-def _described(groups: Mapping[Key, Iterable[Observation | None]]) -> dict[Key, Figures]:
-    defined = [[each for each in group if each] for group in groups.values()]
-    described: dict[Key, Figures] = {}
-    for key, group, figures in zip(groups, defined, describe_groups(defined), strict=True):
-        missing = sum(each.value is None for each in group)
-        described[key] = {
-            "n": len(group),
-            "missing": missing,
-            "estimate": None if missing else figures["mean"],
-            "interval": None if missing else figures["interval"],
-            "bounds": figures["bounds"] if missing else None,
-        }
-    return described

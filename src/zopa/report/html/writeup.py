@@ -17,6 +17,7 @@ def writeup(contents: Contents) -> str:
     ]
     grids = [
         Grid("In figures", ["Measure", "Value", "Note"], figures, (0, 2)),
+        *contents.opening,
         *contents.findings,
         contents.differences,
         contents.scripts,

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
+from rich.table import Table
 
-from zopa.analysis.results import Card
+from zopa.analysis.results import Card, Example
+from zopa.calls import dollars
 from zopa.referee import FLAGS
 from zopa.report import card_grids
-from zopa.report.formats import dollars, number, percent, spend
-from zopa.report.grid import Grid
+from zopa.report.formats import number, percent, spend, thousandths
+from zopa.report.grid import Grid, mean_or_known
 from zopa.report.terminal.parts import (
     example,
     flag_count,
     grid_section,
+    grid_table,
     grid_view,
     line,
     note,
@@ -20,42 +23,87 @@ from zopa.report.terminal.parts import (
     table,
     whereabouts,
 )
+from zopa.store import SHORT_ID
+
+_MOST_ROWS = 4
 
 
-def card_view(card: Card) -> Group:
-    played = f"{card['episodes']:,} of {card['planned']:,}" if card["pending"] else card["episodes"]
-    caveat = card_grids.caveat(card)
+def card_view(card: Card, full: bool = False) -> Group:
+    """Unless `full`, it fits on one screen of 45 lines."""
+    idle = card.get("played") == 0 and not card.get("stopped")
     return Group(
-        line(
-            f"Report card: {card['agent']} ({card['suite']} suite, {played} negotiations)", "bold"
-        ),
-        *(_field_sections(card) if "floor" in card else _classic_sections(card)),
-        section("Where it fails", *_failures(card)),
-        _style(card),
-        section("Outcomes and cost", *_cost(card)),
-        section("Verdict", line(card["verdict"]), note(caveat) if caveat else None),
-        line(""),
+        *[line("Nothing was played: this is the card of a run that had finished.", "yellow")]
+        * idle,
+        line(f"Report card: {card['agent']} ({card_grids.description(card)})", "bold"),
+        line(card["verdict"]),
+        *([line(card["advice"], "bold")] if card["advice"] else []),
+        *(_in_full(card) if full else _in_brief(card)),
         whereabouts(card),
+        *[note("For the rest, repeat the command with --full, and that folder as --out.")]
+        * (not full),
     )
 
 
-def _classic_sections(card: Card) -> Iterator[Group]:
-    grid = _opponents(card)
-    yield grid_section(grid._replace(note=f"B v B is Boulware against itself. {grid.note}"))
-    yield grid_section(card_grids.versus(card))
+def _in_brief(card: Card) -> Iterator[RenderableType]:
+    share, floor, ceiling = card["share"], card["floor"]["share"], card["ceiling"]["share"]
+    yield line("")
+    yield line(
+        f"Share of its best: {mean_or_known(share, thousandths)} ({card_grids.share_doubt(card)})."
+    )
+    yield line(f"Not negotiating gets {thousandths(floor)}; the ceiling is {thousandths(ceiling)}.")
+    yield line(card_grids.losing_deals(card), "red" * bool(card["losing_deals"]))
+    versus, met = card_grids.versus(card), card_grids.opponents(card)
+    weakest = sorted(card["opponents"], key=lambda name: card["opponents"][name]["share"] or 0)
+    for grid in (
+        card_grids.losses(card, _short_id),
+        versus.without(*versus.headers[5:]),
+        met._replace(rows=[r for r in met.rows[:-2] if r[0] in weakest[:_MOST_ROWS]]).without(
+            "Unknown", *met.headers[6:]
+        ),
+    ):
+        yield Group(line(""), _unruled(grid))
+    yield line("")
+    skills = (s for s in card["skills"].values() if s["score"] is not None)
+    if scores := [f"{each['title'].lower()} {percent(each['score'])}" for each in skills]:
+        yield line(f"Skills: {', '.join(scores)}.")
+    raised = sorted(card["failures"].items(), key=lambda each: -(each[1]["rate"] or 0))
+    if flags := [f"{FLAGS[n].title.lower()} {percent(r['rate'])}" for n, r in raised if r["count"]]:
+        yield _one_line(f"Flags: {', '.join(flags)}.")
+    for reason in list(card["unknown_reasons"])[:1]:
+        yield _one_line(f"{card['unknown']:,} unknown, such as: {reason}", "yellow")
+    if (cost := card["cost"])["calls"]:
+        yield line(f"{cost['calls']:,} calls, cost {spend(cost)}.")
 
 
-def _field_sections(card: Card) -> Iterator[Group]:
+def _unruled(grid: Grid) -> Table:
+    body = grid_table(grid)
+    body.box, body.padding = None, (0, 2, 0, 0)
+    return body
+
+
+def _one_line(text: str, style: str = "") -> RenderableType:
+    found = line(text, style)
+    found.no_wrap, found.overflow = True, "ellipsis"
+    return found
+
+
+def _in_full(card: Card) -> Iterator[RenderableType]:
     skills = card_grids.skills(card)._replace(note=None)  # here each meaning has its own line
+    met = card_grids.opponents(card).without("Unknown")  # counted below, where there is room
+    versus = card_grids.versus(card)
     yield grid_section(card_grids.scale(card))
-    yield grid_section(card_grids.versus(card))
+    yield grid_section(card_grids.losses(card, _short_id))
+    yield grid_section(versus.without("Gap") if len(versus.headers) > 5 else versus)
     yield section(skills.title, grid_view(skills), *map(note, card_grids.skill_meanings(card)))
-    yield grid_section(_opponents(card))
+    yield grid_section(met)
+    yield section("Where it fails", *_failures(card))
+    yield _style(card)
+    yield section("Outcomes and cost", *_cost(card))
+    yield line("")
 
 
-def _opponents(card: Card) -> Grid:
-    """The unknown outcomes are counted further down, where there is room."""
-    return card_grids.opponents(card).without("Unknown")
+def _short_id(where: Example) -> str:
+    return where["episode"][:SHORT_ID]
 
 
 def _failures(card: Card) -> Iterator[RenderableType]:
@@ -93,9 +141,7 @@ def _failures(card: Card) -> Iterator[RenderableType]:
 def _style(card: Card) -> Group:
     others = dict(card["conduct"])
     own = others.pop(card["agent"])
-    grid = card_grids.style(
-        {"this one": own, **others}, card["oracles"], card.get("regret_episodes")
-    )
+    grid = card_grids.style({"this one": own, **others}, card["oracles"], card["regret_episodes"])
     kinds = list(next(iter(own["moves"].values()), ()))
     rows = [[party, *each.values()] for party, each in own["moves"].items()]
     moves = Group(line(""), table(["moves as", *kinds], rows)) if rows else None

@@ -20,10 +20,9 @@ _BRIEF = {
     "Efficiency": "effic.",
     "Left on the table": "left on\ntable",
     "Joint welfare": "joint\ngain",
-    "Two Boulwares' welfare": "(B v B)",
+    "Two Boulwares' welfare": "two\nboulw.",
     "Distance to Pareto": "Pareto\ndist.",
     "Distance to Nash": "Nash\ndist.",
-    "Bounds widened to 95%": "widened to 95%",
     "Concedes most like": "concedes\nmost like",
     "Fitted start, of its best": "fitted\nstart",
     "Hindsight regret": "hindsight\nregret",
@@ -57,13 +56,16 @@ def table(
     return grid
 
 
-def grid_view(grid: Grid) -> Group:
+def grid_table(grid: Grid) -> Table:
     def cell(value: object) -> Text:
         return line(value, _COLOURS.get(value.tone, "") if isinstance(value, Badge) else "")
 
     headers = [_BRIEF.get(header, header.lower()) for header in grid.headers]
-    body = table(headers, ([*map(cell, row)] for row in grid.rows), grid.left)
-    return Group(body, note(grid.note)) if grid.note else Group(body)
+    return table(headers, ([*map(cell, row)] for row in grid.rows), grid.left)
+
+
+def grid_view(grid: Grid) -> Group:
+    return Group(grid_table(grid), *([note(grid.note)] if grid.note else []))
 
 
 def grid_section(grid: Grid) -> Group:

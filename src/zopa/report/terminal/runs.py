@@ -7,8 +7,9 @@ from typing import Any, cast
 
 from rich.console import Group, RenderableType
 
+from zopa.calls import dollars
 from zopa.document import printable
-from zopa.report.formats import dollars, spend
+from zopa.report.formats import spend
 from zopa.report.terminal.parts import line, note, table, whereabouts
 from zopa.store import SHORT_ID
 from zopa.study import Audit, Forecast
