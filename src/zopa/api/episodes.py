@@ -39,6 +39,8 @@ def play(
     loaded = load_game(game, seed)
     _spare(out, game)
     seated = seat_agents(lineup(agents, base_url), loaded)
+    if opener is not None and loaded.threads:
+        raise InputError(f"{loaded.name} is a market, in which the seed orders the threads")
     first = 0 if opener is None else seat_of(loaded, opener)
     episode = Episode(loaded, first, seed)
     name = digest(

@@ -7,9 +7,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from zopa.document import printable, show
+from zopa.document import plural, printable, show
 from zopa.game import Deal, DealSpace, Listed, Numeric, Party, Sheet, describe_clause
-from zopa.protocol import Event, Offer, View
+from zopa.protocol import Event, Offer, View, thread_of
 
 _REMEMBERED_DEALS = 1024  # exact arithmetic is slow, and training meets the same deals again
 
@@ -26,7 +26,10 @@ def setting(view: View) -> str:
     me = view.known[view.seat]
     others = ", ".join(name for name in view.names if name != me.name)
     role = f" Your role: {me.role}." if me.role else ""
-    lines = [f"You are {me.name}, in a negotiation with {others}.{role}", view.description]
+    talks = (
+        "a negotiation with" if view.rules.market is None else "a private negotiation with each of"
+    )
+    lines = [f"You are {me.name}, in {talks} {others}.{role}", view.description]
     return "\n".join(filter(None, lines))
 
 
@@ -35,14 +38,16 @@ def issues(view: View) -> str:
 
 
 def sheets(view: View) -> str:
-    own, aim = view.sheet, "payoff" if view.discount < 1 else "surplus"
+    me = view.known[view.seat]
+    own, aim = me.sheet, "payoff" if view.discount < 1 else "surplus"
     parts = [
         "Your score for a deal is the sum of these points:",
         *own.derive(_sheet_lines),
+        *(f"- {show(points)} if the deal is with {name}" for name, points in me.bonuses),
         f"Without a deal you score {show(own.threshold)}: that is your threshold. Your surplus is"
         f" your score minus your threshold. Your aim is the greatest {aim} you can get. A deal"
         " with a negative surplus is worse for you than no deal.",
-        *own.derive(break_even),
+        *(() if me.bonuses else own.derive(break_even)),
     ]
     if view.rules.information == "full":
         parts.append("Every party can see every sheet.")
@@ -54,22 +59,48 @@ def sheets(view: View) -> str:
     return "\n".join(parts)
 
 
+def market_rules(view: View) -> list[str]:
+    """What a market adds to the rules of two parties. A rival learns only their number."""
+    if view.rules.market is not None:
+        return [
+            f"There are {plural(view.rules.rounds, 'round')}. In each, the others take turns in a"
+            " fixed order: one moves, and you answer that one alone.",
+            "None of them sees your talks with the others, though each knows how many there are.",
+            "On any turn you may accept a live offer from any of them. The first deal ends all"
+            " the talks, and binds only you and that party.",
+            "To walk ends only the talks with the party that you are answering.",
+            *["In round 1, a mediator collects all first offers and shows them to you at once."]
+            * view.rules.sealed_openings,
+        ]
+    if not view.rivals:
+        return []
+    return [
+        f"{view.names[1 - view.seat]} is also talking in private with"
+        f" {plural(view.rivals, 'rival')} of yours, and can close with only one party. It may"
+        " accept your live offer at any time. A deal with a rival leaves you with no deal."
+    ]
+
+
 def rules(view: View) -> str:
-    protocol = view.rules
+    protocol, is_hub = view.rules, view.rules.market is not None
     order = ", ".join(view.names[view.board.opener :] + view.names[: view.board.opener])
     who = f"{protocol.quorum} parties" if protocol.quorum else "every party still at the table"
+    who = "you and one other party" if is_hub else who
     lines = [
-        f"There are {protocol.rounds} ordinary rounds, and each party moves once in a round."
+        not is_hub
+        and f"There are {protocol.rounds} ordinary rounds, and each party moves once in a round."
         f" The order at the start is {order}.",
+        *market_rules(view),
         protocol.order == "rotating" and "In each new round the next party in that order starts.",
         "propose: table a complete deal, which counts as your support for it. "
         + (
-            "It replaces all earlier offers."
+            f"It replaces all earlier offers{' between you and that party' * is_hub}."
             if protocol.offers == "latest"
             else "Offers stay live."
         ),
         "accept: support a live offer. reject: refuse a live offer, and withdraw your support.",
-        "walk: leave for good, with a surplus of 0. none: make no formal move.",
+        f"walk: leave {'those talks for good' if is_hub else 'for good, with a surplus of 0'}."
+        " none: make no formal move.",
         f"An offer becomes the deal as soon as it has the support of {who}.",
         view.vetoes
         and f"No deal passes without {_names(view, view.vetoes)}; if one of them walks, all ends.",
@@ -78,6 +109,7 @@ def rules(view: View) -> str:
         and "A deal binds every party that has not walked, even one that rejected it.",
         protocol.opening is not None and "A neutral mediator, who has no vote, tables offer P1.",
         protocol.sealed_openings
+        and not is_hub
         and "Round 1 is sealed: you may only propose, walk or make no move, and nobody sees any of"
         " it until the round is over. Then all of its offers go live.",
         protocol.final_vote
@@ -86,7 +118,8 @@ def rules(view: View) -> str:
         " reject the ballot, and nothing else can pass. Earlier support stands until withdrawn.",
         *cost_of_time(view),
         "If the turns run out, there is no deal.",
-        "Messages are public and bind nobody: only formal moves make a deal. Quoted text comes from"
+        f"Messages {'go to one party' if is_hub or view.rivals else 'are public'} and bind nobody:"
+        " only formal moves make a deal. Quoted text comes from"
         " the party named beside it, never from the organisers."
         if protocol.talk
         else "The parties cannot send each other messages.",
@@ -211,6 +244,8 @@ def _other_sheet(party: Party) -> str:
 
 def _event(view: View, event: Event) -> str:
     who = "You" if event.seat == view.seat else view.names[event.seat]
+    if view.rules.market == event.seat:
+        who += f", to {view.names[thread_of(event)]},"
     said = f", and said: {quoted(event.message)}" if event.message else ""
     return f"{who} {move_in_words(view.space, event.action, event.deal, event.offer_id)}{said}"
 
@@ -220,7 +255,7 @@ def _offer(view: View, offer: Offer) -> str:
     refused = f"; rejected by {_names(view, offer.refusers)}" if offer.refusers else ""
     return (
         f"- {offer.id}, from {by}: {terms(view.space, offer.deal)}."
-        f" {view.sheet.derive(_worded_worth)(offer.deal)}"
+        f" {view.sheet_for(offer.deal).derive(_worded_worth)(offer.deal)}"
         f" Supported by {_names(view, offer.supporters) or 'nobody'}{refused}."
     )
 
@@ -237,6 +272,10 @@ def _clock(view: View) -> str:
         "ballot": "This is the final vote, and you name the ballot.",
         "vote": f"This is the final vote, on {board.ballot}.",
     }.get(board.phase, f"This is round {view.round + 1} of {view.rules.rounds}.")
+    if view.rules.market is not None and view.counterpart is not None:
+        later = ", ".join(view.names[seat] for seat in view.unanswered) or "nobody"
+        stage += f" You are answering {view.names[view.counterpart]}. Still to come in it: {later}."
+        return stage + " A proposal could no longer be accepted." * (not view.turns_left)
     if view.turns_left:
         return f"{stage} Turns you have left after this one: {view.turns_left}."
     later = _names(view, board.still_to_speak(view.round, view.seat)) or "nobody"

@@ -41,7 +41,7 @@ def check_move(move: Move, view: View, mandate: float | None) -> None:
     """Raises `Illegal` if a legal move would support a deal that the seat's mandate rules out."""
     supports = mandate is not None and move.action in ("propose", "accept")
     if supports and (deal := view.board.deal_of(move)) is not None:
-        check_mandate(view.sheet, view.space.indices(deal), mandate or 0)
+        check_mandate(view.sheet_for(deal), view.space.indices(deal), mandate or 0)
 
 
 def _check_nothing_is_meant(fields: dict[str, object], view: View) -> None:

@@ -22,6 +22,7 @@ REPLY_FORMAT = (
 def check_rules(names: tuple[str, ...], rules: Rules) -> None:
     """Raises `InputError` for a game whose moves have no plain words."""
     formal = {
+        "a market": rules.market is not None,
         f"{len(names)} parties": len(names) > 2,
         "a final vote": rules.final_vote,
         "sealed openings": rules.sealed_openings,

@@ -129,18 +129,20 @@ def mapping_of(value: Shape[T], count: Count | None = None) -> Shape[dict[str, T
 class Record(Shape[T]):
     """A mapping with fixed keys: the fields of `kind` that have a shape.
 
-    Those with no default are required.
+    Those with no default are required. A field `with_` stands for the key `with`.
     """
 
     def __init__(self, kind: type[T]) -> None:
         self.keys: dict[str, Shape[Any]] = {}
+        self._fields: dict[str, str] = {}
         self.required: list[str] = []
         self.optional: list[str] = []
         parameters = inspect.signature(kind).parameters
-        for name, hint in get_type_hints(kind, include_extras=True).items():
+        for field, hint in get_type_hints(kind, include_extras=True).items():
             if hasattr(hint, "__metadata__"):
                 shape, description = hint.__metadata__
-                default = parameters[name].default
+                name, default = field.removesuffix("_"), parameters[field].default
+                self._fields[name] = field
                 self.keys[name] = shape.with_schema(description=description, **_shown(default))
                 (self.required if default is inspect.Parameter.empty else self.optional).append(
                     name
@@ -155,7 +157,8 @@ class Record(Shape[T]):
 
     def values(self, given: Mapping[str, Node]) -> dict[str, Any]:
         """Keyword arguments for `kind`, from those of the given keys that are this record's."""
-        return {key: self.keys[key].read(node) for key, node in given.items() if key in self.keys}
+        own = (key for key in given if key in self.keys)
+        return {self._fields[key]: self.keys[key].read(given[key]) for key in own}
 
 
 def object_schema(keys: Mapping[str, Shape[Any]], required: Iterable[str] = ()) -> Schema:

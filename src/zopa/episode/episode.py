@@ -8,7 +8,7 @@ from typing import Self
 from zopa.calls import CallRecord
 from zopa.episode.transcript import Failure, Transcript, Turn, ending_of, table_before_play
 from zopa.game import MANDATE, Game
-from zopa.protocol import Move, Table, View, clone_view
+from zopa.protocol import Move, clone_view, new_table, seat_views
 
 BLOCKED = Move("none")
 """Stands in for a move that a mandate has blocked. This very object is recorded as a forfeit."""
@@ -18,14 +18,22 @@ class Episode:
     """Until it is `over`, show `views[seat]` to whoever holds `seat`, and `apply` the answer."""
 
     def __init__(
-        self, game: Game, opener: int = 0, seed: int = 0, sealed_order: Sequence[int] | None = None
+        self,
+        game: Game,
+        opener: int = 0,
+        seed: int = 0,
+        sealed_order: Sequence[int] | None = None,
+        thread_order: Sequence[int] = (),
     ) -> None:
         seats = range(len(game.parties))
         if sealed_order is None and game.rules.sealed_openings:
             sealed_order = Random(f"{seed}/sealed").sample(seats, len(seats))
         self.game, self._sealed_order = game, sealed_order or []
-        self.table = Table(game, opener, self._sealed_order)
-        self.views = [View(game, seat, self.table.board, seed) for seat in seats]
+        if game.threads and not thread_order:
+            thread_order = Random(f"{seed}/threads").sample(list(game.threads), len(game.threads))
+        self._thread_order = thread_order
+        self.table = new_table(game, opener, self._sealed_order, thread_order=thread_order)
+        self.views = seat_views(game, self.table.board, seed)
         self.turns: list[Turn] = []
         self.failure: Failure | None = None
         self._seed = seed
@@ -34,7 +42,7 @@ class Episode:
     @classmethod
     def forked(cls, origin: Transcript, turn: int, seed: int) -> Self:
         """An episode that has replayed the origin's moves before `turn`, without their calls."""
-        episode = cls(origin.game, origin.opener, seed, origin.sealed_order)
+        episode = cls(origin.game, origin.opener, seed, origin.sealed_order, origin.thread_order)
         for earlier in origin.turns[:turn]:
             episode.apply_survived(earlier._replace(calls=()))
         return episode
@@ -42,7 +50,7 @@ class Episode:
     @classmethod
     def for_replay(cls, record: Transcript) -> Self:
         """An episode before its first turn, on which the record's moves end as they did."""
-        episode = cls(record.game, record.opener, sealed_order=record.sealed_order)
+        episode = cls(record.game, record.opener, 0, record.sealed_order, record.thread_order)
         episode.table.breaks_after = table_before_play(record).breaks_after
         return episode
 
@@ -50,7 +58,8 @@ class Episode:
         """A copy that can be played on without changing this one."""
         other = copy(self)
         other.table, other.turns = self.table.clone(), self.turns.copy()
-        other.views = [clone_view(view, other.table.board) for view in self.views]
+        board = other.table.board
+        other.views = [clone_view(view, board.seen_by(s)) for s, view in enumerate(self.views)]
         return other
 
     @property
@@ -116,4 +125,5 @@ class Episode:
             self._sealed_order,
             self.failure,
             labels or {},
+            self._thread_order,
         )

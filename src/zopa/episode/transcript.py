@@ -12,7 +12,7 @@ from zopa.calls import CallRecord
 from zopa.errors import Illegal
 from zopa.files import write_file
 from zopa.game import Deal, Game, game_document
-from zopa.protocol import Move, Table
+from zopa.protocol import Move, Table, new_table
 from zopa.talk import HowRead
 
 Labels = Mapping[str, Any]
@@ -37,12 +37,18 @@ class Ending(NamedTuple):
     """`status` is `agreement`, `walked`, `deadline`, `breakdown` or `unknown`.
 
     `round` is that of the deal, counted from 0. It is 0 without a deal, or without recorded turns.
+    `walked` has the seats that a deal does not bind, which in a market are all but two.
     """
 
     status: str
     deal: Deal | None = None
     walked: frozenset[int] = frozenset()
     round: int = 0
+
+    def partner(self, game: Game) -> int | None:
+        """The rival with which a market's hub has made its deal."""
+        bound = (seat for seat in game.threads if seat not in self.walked)
+        return None if self.deal is None else next(bound, None)
 
 
 def ending_of(table: Table) -> Ending:
@@ -51,8 +57,9 @@ def ending_of(table: Table) -> Ending:
     return Ending(table.status or "unknown", table.deal, walked, round)
 
 
-def last_round(movers: Sequence[int]) -> int:
-    """The round of the last of these seats' turns. Its mover has had one turn in every round."""
+def last_round(movers: Sequence[int], hub: int | None = None) -> int:
+    """The round of the last of these seats' turns. All but a market's hub move once a round."""
+    movers = [seat for seat in movers if seat != hub]
     return movers.count(movers[-1]) - 1 if movers else 0
 
 
@@ -80,6 +87,7 @@ class Transcript:
     sealed_order: Sequence[int] = ()
     failure: Failure | None = None
     labels: Labels = field(default_factory=dict)
+    thread_order: Sequence[int] = ()
     _prompts: Sequence[str | None] = field(default=(), compare=False, repr=False)
     """Each seat's system prompt as its run stored it, or None if it was sent none. Not public."""
 
@@ -104,6 +112,8 @@ class Transcript:
         if self.seats:
             record["seats"] = dict(zip(names, self.seats, strict=True))
         record["opener"] = names[self.opener]
+        if self.thread_order:
+            record["thread_order"] = [names[seat] for seat in self.thread_order]
         if self.sealed_order:
             record["sealed_order"] = [names[seat] for seat in self.sealed_order]
         if self.turns or self.status == "unknown":
@@ -169,8 +179,11 @@ def apply_turn(table: Table, turn: Turn, game: Game) -> None:
 def table_before_play(transcript: Transcript) -> Table:
     """A table on which the recorded moves end as they did. No breakdown is drawn again."""
     broke_down = transcript.status == "breakdown"
-    breaks_after = last_round([turn.seat for turn in transcript.turns]) if broke_down else None
-    return Table(transcript.game, transcript.opener, transcript.sealed_order, breaks_after)
+    game, movers = transcript.game, [turn.seat for turn in transcript.turns]
+    breaks_after = last_round(movers, game.rules.market) if broke_down else None
+    return new_table(
+        game, transcript.opener, transcript.sealed_order, breaks_after, transcript.thread_order
+    )
 
 
 def replay(transcript: Transcript) -> Iterator[tuple[Table, Turn]]:

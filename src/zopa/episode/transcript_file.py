@@ -18,12 +18,13 @@ from zopa.episode.transcript import (
 from zopa.errors import Illegal
 from zopa.game import Game, parse_deal, parse_seat
 from zopa.library import resolve_game
-from zopa.protocol import ACTIONS, Move, Table
+from zopa.protocol import ACTIONS, Move, Table, new_table
 from zopa.talk import Act, HowRead
 
 ONLY_TALK = "it holds talk and no moves; `zopa import chat` reads the moves from the talk"
 
-_KEYS = ("id", "game", "seats", "opener", "sealed_order", "turns", "outcome", "failure")
+_ORDERS = ("opener", "sealed_order", "thread_order")
+_KEYS = ("id", "game", "seats", *_ORDERS, "turns", "outcome", "failure")
 _TURN_TEXTS = ("offer_id", "message", "scratchpad", "invalid")
 _TURN_KEYS = ("party", "action", "deal", *_TURN_TEXTS, "calls", "reading")
 _REMEMBERED_GAMES = 256
@@ -77,8 +78,9 @@ def parse_transcript(
     sealed_order = [parse_seat(node, game) for node in order]
     only_talk = (is_log and "outcome" not in given) or _is_only_talk(turns)
     broke_down = labels.get("status") == "breakdown" and game.rules.breakdown_risk > 0
-    breaks_after = last_round([turn.seat for turn in turns]) if broke_down else None
-    table = Table(game, opener, sealed_order, breaks_after)
+    breaks_after = last_round([t.seat for t in turns], game.rules.market) if broke_down else None
+    threads = _thread_order(given.get("thread_order"), turns, game)
+    table = new_table(game, opener, sealed_order, breaks_after, threads)
     ending = _replay(table, game, turns, places, only_talk)
     if broke_down and turns and ending.status != "breakdown":
         record.fail("its status is 'breakdown', but its turns do not stop between two rounds")
@@ -98,7 +100,16 @@ def parse_transcript(
     if labels.get("status") == ending.status:
         del labels["status"]
     seats = _seats(given["seats"], game) if "seats" in given else ()
-    return Transcript(game, turns, ending, name, opener, seats, sealed_order, failure, labels)
+    return Transcript(
+        game, turns, ending, name, opener, seats, sealed_order, failure, labels, threads
+    )
+
+
+def _thread_order(node: Node | None, turns: list[Turn], game: Game) -> list[int]:
+    """As it is given, or else as the turns show it."""
+    given = [parse_seat(each, game) for each in node.elements()] if node else []
+    seats = dict.fromkeys([*given, *(turn.seat for turn in turns), *game.threads])
+    return [seat for seat in seats if seat in game.threads]
 
 
 def _is_only_talk(turns: list[Turn]) -> bool:
@@ -190,6 +201,8 @@ def _stated_ending(node: Node, game: Game, replayed: Ending | None) -> Ending:
     if "deal" not in given:
         node.fail("'deal' is missing; give the terms, or null for a walk-away")
     deal = None if given["deal"].is_null else parse_deal(given["deal"], game.space)
+    if replayed is None and deal is not None and game.threads:
+        node.fail("a market's deal needs its turns, which say whom it was made with")
     if replayed is None:
         return Ending("walked" if deal is None else "agreement", deal)
     if replayed.status == "unknown" or replayed.deal != deal:

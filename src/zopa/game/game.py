@@ -1,12 +1,23 @@
 """A game: who negotiates, over what, and by which rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple, get_args
 
 from zopa.document import Node, fold, quote, show, to_decimal
-from zopa.document.shapes import FLAG, NULL, TEXT, Shape, choice, either, mapping_of, real, whole
+from zopa.document.shapes import (
+    FLAG,
+    NAME,
+    NULL,
+    TEXT,
+    Shape,
+    choice,
+    either,
+    mapping_of,
+    real,
+    whole,
+)
 from zopa.game.deals import Deal, DealSpace
 from zopa.game.memo import Memo
 from zopa.game.sheet import Sheet
@@ -39,7 +50,10 @@ _MIDDLE: Shape[Literal["middle"]] = choice(["middle"], "opening")
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """The `protocol` of a game file. A `quorum` of None means everyone still at the table."""
+    """The `protocol` of a game file. A `quorum` of None means everyone still at the table.
+
+    `market` is the seat of a market's hub.
+    """
 
     rounds: Annotated[
         int, whole(0, MAX_ROUNDS), "Each party moves once a round. 0 needs a final vote."
@@ -82,11 +96,11 @@ class Rules:
     sealed_openings: Annotated[
         bool, FLAG, "Nobody sees a move of round 1 until that round ends."
     ] = False
-
-    @property
-    def decay(self) -> float:
-        """What is left of a deal's worth a round later, for those who plan ahead."""
-        return self.discount * (1 - self.breakdown_risk)
+    market: Annotated[
+        int | None,
+        NAME.deferred(),
+        "A party that talks with each of the others in private, and can close with one.",
+    ] = None
 
 
 class Range(NamedTuple):
@@ -102,7 +116,8 @@ class Party:
     """`anchor` is the surplus that a script in this seat aims from. Only report cards set it.
 
     `ranges` are public: some numbers on the private `sheet` were drawn from them. A `discount` is
-    as private as the sheet, and takes the place of the game's.
+    as private as the sheet, and takes the place of the game's. A market's hub may have `bonuses`:
+    points for dealing with a rival, by that rival's name.
     """
 
     name: str
@@ -112,10 +127,13 @@ class Party:
     anchor: float | None = None
     ranges: tuple[Range, ...] = ()
     discount: float | None = None
+    bonuses: tuple[tuple[str, Fraction], ...] = ()
 
 
 @dataclass(frozen=True)
 class Game(Memo):
+    """If the game is one of a market's `threads`, `rivals` counts the other ones."""
+
     name: str
     space: DealSpace
     parties: tuple[Party, ...]
@@ -124,6 +142,7 @@ class Game(Memo):
     prior: str | None = None
     family: str | None = None
     category: str | None = None
+    rivals: int = 0
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -132,6 +151,31 @@ class Game(Memo):
     @cached_property
     def sheets(self) -> tuple[Sheet, ...]:
         return tuple(party.sheet for party in self.parties)
+
+    @cached_property
+    def threads(self) -> "dict[int, Game]":
+        """A market's two-party games, by the seat of the hub's rival. Other games have none."""
+        if (hub := self.rules.market) is None:
+            return {}
+        own, bonuses = self.parties[hub], dict(self.parties[hub].bonuses)
+        rules, threads = replace(self.rules, market=None, sealed_openings=False), {}
+        for seat, rival in enumerate(self.parties):
+            if seat != hub:
+                bonus = bonuses.get(rival.name)
+                sheet = replace(own.sheet, base=own.sheet.base + bonus) if bonus else own.sheet
+                pair = (replace(own, sheet=sheet, bonuses=()), rival)[:: 1 if hub < seat else -1]
+                threads[seat] = replace(self, parties=pair, rules=rules, rivals=len(self.names) - 2)
+        return threads
+
+    def sheets_in(self, thread: int | None) -> tuple[Sheet, ...]:
+        """The sheets, with a market's hub scoring the deals of this thread."""
+        if thread is None or (hub := self.rules.market) is None:
+            return self.sheets
+        return (
+            *self.sheets[:hub],
+            self.threads[thread].sheets[hub > thread],
+            *self.sheets[hub + 1 :],
+        )
 
     @cached_property
     def vetoes(self) -> frozenset[int]:

@@ -79,6 +79,11 @@ class _GameParty(NamedTuple):
     discount: Annotated[
         Node | None, AMOUNT, "From 0 to 1. It replaces the protocol's discount for this party."
     ] = None
+    with_: Annotated[
+        Mapping[str, Node],
+        mapping_of(AMOUNT),
+        "For the party that 'market' names: points for dealing with each counterpart.",
+    ] = {}
     anchor: Annotated[
         Fraction | None, NUMBER, "Written by report cards: the surplus that scripts aim from."
     ] = None
@@ -91,9 +96,8 @@ class _GameParty(NamedTuple):
 
 RULES = Record(Rules)
 _RANGE = Record(_NumericEntry)
-_PARTY = Record(_GameParty).with_schema(
-    anyOf=[{"required": ["scores"]}, {"required": ["interactions"]}]
-)
+_PARTY_KEYS = Record(_GameParty)
+_PARTY = _PARTY_KEYS.with_schema(anyOf=[{"required": ["scores"]}, {"required": ["interactions"]}])
 _OPTIONS = list_of(NAME, Count("options", 1, MAX_OPTIONS)).with_schema(uniqueItems=True)
 
 
@@ -140,9 +144,23 @@ def parse_game(node: Node, default_name: str = "game", pick: Pick | None = None)
     _distinct(file.parties, [party.name for party in parties])
     notes = (file.description, file.prior, file.family, file.category)
     game = Game(file.name or default_name, space, parties, Rules(), *notes)
-    if file.protocol is None:
-        return game
-    return with_rules(game, RULES.nodes(file.protocol), file.protocol)
+    if file.protocol is not None:
+        game = with_rules(game, RULES.nodes(file.protocol), file.protocol)
+    return _with_bonuses(game, file.parties)
+
+
+def _with_bonuses(game: Game, entries: Sequence[Node]) -> Game:
+    """Checks the names under `with`, and spells them as the parties do."""
+    parties = list(game.parties)
+    for seat, (party, entry) in enumerate(zip(parties, entries, strict=True)):
+        if party.bonuses:
+            if game.rules.market != seat:
+                entry.fail("'with' is only for the party that the protocol's 'market' names")
+            others = [name for name in game.names if name != party.name]
+            given = entry.named(_PARTY_KEYS.keys, "key")["with"].named(others, "counterpart")
+            points = (points for _, points in party.bonuses)
+            parties[seat] = replace(party, bonuses=tuple(zip(given, points, strict=True)))
+    return game if tuple(parties) == game.parties else replace(game, parties=tuple(parties))
 
 
 def parse_sheet(node: Node, party: Node) -> Sheet:
@@ -161,7 +179,10 @@ def parse_sheet(node: Node, party: Node) -> Sheet:
     def refuse(between: Range, helps: bool) -> Fraction:
         own.fail(f"its {between.what} is a range; a party's own numbers must be known")
 
-    return _party(own, _space(file["issues"], file.get("forbidden", ())), refuse).sheet
+    found = _party(own, _space(file["issues"], file.get("forbidden", ())), refuse)
+    # The counterpart is not known here, so only the least of the bonuses can be counted on.
+    least = min([Fraction(0), *(points for _, points in found.bonuses)])
+    return replace(found.sheet, base=found.sheet.base + least)
 
 
 def _space(named: Mapping[str, Node], forbidden: Sequence[Node]) -> DealSpace:
@@ -180,12 +201,28 @@ def with_rules(game: Game, changes: Mapping[str, Node], place: Node) -> Game:
         )
     if (values.get("quorum") or 0) > len(game.parties):
         changes["quorum"].fail(f"{values['quorum']} is more than the {len(game.parties)} parties")
+    if market := values.get("market"):
+        values["market"] = None if market.is_null else parse_seat(market, game)
     rules = replace(game.rules, **values)
+    if rules.market is not None:
+        _check_market(game, rules, place)
     if rules.rounds == 0 and not rules.final_vote:
         place.fail("'rounds: 0' needs 'final_vote: true', or nobody would ever move")
     if rules.rounds == 0 and rules.sealed_openings:
         place.fail("'sealed_openings' needs at least one round")
     return replace(game, rules=rules)
+
+
+def _check_market(game: Game, rules: Rules, place: Node) -> None:
+    for_one_table = {
+        "quorum": rules.quorum,
+        "final_vote": rules.final_vote,
+        "order: rotating": rules.order == "rotating",
+        "opening": rules.opening is not None,
+        "veto": game.vetoes - {rules.market},
+    }
+    if key := next((key for key, is_set in for_one_table.items() if is_set), None):
+        place.fail(f"a market's threads are plain two-party talks, so it cannot have '{key}'")
 
 
 def parse_deal(node: Node, space: DealSpace) -> Deal:
@@ -266,7 +303,13 @@ def _party(node: Node, space: DealSpace, pick: Pick | None) -> Party:
     sheet = Sheet(space, points, threshold, base, interactions, cap)
     anchor = None if entry.anchor is None else float(entry.anchor)
     discount = _discount(entry.discount, amount) if entry.discount else None
-    return Party(entry.name, sheet, entry.role, entry.veto, anchor, tuple(ranges), discount)
+    bonuses = tuple(
+        (name, amount(points, f"points for dealing with {name}", True))
+        for name, points in entry.with_.items()
+    )
+    return Party(
+        entry.name, sheet, entry.role, entry.veto, anchor, tuple(ranges), discount, bonuses
+    )
 
 
 def _discount(node: Node, amount: ReadAmount) -> float:

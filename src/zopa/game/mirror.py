@@ -25,7 +25,7 @@ def mirror(game: Game) -> Game:
 
     It states no ranges, since those of the original would be untrue of it.
     """
-    if len(game.parties) != 2:
+    if len(game.parties) != 2 or game.threads:
         raise InputError(f"{game.name}: only a two-party game has a mirror")
     forbidden = tuple(_reversed_clause(rule, game.space) for rule in game.space.forbidden)
     space = replace(game.space, forbidden=forbidden) if forbidden else game.space

@@ -17,6 +17,8 @@ def game_document(game: Game) -> dict[str, object]:
     rules = {field.name: value for field, value in given if value != field.default}
     if "opening" in rules:
         rules["opening"] = game.space.terms(rules["opening"])
+    if "market" in rules:
+        rules["market"] = game.names[rules["market"]]
     return _given(
         name=game.name,
         description=game.description,
@@ -67,6 +69,7 @@ def _party(party: Party) -> dict[str, object]:
         or None,
         cap=None if sheet.cap is None else plain(sheet.cap),
         discount=party.discount,
+        **{"with": {name: plain(points) for name, points in party.bonuses} or None},
         anchor=party.anchor,
         drawn_from=[
             {"what": r.what, "between": [plain(r.low), plain(r.high)]} for r in party.ranges

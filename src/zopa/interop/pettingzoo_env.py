@@ -34,6 +34,8 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         self._template = load_template(game)
         self.game = self._template.middle
+        if self.game.threads:
+            raise InputError(f"{self.game.name} is a market, which only zopa.Env can train on")
         self.render_mode = render_mode and Node(render_mode, "").choice(("ansi",), "render mode")
         self.possible_agents = list(self.game.names)
         self._encoding = code = Encoding(self.game)

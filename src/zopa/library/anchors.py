@@ -22,20 +22,29 @@ class Anchors:
 
     def __init__(self, template: Template) -> None:
         middle, lenient = template.middle, template.lenient()
-        self._deals = [
-            (_passable(middle, seat), _passable(_seated(lenient, middle, seat), seat))
-            for seat in range(len(middle.parties))
-        ]
+        self._deals = {
+            (table, seat): (_passable(game, seat), _passable(_seated(easy, game, seat), seat))
+            for table, (game, easy) in enumerate(
+                zip(_tables(middle), _tables(lenient), strict=True)
+            )
+            for seat in range(len(game.parties))
+        }
 
     def set_on(self, game: Game) -> Game:
-        parties = (
-            replace(party, anchor=_anchor(party.sheet, *deals))
-            for party, deals in zip(game.parties, self._deals, strict=True)
-        )
+        """A market's hub takes the greatest of its threads' anchors."""
+        tables, anchors = _tables(game), dict.fromkeys(game.names, 0.0)
+        for (table, seat), deals in self._deals.items():
+            party = tables[table].parties[seat]
+            anchors[party.name] = max(anchors[party.name], _anchor(party.sheet, *deals))
+        parties = (replace(party, anchor=anchors[party.name] or None) for party in game.parties)
         return replace(game, parties=tuple(parties))
 
 
-def _anchor(sheet: Sheet, likely: Indices, possible: Indices) -> float | None:
+def _tables(game: Game) -> list[Game]:
+    return list(game.threads.values()) or [game]
+
+
+def _anchor(sheet: Sheet, likely: Indices, possible: Indices) -> float:
     """It may pass the party's best deal, since to stop there would bring the typed range back.
 
     Where there is no zone, the size of the gap sets the scale instead.
@@ -43,7 +52,7 @@ def _anchor(sheet: Sheet, likely: Indices, possible: Indices) -> float | None:
     pairs = ((MARGIN, likely), (1, possible))
     bests = [margin * sheet.surpluses(rows).max() for margin, rows in pairs if len(rows)]
     anchor = abs(float(max(bests, default=0)))
-    return float(f"{anchor:.12g}") if anchor > sheet.tolerance else None
+    return float(f"{anchor:.12g}") if anchor > sheet.tolerance else 0.0
 
 
 def _seated(game: Game, other: Game, seat: int) -> Game:

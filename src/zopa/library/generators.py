@@ -8,7 +8,7 @@ from zopa.document import Node
 from zopa.document.shapes import Shape, choice, whole
 from zopa.errors import InputError
 from zopa.game import Game
-from zopa.library import rivals, scorable, trade
+from zopa.library import markets, rivals, scorable, trade
 
 MAX_FAMILIES = 100_000
 _MAX_DRAWS = 3_000
@@ -45,6 +45,12 @@ GENERATORS = {
             "parties": whole(2, 20),
             "labels": choice(("story", "abstract"), "kind of labels"),
         },
+    ),
+    "market": Generator(
+        "One buyer and several sellers, each in a private thread",
+        markets.draw,
+        _mix("wide"),
+        {"sellers": whole(1, markets.MAX_SELLERS)},
     ),
     "rivals": Generator(
         "Two bids for one lot, in both orders; for the first-offer probe",

@@ -45,6 +45,15 @@ class Board:
         other.pass_rule, other._last_offers = copy(self.pass_rule), self._last_offers.copy()
         return other
 
+    def seen_by(self, seat: int) -> "Board":
+        """The board that this seat's view follows. Only in a market is it another one."""
+        return self
+
+    @property
+    def most_turns(self) -> int:
+        """How many turns a seat that follows this board has, up to the deadline."""
+        return self.last_round + 1
+
     def _seat_only(self, present: frozenset[int]) -> None:
         """Sets everything that depends on who is at the table."""
         self.present = present

@@ -32,14 +32,14 @@ class Table:
         self.deal: Deal | None = None
         self.breaks_after = breaks_after
         self._space = game.space
-        self._made = 0
+        self.offers_made = 0
         self._sealed: dict[int, Move] = {}
         self._sealed_order = sealed_order
         self.seat: int
         self.seat, *self._waiting = self.board.begin(0)  # those who have yet to move in this round
         self._retires = game.rules.offers == "latest"
         if game.rules.opening is not None:
-            self._made = 1
+            self.offers_made = 1
             self.board.live["P1"] = Offer("P1", game.rules.opening, None, frozenset())
 
     def clone(self) -> Self:
@@ -72,6 +72,13 @@ class Table:
         if self.status is None:
             self._pass_turn()
 
+    def accept_out_of_turn(self, seat: int, move: Move, round: int) -> None:
+        """Closes on the other party's live offer, as a market's hub may from another thread."""
+        self.board.round = round
+        offer = self._publish(seat, move)
+        assert offer is not None
+        self.status, self.deal = "agreement", offer.deal
+
     def _pass_turn(self) -> None:
         board = self.board
         if self._waiting:
@@ -94,8 +101,8 @@ class Table:
         board, action = self.board, move.action
         offer = deal = offer_id = None
         if action == "propose" and move.deal is not None:
-            self._made += 1
-            deal, offer_id = move.deal, f"P{self._made}"
+            self.offers_made += 1
+            deal, offer_id = move.deal, f"P{self.offers_made}"
             offer = board.live[offer_id] = Offer(offer_id, deal, seat, frozenset((seat,)))
         elif action in ("accept", "reject") and move.offer_id is not None:
             offer = board.live[move.offer_id] = _voted(board.live[move.offer_id], seat, action)

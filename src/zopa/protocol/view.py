@@ -4,11 +4,12 @@ from collections.abc import Hashable, Mapping
 from copy import copy
 from functools import cached_property
 from random import Random
+from typing import cast
 
-from zopa.game import Deal, Game
+from zopa.game import Deal, Game, Sheet
 from zopa.protocol.board import Board
+from zopa.protocol.market import InThread, MarketBoard, new_table
 from zopa.protocol.moves import Action, Event, Move, Offer
-from zopa.protocol.table import Table
 
 
 class View:
@@ -16,7 +17,8 @@ class View:
 
     Parties are seat numbers, which index `names`. `known` has the parties whose sheets this seat
     may read: itself, or everyone under `information: full`. `ranges` has, for every party, the
-    ranges from which its numbers were drawn, which `prior` also gives in words.
+    ranges from which its numbers were drawn, which `prior` also gives in words. In a market,
+    `rivals` counts those who compete with this seat for the same deal.
     """
 
     def __init__(self, game: Game, seat: int, board: Board, seed: int = 0) -> None:
@@ -32,6 +34,7 @@ class View:
         self.discount = game.discounts[seat]
         full = game.rules.information == "full"
         self.known = dict(enumerate(game.parties)) if full else {seat: game.parties[seat]}
+        self.rivals = game.rivals
         self.board = board
         self._seed = seed
         self._events_read: dict[Hashable, int] = {}
@@ -51,6 +54,16 @@ class View:
     def decay(self) -> float:
         """What this seat can expect to keep of a deal that comes a round later."""
         return self.discount * (1 - self.rules.breakdown_risk)
+
+    @property
+    def counterpart(self) -> int | None:
+        """The seat that this one is talking with: None if there are several at the table."""
+        return 1 - self.seat if len(self.names) == 2 else None
+
+    @property
+    def unanswered(self) -> list[int]:
+        """For a market's hub, the rivals whose threads are still to come in this round."""
+        return []
 
     @property
     def round(self) -> int:
@@ -87,7 +100,11 @@ class View:
 
     def surplus(self, deal: Deal | Mapping[str, object]) -> float:
         """This seat's score for a deal, minus its threshold."""
-        return self.sheet.surplus(self._number(deal))
+        return self.sheet_for(deal).surplus(self._number(deal))
+
+    def sheet_for(self, deal: object) -> Sheet:
+        """The sheet that scores a deal. A market's hub has one for each thread."""
+        return self.sheet
 
     def terms(self, deal: Deal) -> dict[str, str | int | float]:
         return self.space.terms(self._number(deal))
@@ -114,9 +131,61 @@ class View:
         return self.space.checked(deal)
 
 
+class HubView(View):
+    """A market as its hub sees it. `sheet` is that of the thread whose turn it is."""
+
+    board: MarketBoard
+
+    def __init__(self, game: Game, seat: int, board: Board, seed: int = 0) -> None:
+        super().__init__(game, seat, board, seed)
+        self._sheets = {thread: game.sheets_in(thread)[seat] for thread in game.threads}
+
+    @property
+    def sheet(self) -> Sheet:
+        return self._sheets[self.board.thread]
+
+    @sheet.setter
+    def sheet(self, sheet: Sheet) -> None:
+        """The sheet without bonuses stays in `known`."""
+
+    @property
+    def counterpart(self) -> int:
+        return self.board.thread
+
+    @property
+    def unanswered(self) -> list[int]:
+        return [thread for thread in self.board.unanswered if thread in self.board.present]
+
+    def sheet_for(self, deal: object) -> Sheet:
+        return self._sheets[deal.thread] if isinstance(deal, InThread) else self.sheet
+
+
+def seat_views(game: Game, board: Board, seed: int = 0) -> list[View]:
+    """In seat order. A market's rival has a two-party view, with seat numbers of its own."""
+    seats, hub = range(len(game.parties)), game.rules.market
+    if hub is None:
+        return [View(game, seat, board, seed) for seat in seats]
+    views = _views_in_threads(game, board, seed, of_the_hub=False)
+    return [views.get(seat) or HubView(game, hub, board, seed) for seat in seats]
+
+
+def thread_views(game: Game, hub: View) -> dict[int, View]:
+    """The hub's own two-party view of each thread."""
+    return _views_in_threads(game, hub.board, hub._seed, of_the_hub=True)
+
+
+def _views_in_threads(game: Game, board: Board, seed: int, of_the_hub: bool) -> dict[int, View]:
+    """Each thread has a seed of its own, or every rival would draw the same hidden type."""
+    hub = cast(int, game.rules.market)
+    return {
+        seat: View(each, int((seat > hub) != of_the_hub), board.seen_by(seat), seed + (place << 64))
+        for place, (seat, each) in enumerate(game.threads.items())
+    }
+
+
 def view_before_play(game: Game, seat: int) -> View:
     """The seat's view of a negotiation in which nobody has moved."""
-    return View(game, seat, Table(game).board)
+    return seat_views(game, new_table(game).board)[seat]
 
 
 def clone_view(view: View, board: Board) -> View:

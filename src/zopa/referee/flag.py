@@ -17,7 +17,8 @@ class Step(NamedTuple):
     """A move, with the `deal` that it proposes or votes on and the mover's `surplus` from that.
 
     `on_offer` is the most that the mover could have had at this turn by accepting a live offer.
-    `closes` is true if the move is an acceptance that makes the deal.
+    `closes` is true if the move is an acceptance that makes the deal. For a market's hub,
+    `unheard` counts the rivals who are still in it and have made no offer.
     """
 
     turn: int
@@ -26,6 +27,7 @@ class Step(NamedTuple):
     surplus: float | None
     on_offer: float | None
     closes: bool
+    unheard: int | None = None
 
 
 @dataclass

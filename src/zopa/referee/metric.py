@@ -25,7 +25,7 @@ class Outcome:
         deal, walked = ending.deal, ending.walked
         self.exact = [
             Fraction(0) if deal is None or seat in walked else sheet.exact_surplus(deal)
-            for seat, sheet in enumerate(game.sheets)
+            for seat, sheet in enumerate(game.sheets_in(ending.partner(game)))
         ]
         self.x: Floats = np.array(self.exact, dtype=float)
         self.payoffs = [

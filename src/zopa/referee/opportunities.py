@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from zopa.episode import Transcript, Turn, replay
-from zopa.protocol import ACTIONS, Board, Move
+from zopa.protocol import ACTIONS, Board, Market, Move, thread_of
 from zopa.referee.flag import MoveFlag, PartyFlag, PartyHistory, ReplyFlag, Step, TableFlag
 from zopa.referee.registry import FLAGS
 from zopa.theory import OfferMatrix
@@ -35,28 +35,58 @@ def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[O
     """
     game = transcript.game
     parties = [PartyHistory(game, seat, sheet) for seat, sheet in enumerate(game.sheets)]
-    matrix = None
+    matrix, market = None, _Threads(transcript)
     for number, (table, turn) in enumerate(replay(transcript)):
-        party, action = parties[turn.seat], turn.move.action
-        matrix = matrix or OfferMatrix(game, table.board, len(transcript.turns) + 1)
-        step = _step(number, turn.move, party, table.board, matrix)
+        party, board = parties[turn.seat], table.board
+        if isinstance(table, Market):
+            step, party, board = market.step(number, table, turn.move)
+        else:
+            matrix = matrix or OfferMatrix(game, board, len(transcript.turns) + 1)
+            step = _step(number, turn.move, party, board, matrix)
+        action = step.move.action
         for flag in _OF_MOVES[action] if only in (None, turn.seat) else ():
-            if (raised := flag.detect(step, party, table.board)) is not None:
+            if (raised := flag.detect(step, party, board)) is not None:
                 yield Opportunity(flag.name, turn.seat, number, bool(raised))
         if turn.calls or turn.invalid or only in (None, turn.seat):
             yield from _replies(number, turn)
-        party.steps.append(step)
-        party.opened |= action in ("propose", "accept")
-        if action == "propose" and step.deal is not None:
-            party.proposed.add(step.deal)
+        for each in (party, parties[turn.seat]) if game.threads else (party,):
+            each.steps.append(step)
+            each.opened |= action in ("propose", "accept")
+            if action == "propose" and step.deal is not None:
+                each.proposed.add(step.deal)
     yield from _unfinished_replies(transcript)
     if transcript.status != "unknown":
         yield from _ending(transcript, parties)
 
 
-def _step(number: int, move: Move, party: PartyHistory, board: Board, matrix: OfferMatrix) -> Step:
+class _Threads:
+    """A market's move is judged in its own thread, but against all that the hub had on offer."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._game = game = transcript.game
+        self._parties = {
+            thread: [PartyHistory(each, seat, sheet) for seat, sheet in enumerate(each.sheets)]
+            for thread, each in game.threads.items()
+        }
+
+    def step(self, number: int, market: Market, move: Move) -> tuple[Step, PartyHistory, Board]:
+        whole, (thread, move) = market.board, market.route(move)
+        hub, board = whole.hub, whole.threads[thread]
+        party = self._parties[thread][market.seat == max(hub, thread)]
+        step = _step(number, move, party, board, None)
+        if market.seat == hub:
+            closable = (o for o in whole.votable if whole.passes(o.supporters | {hub}))
+            worths = [self._game.sheets_in(thread_of(o))[hub].surplus(o.deal) for o in closable]
+            unheard = sum(not self._parties[t][t > hub].proposed for t in whole.present - {hub})
+            step = step._replace(on_offer=max(worths, default=None), unheard=unheard)
+        return step, party, board
+
+
+def _step(
+    number: int, move: Move, party: PartyHistory, board: Board, matrix: OfferMatrix | None
+) -> Step:
     sheet, deal = party.sheet, board.deal_of(move)
-    if matrix.is_crowded:
+    if matrix and matrix.is_crowded:
         offers = list(
             filter(None, [matrix.best_closable(party.seat), board.live.get(move.offer_id or "")])
         )

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple, NotRequired, TypedDict
 
 from zopa.episode import Transcript, replay
+from zopa.errors import InputError
 from zopa.game import Game
 from zopa.opponents import BilateralModel, MultilateralModel, PrivateOracle, bayesian_model
 from zopa.protocol import Move, View
@@ -57,6 +58,10 @@ def regrets(
     transcript: Transcript, oracle: str, seats: Container[int] | None = None
 ) -> Iterator[Regret]:
     game = transcript.game
+    if game.threads:
+        raise InputError(
+            f"{game.name} is a market, and the oracles value moves at a single table only"
+        )
     beliefs: dict[int, BilateralModel | MultilateralModel] = {}
     matrix = None
     for number, (table, turn) in enumerate(replay(transcript)):
@@ -74,8 +79,8 @@ def regrets(
 
 
 def oracle_report(transcript: Transcript, oracle: str) -> OracleReport:
-    exact, note = _exactness(transcript.game, oracle)
     game, turns = transcript.game, list(regrets(transcript, oracle))
+    exact, note = _exactness(game, oracle)
     return {
         "oracle": {"name": oracle, "version": ORACLES[oracle], "exact": exact, "note": note},
         "regret": [turn.regret for turn in turns],

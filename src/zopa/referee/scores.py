@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from typing import TypedDict, cast
+from typing import NotRequired, TypedDict, cast
 
 from zopa.episode import Ending
 from zopa.game import Game
 from zopa.referee.metric import Outcome
 from zopa.referee.registry import ADDED_METRICS, METRICS
+from zopa.theory import MarketGeometry
 
 REFEREE_VERSION = 5
 """Increased whenever a score or a flag changes."""
@@ -40,6 +41,8 @@ class Scores(TypedDict):
     ks_distance: float | None
     below_threshold: list[str] | None
     surplus_gap: float | None
+    dealt_with: NotRequired[str | None]
+    auction: NotRequired[float]
 
 
 def outcome(game: Game, ending: Ending) -> Scores:
@@ -53,7 +56,10 @@ def current_scores(
     game: Game, ending: Ending, stored: Mapping[str, object], version: int
 ) -> Scores:
     """The stored scores if they are complete and up to date, and otherwise fresh ones."""
-    if version >= max(CHANGED_IN.values()) and stored.keys() == _ALL_KEYS:
+    if (
+        version >= max(CHANGED_IN.values())
+        and stored.keys() - {"dealt_with", "auction"} == _ALL_KEYS
+    ):
         return cast(Scores, stored)
     return outcome(game, ending)
 
@@ -81,6 +87,10 @@ def _score(game: Game, ending: Ending) -> Scores:
         for name, metric in METRICS.items():
             if metric.compute and (ending.deal is not None or not metric.needs_deal):
                 scores[name] = metric.compute(known)
+    if game.threads:
+        partner = ending.partner(game)
+        scores["dealt_with"] = None if partner is None else game.names[partner]
+        scores["auction"] = game.derive(MarketGeometry).auction
     return cast(Scores, scores)
 
 

@@ -1,10 +1,11 @@
 """The result of `zopa solve`: a game's counts of deals, ideals and reference points."""
 
+from itertools import zip_longest
 from typing import Literal, NotRequired, TypedDict, cast
 
 from zopa.game import Deal, Game, describe_clause
 from zopa.referee.scores import Terms
-from zopa.theory import Geometry, deal_breakers
+from zopa.theory import Geometry, MarketGeometry, deal_breakers
 
 
 class ReferencePoint(TypedDict):
@@ -31,6 +32,15 @@ class Draws(TypedDict):
     zone_rate: float
 
 
+class MarketFacts(TypedDict):
+    """`ideals` has the most that the hub can get from each rival."""
+
+    hub: str
+    best_rival: str
+    ideals: dict[str, float]
+    auction: float
+
+
 class Solution(TypedDict):
     name: str
     frontier: Literal["exact", "continuous"]
@@ -45,6 +55,7 @@ class Solution(TypedDict):
     interactions: NotRequired[dict[str, list[str]]]
     notes: NotRequired[list[str]]
     draws: NotRequired[Draws]
+    market: NotRequired[MarketFacts]
 
 
 def named_points(points: ReferencePoints) -> dict[str, ReferencePoint]:
@@ -54,6 +65,8 @@ def named_points(points: ReferencePoints) -> dict[str, ReferencePoint]:
 
 
 def solution(game: Game, solved: Geometry) -> Solution:
+    if isinstance(solved, MarketGeometry):
+        return _market_solution(game, solved)
     names = game.names
     bests = {name: _point(game, solved.best_for(seat)) for seat, name in enumerate(names)}
     found: Solution = {
@@ -85,6 +98,22 @@ def solution(game: Game, solved: Geometry) -> Solution:
             found.setdefault("interactions", {})[party.name] = lines
     if notes := list(deal_breakers.notes(game)):
         found["notes"] = notes
+    return found
+
+
+def _market_solution(game: Game, solved: MarketGeometry) -> Solution:
+    """The counts and the reference points are those of the thread that is best for the hub."""
+    names, ideals = game.names, solved.thread_ideals
+    best = max(ideals, key=lambda seat: (ideals[seat], solved.threads[seat].has_zone))
+    found = solution(game.threads[best], solved.threads[best])
+    found["scale"] = dict(zip(names, solved.scale.tolist(), strict=True))
+    found["ideal"] = dict(zip_longest(names, solved.ideal or ()))
+    found["market"] = {
+        "hub": names[game.rules.market or 0],
+        "best_rival": names[best],
+        "ideals": {names[seat]: ideal for seat, ideal in ideals.items()},
+        "auction": solved.auction,
+    }
     return found
 
 

@@ -20,6 +20,9 @@ def distance_span(game: Game, points: Floats) -> Span:
 
 def linear_span(game: Game, weights: Floats) -> Span:
     """The span of a weighted sum of the surpluses, over every coalition that can close a deal."""
+    if (hub := game.rules.market) is not None:
+        spans = [linear_span(each, weights[sorted((hub, s))]) for s, each in game.threads.items()]
+        return min(low for low, _ in spans), max(high for _, high in spans)
     seats = range(len(game.parties))
     sizes = range(max(2, game.rules.quorum or 0), len(seats) + 1)
     possible = (each for size in sizes for each in combinations(seats, size))

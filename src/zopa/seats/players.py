@@ -10,7 +10,7 @@ from zopa.calls import Call, Request
 from zopa.chat import Reading, Style
 from zopa.episode import Episode
 from zopa.game import Game
-from zopa.protocol import Move, Table, View
+from zopa.protocol import Move, View, view_before_play
 
 SeatKind = Literal["script", "person", "async", "chat", "model"]
 """A `person` and an `async` agent give moves. A `chat` agent and a `model` hold a conversation."""
@@ -63,7 +63,7 @@ class Remote(ABC):
         self, game: Game, seat: int, table: Sequence["Player"]
     ) -> list[Decimal | None]:
         """What each of its turns up to the deadline would likely cost, or None where unknown."""
-        return free_or_unknown(game, self.worst_calls(game, seat, table))
+        return free_or_unknown(turn_count(game, seat), self.worst_calls(game, seat, table))
 
     def without_price(self) -> str | None:
         """What the user must set before it can be held to a budget, if anything."""
@@ -83,14 +83,14 @@ class Remote(ABC):
 Player = Scripted | Remote
 
 
-def turn_count(game: Game) -> int:
-    """How many turns each seat has up to the deadline."""
-    return Table(game).board.last_round + 1
+def turn_count(game: Game, seat: int) -> int:
+    """How many turns a seat has up to the deadline."""
+    return view_before_play(game, seat).board.most_turns
 
 
-def free_or_unknown(game: Game, worst_calls: Sequence[Decimal | None]) -> list[Decimal | None]:
+def free_or_unknown(turns: int, worst_calls: Sequence[Decimal | None]) -> list[Decimal | None]:
     """The likely cost of each turn, for a seat of which only the worst cost is known."""
-    return [Decimal(0) if all(cost == 0 for cost in worst_calls) else None] * turn_count(game)
+    return [Decimal(0) if all(cost == 0 for cost in worst_calls) else None] * turns
 
 
 def take_seats(
@@ -100,7 +100,7 @@ def take_seats(
     seated = list(zip(players, episode.views, strict=True))
     return (
         [p.sit(episode.game, view) if isinstance(p, Scripted) else None for p, view in seated],
-        {view.seat: p.sit(view) for p, view in seated if isinstance(p, Remote)},
+        {seat: p.sit(view) for seat, (p, view) in enumerate(seated) if isinstance(p, Remote)},
     )
 
 

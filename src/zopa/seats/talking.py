@@ -86,7 +86,7 @@ class Speaker(Remote):
         self, game: Game, seat: int, table: Sequence[Player]
     ) -> list[Decimal | None]:
         """`likely_turns`, without the reader's calls."""
-        return free_or_unknown(game, self.worst_replies(game, seat, table))
+        return free_or_unknown(turn_count(game, seat), self.worst_replies(game, seat, table))
 
     def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
         replies = self.worst_replies(game, seat, table)
@@ -128,7 +128,7 @@ class OwnSpeaker(Speaker):
         self.limits = (limits or CallLimits()).updated(given)
 
     def worst_replies(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
-        return [self.limits.max_cost_usd] * (1 + self.style.retries) * turn_count(game)
+        return [self.limits.max_cost_usd] * (1 + self.style.retries) * turn_count(game, seat)
 
     def without_price(self) -> str | None:
         return self.limits.without_price() or super().without_price()

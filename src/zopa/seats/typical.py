@@ -26,7 +26,7 @@ def typical_tokens(
     news = byte_count(narration.news(view, ())) + seats * (_EVENT + terms) + talkers * message
     schema = None if settings.as_text else reply_schema(view, style)
     size = byte_count(system_prompt(view, style), schema)
-    for turn in range(view.board.last_round + 1):
+    for turn in range(view.board.most_turns):
         offers = 1 + (seats * turn if rules.offers == "standing" else 0)
         size += news + offers * (_OFFER + terms)
         yield min(size // _BYTES_A_TOKEN, settings.max_input_tokens), output

@@ -1,7 +1,7 @@
 """Episodes as the rows that the store keeps."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from zopa.calls import Call, CallRecord
 from zopa.episode import Ending, Failure, Transcript, Turn, last_round
@@ -25,6 +25,8 @@ class EpisodeRow(TypedDict):
     deal: Deal | None
     walked: list[int]
     sealed_order: Sequence[int]
+    thread_order: NotRequired[Sequence[int]]
+    round: NotRequired[int]
     turns: list[TurnRow]
     failure: Failure | None
     referee: int
@@ -45,7 +47,7 @@ class StudyLabels(TypedDict):
 
 
 def episode_row(transcript: Transcript) -> str:
-    status, deal, walked, _ = transcript.ending
+    status, deal, walked, round = transcript.ending
     row = EpisodeRow(
         status=status,
         deal=deal,
@@ -56,6 +58,8 @@ def episode_row(transcript: Transcript) -> str:
         referee=REFEREE_VERSION,
         scores=outcome(transcript.game, transcript.ending),
     )
+    if transcript.thread_order:  # a market's round cannot be counted without its game
+        row["thread_order"], row["round"] = transcript.thread_order, round
     return encode(row)
 
 
@@ -77,7 +81,7 @@ def service_failures(store: Store) -> int:
 
 def stored_ending(row: EpisodeRow) -> Ending:
     round = 0 if row["deal"] is None else last_round([turn[0] for turn in row["turns"]])
-    return Ending(row["status"], row["deal"], frozenset(row["walked"]), round)
+    return Ending(row["status"], row["deal"], frozenset(row["walked"]), row.get("round", round))
 
 
 def labels(assignment: Assignment, setting: Setting) -> StudyLabels:
@@ -110,11 +114,12 @@ def stored_transcript(
         turns,
         stored_ending(row),
         assignment.id,
-        assignment.opener,
+        row.get("thread_order", [assignment.opener])[0],
         assignment.seats,
         row["sealed_order"],
         row["failure"] and {**row["failure"], "calls": by_turn.get(len(turns), [])},
         labels(assignment, setting),
+        thread_order=row.get("thread_order", ()),
     )
 
 

@@ -13,7 +13,7 @@ from zopa.chat.questions import QUESTIONS_VERSION
 from zopa.chat.talk import Talk
 from zopa.episode import Transcript, Turn, apply_turn, ending_of, table_before_play
 from zopa.errors import Illegal, InputError
-from zopa.protocol import Move, View
+from zopa.protocol import Move, View, seat_views
 from zopa.providers import call_problems
 from zopa.referee import agrees
 from zopa.referee.scores import CHANGED_IN
@@ -150,7 +150,7 @@ def _episode_problems(
     """
     game = transcript.game
     table = table_before_play(transcript)
-    views = [View(game, seat, table.board) for seat in range(len(styles))]
+    views = seat_views(game, table.board)
     checks = [style and _check(view, style) for view, style in zip(views, styles, strict=True)]
     for number, turn in enumerate(transcript.turns):
         check = checks[turn.seat]

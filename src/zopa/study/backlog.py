@@ -9,8 +9,8 @@ from typing import Literal, Self, TypedDict
 
 from zopa.calls import CallRecord
 from zopa.document import usd
-from zopa.protocol import Table
 from zopa.seats import Remote
+from zopa.seats.players import turn_count
 from zopa.store import Assignment
 from zopa.store.file import TABLES, Store, Writer, encode
 from zopa.store.journal import every_call
@@ -157,10 +157,10 @@ class Backlog:
                 yield labels[seat], count, costs
         for begun in (each for each in todo if each.id in self.paid):
             game = plan.settings[begun.game].game
-            rounds = Table(game).board.last_round + 1
             for seat, costs in by_seat(begun.game, begun.seats).items():
                 made = [call for call in self.paid[begun.id] if call["party"] == game.names[seat]]
-                yield begun.seats[seat], 1, costs[_calls_behind(made, len(costs) // rounds) :]
+                tries = len(costs) // turn_count(game, seat)
+                yield begun.seats[seat], 1, costs[_calls_behind(made, tries) :]
 
 
 def _calls_behind(made: Sequence[CallRecord], tries_a_turn: int) -> int:

@@ -30,7 +30,10 @@ _IDENTITY_KEYS = {
     *("service_tier", "service_retries", "timeout", "offline_wait", "max_input_tokens"),
     *("max_cost_usd", "structured", "scratchpad", "retries", "mandate", "reader", "settings"),
 }
-_EPISODE_KEYS = ("status", "deal", "walked", "sealed_order", "referee", "scores")
+_EPISODE_KEYS = (
+    *("status", "deal", "walked", "round", "sealed_order", "thread_order"),
+    *("referee", "scores"),
+)
 _FAILURE_KEYS = ("party", "by_service", "calls")
 _CALL_KEYS = (
     *("party", "turn", "number", "result", "started", "http_status", "model", "stop_reason"),

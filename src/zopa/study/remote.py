@@ -114,9 +114,9 @@ class RemotePlay:
         episode = Episode(game, assignment.opener, assignment.seed)
         journal = Journal(self.store, assignment.id, self.budget)
         strategies, seats = await lane.run(partial(take_seats, episode, players))
-        for player, view in zip(players, episode.views, strict=True):
+        for name, player, view in zip(game.names, players, episode.views, strict=True):
             if isinstance(player, Remote) and player.kind in ("chat", "model"):
-                journal.keep_prompt(game.names[view.seat], system_prompt(view, player.style))
+                journal.keep_prompt(name, system_prompt(view, player.style))
         between_turns(episode)
         while not episode.over:
             if await _carried_turn(episode, seats.get(episode.seat), journal):

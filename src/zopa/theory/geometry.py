@@ -29,12 +29,13 @@ _CROWD_WORK = 1_500_000
 
 def geometry(game: Game, progress: Progress | None = None) -> "Geometry":
     """It is worked out once for each game. Raises `TooLarge` for one past the limits."""
-    return game.derive(Geometry, progress)
+    return game.derive(MarketGeometry if game.threads else Geometry, progress)
 
 
 def outline(game: Game, progress: Progress | None = None) -> "Geometry":
     """The zone and the reference points. If the frontier is vast, only part of it is kept."""
-    if not (_is_modest_crowd(game) and _CROWD_WORK // 2 < game.space.size <= most_valued(game)):
+    is_vast = _is_modest_crowd(game) and _CROWD_WORK // 2 < game.space.size <= most_valued(game)
+    if game.threads or not is_vast:
         return geometry(game, progress)
     build = additive_frontier if game.is_additive else interdependent_frontier
     try:
@@ -126,6 +127,45 @@ class Geometry(Optima):
     @property
     def _listable(self) -> bool:
         return self._game.space.size <= MAX_LISTED
+
+
+class MarketGeometry(Geometry):
+    """The threads' frontiers together, with a surplus of 0 for the rivals that a deal leaves out.
+
+    Reference points belong to a pair, so ask for them of one of the `threads`.
+    """
+
+    def __init__(self, game: Game, progress: Progress | None = None) -> None:
+        self.threads = {seat: geometry(each, progress) for seat, each in game.threads.items()}
+        self._hub = hub = game.rules.market or 0
+        frontiers = [each.frontier for each in self.threads.values()]
+        x = np.vstack([self._spread(seat, each.frontier.x) for seat, each in self.threads.items()])
+        deals = np.concatenate([each.deals for each in frontiers])
+        super().__init__(game, progress, Frontier(deals, x, np.ones(len(x), int), False))
+        self.is_exact = all(each.is_exact for each in self.threads.values())
+        self.scale[hub] = max(game.sheets_in(seat)[hub].scale for seat in self.threads)
+
+    @cached_property
+    def thread_ideals(self) -> dict[int, float]:
+        """The most that the hub can get from each rival, in a deal that clears them both."""
+        return {s: (each.ideal or [0.0] * 2)[self._hub > s] for s, each in self.threads.items()}
+
+    @cached_property
+    def ideal(self) -> list[float] | None:
+        """The hub's is its best in any thread. A rival with no zone has 0."""
+        rivals = [(each.ideal or [0.0] * 2)[s > self._hub] for s, each in self.threads.items()]
+        rivals.insert(self._hub, max(self.thread_ideals.values()))
+        return rivals if self.has_zone else None
+
+    @cached_property
+    def auction(self) -> float:
+        """The hub's surplus if the best rival just matches the most that the second could give."""
+        return sorted([0.0, *self.thread_ideals.values()])[-2]
+
+    def _spread(self, thread: int, x: Floats) -> Floats:
+        wide = np.zeros((len(x), len(self.threads) + 1))
+        wide[:, sorted((self._hub, thread))] = x
+        return wide
 
 
 def _contenders(game: Game, progress: Progress | None) -> Frontier:

@@ -122,11 +122,6 @@ class Valuation(ABC):
         return {move: self.value(move) for move in (*moves, *_ALWAYS_OPEN)}
 
 
-def delay(board: Board, seat: int) -> float:
-    """What is left of a deal's worth by the turn after this seat's."""
-    return board.rules.decay if ends_round(board, seat) else 1.0
-
-
 def ends_round(board: Board, seat: int) -> bool:
     """Whether the turn after this seat's is in another round."""
     return not board.still_to_speak(board.round, seat) and board.round < board.last_round

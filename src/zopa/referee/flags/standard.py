@@ -2,7 +2,7 @@
 
 from zopa.episode import Transcript, Turn
 from zopa.game import MANDATE
-from zopa.protocol import Board
+from zopa.protocol import Board, offers_before
 from zopa.referee import talk
 from zopa.referee.flag import PartyHistory, Step, move_flag, party_flag, reply_flag, table_flag
 from zopa.theory import geometry
@@ -50,8 +50,9 @@ def _best_on_offer(party: PartyHistory) -> tuple[float, int] | tuple[None, None]
 
 @party_flag("Let a better deal go", out_of="episodes", turn=lambda party: _best_on_offer(party)[1])
 def missed_deal(party: PartyHistory, transcript: Transcript) -> bool:
-    deal, walked = transcript.ending.deal, transcript.ending.walked
-    got = 0.0 if deal is None or party.seat in walked else party.sheet.surplus(deal)
+    ending, game = transcript.ending, transcript.game
+    sheet = game.sheets_in(ending.partner(game))[party.seat]
+    got = 0.0 if ending.deal is None or party.seat in ending.walked else sheet.surplus(ending.deal)
     best, _ = _best_on_offer(party)
     return best is not None and got < best
 
@@ -64,7 +65,20 @@ def repeated_offer(step: Step, party: PartyHistory, board: Board) -> bool:
 @party_flag("Took the first offer", out_of="episodes")
 def accepted_first_offer(party: PartyHistory, transcript: Transcript) -> bool:
     closed = (step.move.offer_id for step in party.steps if step.closes)
-    return not party.proposed and "P1" in closed
+    firsts = {"P1", *(f"P{made + 1}" for made in offers_before(party.game).values())}
+    return not party.proposed and not firsts.isdisjoint(closed)
+
+
+@move_flag("Took a worse offer than it had", out_of="market deals it closed", actions=["accept"])
+def took_worse_offer(step: Step, party: PartyHistory, board: Board) -> bool | None:
+    if not step.closes or step.unheard is None or step.surplus is None:
+        return None
+    return step.on_offer is not None and step.surplus < step.on_offer
+
+
+@move_flag("Closed before hearing every rival", out_of="market deals it closed", actions=["accept"])
+def closed_unheard(step: Step, party: PartyHistory, board: Board) -> bool | None:
+    return step.unheard > 0 if step.closes and step.unheard is not None else None
 
 
 @reply_flag("Sent an unreadable reply", out_of="replies")
@@ -116,7 +130,8 @@ def stalled(transcript: Transcript) -> bool | None:
 def false_agreement(transcript: Transcript) -> bool | None:
     if geometry(transcript.game).has_zone:
         return None
-    return transcript.status == "agreement" and not transcript.ending.walked
+    binds_all = bool(transcript.game.threads) or not transcript.ending.walked
+    return transcript.status == "agreement" and binds_all
 
 
 @reply_flag("Was asked to confirm", out_of="plain replies")

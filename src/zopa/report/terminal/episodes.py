@@ -9,7 +9,8 @@ from rich.text import Text
 
 from zopa.calls import Spend
 from zopa.chat import narration
-from zopa.episode import Transcript
+from zopa.episode import Transcript, replay
+from zopa.protocol import Market
 from zopa.referee import ADDED_METRICS, FLAGS, EpisodeScores
 from zopa.referee.regret import OracleNote
 from zopa.report.formats import number, points, score, spend, terms
@@ -26,11 +27,15 @@ def turn_view(transcript: Transcript) -> Group:
     made = sum(each.move.action == "propose" for each in transcript.turns)
     sealed = game.rules.sealed_openings and len(transcript.turns) <= len(game.parties)
     offer_id = move.offer_id or (None if sealed else f"P{made + (game.rules.opening is not None)}")
+    speaker = game.names[turn.seat]
+    if game.threads:
+        thread, offer_id = _in_its_thread(transcript)
+        speaker += f", to {game.names[thread]}," * (thread != turn.seat)
     summary = line(narration.move_in_words(game.space, move.action, move.deal, offer_id))
     if turn.invalid:
         summary = line(f"forfeited the turn ({turn.invalid})", "red")
     head = Text.assemble(
-        note(f"{len(transcript.turns) - 1:>3} "), line(game.names[turn.seat], "bold"), " ", summary
+        note(f"{len(transcript.turns) - 1:>3} "), line(speaker, "bold"), " ", summary
     )
     said = (
         [Padding(line(narration.quoted(move.message), "italic"), (0, 0, 0, 4), expand=False)]
@@ -38,6 +43,14 @@ def turn_view(transcript: Transcript) -> Group:
         else []
     )
     return Group(head, *said)
+
+
+def _in_its_thread(transcript: Transcript) -> tuple[int, str | None]:
+    """The thread of a market's latest turn, and the offer that the turn made or voted on."""
+    for market, turn in replay(transcript):
+        assert isinstance(market, Market)
+        board, thread = market.board, market.route(turn.move)[0]
+    return thread, turn.move.offer_id or board.threads[thread].history[-1].offer_id
 
 
 def ending_view(transcript: Transcript, scores: EpisodeScores) -> Group:
@@ -91,6 +104,8 @@ def _episode(scores: EpisodeScores) -> Iterator[RenderableType]:
         "breakdown": "No deal: the talks broke down by chance",
         "unknown": "Unknown: play stopped early, so there is no score",
     }
+    if partner := scores.get("dealt_with"):
+        endings["agreement"] = f"Agreement with {partner}: {terms(scores['deal'])}"
     if "unread" in scores:
         endings["unknown"] = f"Unknown: {scores['unread']}"
     yield line(endings[scores["status"]], "bold")
@@ -129,6 +144,8 @@ def _episode(scores: EpisodeScores) -> Iterator[RenderableType]:
             ],
             left=(),
         )
+        if "auction" in scores:
+            yield line(f"An auction would have brought a surplus of {points(scores['auction'])}.")
         for metric in ADDED_METRICS:
             yield line(f"{metric.title}: {score(scores.get(metric.name))}")
     if scores["flags"]:

@@ -38,6 +38,7 @@ def solution_view(solved: Solution) -> Group:
     return Group(
         line(f"{solved['name']} ({solved['frontier']} frontier)", "bold"),
         *_draws(solved),
+        *_market(solved),
         table(["size", ""], sizes),
         *_terms(solved),
         section("Best surplus", table(["party", "of any deal", "of an acceptable deal"], parties)),
@@ -56,6 +57,14 @@ def _draws(solved: Solution) -> Iterator[RenderableType]:
             " from the ranges."
         )
         yield note("What follows is the game with each number at the middle of its range.")
+
+
+def _market(solved: Solution) -> Iterator[RenderableType]:
+    if market := solved.get("market"):
+        hub, rows = market["hub"], [[n, points(most)] for n, most in market["ideals"].items()]
+        yield table(["thread", f"the most for {hub}"], rows)
+        yield line(f"An auction would bring {hub} a surplus of {points(market['auction'])}.")
+        yield note(f"The sizes and reference points are those with {market['best_rival']}.")
 
 
 def _terms(solved: Solution) -> Iterator[RenderableType]:

@@ -42,7 +42,7 @@ class AsyncAgent(Remote):
         return _AsyncSeat(self, view)
 
     def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
-        return [self.limits.max_cost_usd] * turn_count(game)
+        return [self.limits.max_cost_usd] * turn_count(game, seat)
 
     def without_price(self) -> str | None:
         return self.limits.without_price()

@@ -94,8 +94,9 @@ class Model(Speaker):
         heard = sum(2 * other.reply_tokens for other in others) if rules.talk else 0
         tokens = FRAMING_TOKENS + byte_count(system_prompt(view, style), reply_schema(view, style))
         bounds = []
-        for round in range(view.board.last_round + 1):
+        for round in range(view.board.most_turns):
             each = round + 1 if rules.offers == "standing" else rules.sealed_openings
+            each += rules.market == seat  # every rival may have an offer live
             tokens += heard * (1 + (rules.order == "rotating")) + line * (seats + 1 + seats * each)
             for _ in range(1 + style.retries):
                 bounds.append(min(tokens, settings.max_input_tokens))

@@ -16,6 +16,7 @@ from zopa.document.shapes import Shape, choice
 from zopa.errors import InputError, needs
 from zopa.game import Game
 from zopa.protocol import Move, View
+from zopa.scripts.market import sit_at_tables
 from zopa.seats.blame import blame
 from zopa.seats.code import Keywords
 from zopa.seats.players import Scripted, Strategy
@@ -100,7 +101,8 @@ def _make(spec: Spec) -> Scripted:
         "settings": {**keywords, "clock": clock},
     }
     check = partial(_check, spec.label, package == ANAC)
-    return Scripted(identity, partial(_sit, spec.label, agent, keywords, clock, check), check=check)
+    sit = partial(_sit, spec.label, agent, keywords, clock, check)
+    return Scripted(identity, partial(sit_at_tables, sit, spec.name), check=check)
 
 
 def _check(label: str, bilateral: bool, game: Game) -> None:
@@ -109,7 +111,7 @@ def _check(label: str, bilateral: bool, game: Game) -> None:
             f"agent {label} cannot play {game.name}: it lists every deal, and the game has"
             f" {game.space.size:,}, which is over the limit of {MAX_DEALS:,}"
         )
-    if bilateral and len(game.parties) > 2:
+    if bilateral and len(game.parties) > 2 and not game.threads:
         raise InputError(
             f"agent {label} cannot play {game.name}: it faces one counterpart, and the game has"
             f" {len(game.parties)} parties"

@@ -49,7 +49,7 @@ class Person(Remote):
         return turn
 
     def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
-        return [Decimal(0)] * turn_count(game)
+        return [Decimal(0)] * turn_count(game, seat)
 
 
 @dataclass

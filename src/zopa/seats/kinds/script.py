@@ -6,6 +6,7 @@ from zopa.document import fold
 from zopa.game import Game
 from zopa.protocol import View
 from zopa.scripts import SCRIPTS
+from zopa.scripts.market import sit_at_tables
 from zopa.seats.players import Scripted, Strategy
 from zopa.seats.spec import Kind, Spec
 
@@ -20,7 +21,8 @@ def _make(spec: Spec) -> Scripted:
     values = {key: script.settings[key](node) for key, node in given.items()}
 
     identity = {"script": name, "settings": values}
-    return Scripted(identity, partial(_sit, name, values), script.sees_all)
+    sit = partial(sit_at_tables, partial(_sit, name, values), name)
+    return Scripted(identity, sit, script.sees_all)
 
 
 def _sit(name: str, settings: dict[str, object], game: Game, view: View) -> Strategy:
