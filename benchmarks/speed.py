@@ -1,7 +1,7 @@
 """zopa beside its peers, on the same seeded games, in one run.
 
 uv run --group peers python benchmarks/speed.py [PART...]
-The parts are: episodes frontier large scaling calls agents env cards commands
+The parts are: episodes frontier large scaling calls deployed agents env cards commands
 """
 
 import asyncio
@@ -23,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import moocore
 import numpy as np
 from mock_provider import Provider
+from shop import KEY, Shop
 
 import zopa
 from zopa.document import Node
@@ -265,6 +266,24 @@ def calls():
     )
 
 
+def deployed():
+    os.environ["SHOP_TOKEN"] = KEY
+    shop, arrivals = Shop(), []
+    shop.answer = lambda body: arrivals.append(time.perf_counter()) or time.sleep(0.5)
+    shop.say = lambda heard: f"I can do ${990 - 10 * len(heard)}."
+    study = {"games": ["price"], "agents": {"s": shop.settings()}, "lineups": [["hardliner", "s"]]}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "s.json").write_text(json.dumps(study | {"repeats": 320, "concurrency": 64}))
+        cpu, *_ = command(
+            "run", Path(folder, "s.json"), "--out", Path(folder, "run"), "--no-report"
+        )
+    rate = len(arrivals) / (arrivals[-1] - arrivals[0] + 0.5)
+    print(
+        f"Calls to a deployed agent, 64 at once with 0.5 s latency: {rate:.0f} a second,"
+        f" {rate / 128:.0%}; {len(arrivals):,} calls in {cpu:.1f} CPU s"
+    )
+
+
 def agents():
     moves = []
 
@@ -322,7 +341,18 @@ def commands():
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (episodes, frontier, large, scaling, calls, agents, env, cards, commands)
+        for part in (
+            episodes,
+            frontier,
+            large,
+            scaling,
+            calls,
+            deployed,
+            agents,
+            env,
+            cards,
+            commands,
+        )
     }
     for name in sys.argv[1:] or parts:
         parts[name]()

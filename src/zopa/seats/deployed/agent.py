@@ -33,6 +33,7 @@ _NO_BRIEF = "(This agent has its own instructions, and was sent no brief.)"
 _HEADING = "Sent in session: "
 _MOST_CHARACTERS = 1_000_000
 _WAITS_FOR_A_CONNECTION = (0.5, 2, 4)  # seconds
+_WAIT_FOR_OTHERS = 2
 _NOT_FOUND = (404, 405, 410)
 _TURNED_AWAY = {
     **dict.fromkeys((401, 402, 403, 407), "check the key, and what it may use"),
@@ -160,7 +161,9 @@ class _Episode:
         try:  # a saved response is read again, so none is lost to a path that has been mended
             said = self.agent.read(response, json.loads(heading.removeprefix(_HEADING)))
         except InputError as error:
-            if request.stop or call.reply is not None:
+            if not (request.stop or self.agent.has_answered):
+                await asyncio.sleep(_WAIT_FOR_OTHERS)  # whose answers may show the path to be right
+            if request.stop or call.reply is not None or not self.agent.has_answered:
                 raise Stopped(f"{self.agent.label}: {error}") from None
             call.result, call.error = "lost", f"the agent gave no reply: {error}"
             raise Unanswered(call.error) from None
@@ -179,9 +182,6 @@ class _Post(OwnRequest):
     async def prepare(self, call: Call) -> None:
         last = self._episode.last_answered
         self._was_turned_away = last is not None and call.number > last + 1
-
-    def payer(self, budgeted: bool) -> object:
-        return self._agent
 
     async def _answer(self) -> OwnAnswer:
         agent, response = self._agent, await self._response()
