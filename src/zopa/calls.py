@@ -84,7 +84,7 @@ class Call:
 
     @property
     def is_final(self) -> bool:
-        """Whether it is never tried again."""
+        """Whether the request ended here. Otherwise it may be sent again."""
         return self.result not in ("offline", "halt", "busy", "aborted")
 
     @property
@@ -125,19 +125,19 @@ class Pause(NamedTuple):
 
 
 class Request(ABC):
-    """Something to ask. The journal makes each attempt, unless it has the answer already."""
+    """A question for a remote seat or reader. The journal sends it, unless its answer is saved."""
 
     stop: str | None = None
     """Set by `send`, if no further call of the run should be made after this one."""
 
     reader: str | None = None
-    """The reader's name, if it is one that is asked and not the seat."""
+    """The reader's name, if the request goes to a reader and not to the seat."""
 
     repeatable = False
     """Whether it is free, and can be asked again after a kill. Then only its answer is saved."""
 
     async def prepare(self, call: Call) -> None:  # noqa: B027
-        """Notes what will be sent. It must spend nothing."""
+        """Writes on the call what will be sent. It must not cost anything."""
 
     @abstractmethod
     def worst_case(self, call: Call) -> Decimal | None:
@@ -145,7 +145,10 @@ class Request(ABC):
 
     @abstractmethod
     def payer(self, budgeted: bool) -> object:
-        """Whoever is held to that worst case, if anyone is. Its first call goes out alone."""
+        """The account whose calls must stay within `worst_case`, or None if none must.
+
+        An account's first call is sent alone, so that a wrong price costs only one call.
+        """
 
     @abstractmethod
     async def send(self, call: Call) -> None:

@@ -44,15 +44,28 @@ class Seller(AgentExecutor):
         self.tasks.add(task.id)
         updater = TaskUpdater(queue, task.id, task.context_id)
         await updater.start_work()
+        await asyncio.sleep(0.05 * ("slow" in self.form))
         if "artifact" in self.form:
             await updater.add_artifact([Part(text=words)])
-            words = "Done in 3 steps." if self.form == "artifact" else ""
+            words = (
+                "Done in 3 steps."
+                if self.form.endswith("artifact") and "waits" not in self.form
+                else ""
+            )
         note = updater.new_agent_message([Part(text=words)]) if words else None
         end = {"failed": updater.failed, "artifact": updater.complete, "note": updater.complete}
+        end["slow artifact"] = updater.complete
         await end.get(self.form, updater.requires_input)(note)
 
     async def cancel(self, context, queue):
         raise NotImplementedError
+
+
+class Handler(DefaultRequestHandler):
+    async def on_message_send(self, params, context):
+        """A slow agent answers before its task is done."""
+        params.configuration.return_immediately = "slow" in self.agent_executor.form
+        return await super().on_message_send(params, context)
 
 
 @pytest.fixture
@@ -62,7 +75,7 @@ def serve():
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         interface = AgentInterface(url=url + "/", protocol_binding=binding, protocol_version="1.0")
         card = AgentCard(name="seller", supported_interfaces=[interface])
-        handler = DefaultRequestHandler(seller, InMemoryTaskStore(), card)
+        handler = Handler(seller, InMemoryTaskStore(), card)
         is_rpc = binding == "JSONRPC"
         routes = create_jsonrpc_routes(handler, "/") if is_rpc else create_rest_routes(handler)
         app = Starlette(routes=[*create_agent_card_routes(card), *routes])
@@ -99,6 +112,7 @@ def asks():
         ("message", "JSONRPC", 0),
         ("message", "HTTP+JSON", 0),
         ("artifact", "JSONRPC", 6),
+        ("slow artifact", "JSONRPC", 6),
         ("note", "JSONRPC", 6),
         ("waits", "JSONRPC", 2),
         ("waits with an artifact", "HTTP+JSON", 2),

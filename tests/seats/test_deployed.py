@@ -66,12 +66,24 @@ def test_a_file_is_named_as_any_agent_is(shop, cli):
     Path("haggle.json").write_text(json.dumps(haggle()))
     cli("play", "haggle.json", "--agents", "linear,shop.yaml:retries=0", "--opener", "Seller")
     assert shop.requests[0]["body"]["text"].startswith("Hello.")
-    Path("s.json").write_text(
-        json.dumps(selling("linear") | {"lineups": [["it", "shop.yaml:retries=1"]]})
-    )
+    Path("s.json").write_text(json.dumps(selling("linear") | {"lineups": [["it", "shop.yaml"]]}))
     assert cli("run", "s.json", "--json").json["finished"] == 3
     Path("own.yaml").write_text("model: time\ne: 0.5")
     assert zopa.play("price", "own.yaml").turns == zopa.play("price", "time:e=0.5").turns
+
+
+def test_a_template_without_quotes_is_explained():
+    Path("shop.yaml").write_text("body:\n  text: {{message}}")
+    with pytest.raises(zopa.InputError, match=r"shop.yaml, line 2: .* in quotes"):
+        zopa.play("price", "shop.yaml")
+
+
+def test_a_public_copy_has_no_address(shop, small_suites):
+    shop.answer = lambda body: (500, shop.url) if len(shop.requests) == 9 else None
+    card = zopa.evaluate(shop.settings(), suite="quick", limit=3, out="run")
+    zopa.export(card, public="public")
+    assert zopa.verify("public")["ok"]
+    assert b"127.0.0.1" not in Path("public/run.sqlite").read_bytes()
 
 
 def test_what_is_said_stays_text(shop):

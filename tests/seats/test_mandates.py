@@ -64,6 +64,20 @@ def test_blocks_are_stored_frozen_and_the_same_on_workers():
         zopa.play("price", "linear:mandate=strict")
 
 
+@pytest.mark.parametrize(
+    "agent", ["conceder", lambda v: v.accept(v.offers[0]) if v.offers else v.wait()]
+)
+def test_in_a_market_the_points_for_a_counterpart_count(agent):
+    game = haggle(market="Buyer")
+    buyer, seller = game["parties"]
+    game["parties"] = [
+        buyer | {"with": {"A": -60, "B": -60}},
+        *(seller | {"name": n} for n in "AB"),
+    ]
+    assert zopa.play(game, [{"model": agent, "mandate": -60}, "conceder"]).deal
+    assert zopa.play(game, [{"model": agent, "mandate": 0}, "conceder"]).deal is None
+
+
 def offer(price):
     return json.dumps({"action": "propose", "deal": {"Price": price}, "message": f"{price}!"})
 

@@ -147,6 +147,11 @@ def _extent_around(parts: list[_Extent], source: str) -> _Extent:
 def _refuse_slips(raw: Any, is_mapping: bool, source: str) -> None:
     """Refuses valid YAML that does not mean what it seems to: split numbers and false indents."""
     if raw.flow_style:
+        if is_mapping and any(isinstance(key.value, list) for key, _ in raw.value):
+            place = Node(None, source, line=raw.start_mark.line + 1)
+            place.fail(
+                'a key cannot be a mapping or a list; put a template in quotes, as "{{name}}"'
+            )
         if halves := (cut_in_mapping if is_mapping else cut_in_list)(raw.value):
             place = Node(None, source, line=halves[0].start_mark.line + 1)
             place.fail(cut_in_two(quote(",".join(half.value for half in halves))))

@@ -27,7 +27,7 @@ REFERENCE_MARK = " (sees all)"
 
 
 class Recipe(NamedTuple):
-    """All that a worker needs to make a scripted agent again."""
+    """What a worker process needs to make a scripted agent again."""
 
     label: str
     name: str

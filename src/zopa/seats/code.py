@@ -33,9 +33,9 @@ def is_async(code: Any) -> bool:
 
 
 def for_one_seat(code: Any, keywords: Keywords) -> Callable[[View], Any]:
-    """A new instance of a class, or a copy of an object, so that its notes reach no other seat.
+    """A new instance of a class, or a copy of an object, so that no other seat shares its state.
 
-    The keywords are the class's, or else the function's.
+    The keywords go to the class's constructor, or else to the function.
     """
     keywords = Node(keywords, "settings").data()  # with lists and dicts of its own
     if inspect.isclass(unwrapped(code)):

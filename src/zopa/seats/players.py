@@ -49,7 +49,7 @@ class Remote(ABC):
     style: Style
     """How its replies are asked for and read. A mandate is kept through this."""
     reply_tokens = 10**9
-    """The most that it can say at once, which a model at the same table pays to read."""
+    """The most tokens in one of its replies, which a model at the same table pays to read."""
 
     @abstractmethod
     def sit(self, view: View) -> RemoteSeat:

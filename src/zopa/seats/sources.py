@@ -81,7 +81,7 @@ def is_installed(path: str | Path) -> bool:
 
 
 def digest_of_object(code: object) -> str:
-    """Of a function, class or object: its source, and the numbers and texts that it was given.
+    """A digest of a function's, class's or object's source, and of the constants that it holds.
 
     Lists and dicts count only as they are written in the source, since an agent may keep its
     memory in them.
@@ -109,7 +109,7 @@ def _is_constant(thing: object) -> bool:
 
 
 def _source(thing: Any) -> str:
-    """A script that is run also holds its budget and the like, so only the agent's part counts."""
+    """Its source. In the main program only its own counts, so that a budget there may change."""
     if not isinstance(thing, FunctionType | type | ModuleType):
         return ""
     module, text = inspect.getmodule(thing), thing.__name__
@@ -142,7 +142,7 @@ def _assignments(function: FunctionType) -> str:
 
 
 def _members(thing: Any) -> list[tuple[str, Any]]:
-    """What else decides how it plays, by name."""
+    """The values that it refers to, which also decide how it plays, each with its name."""
     if inspect.ismethod(thing):
         return [("", thing.__func__), ("", thing.__self__)]
     if isinstance(thing, property):

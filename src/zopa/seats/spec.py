@@ -17,7 +17,7 @@ from zopa.seats.sources import FINGERPRINT_VERSION, digest_of_object
 
 Part = Literal["script", "prompt", "reading", "defaults", "fingerprint", "reader"]
 Versions = dict[Part, int]
-"""Of each part of zopa that shapes an agent's play."""
+"""The version of each part of zopa that shapes an agent's play."""
 
 HTTP = "an agent behind HTTP"
 """The name of an agent whose settings give a `url`, and no `model`."""
@@ -42,7 +42,7 @@ class Spec:
         return version
 
     def style(self, given: Mapping[str, Node]) -> Style:
-        """That of the seat's conversation, from those of its settings that bear on it."""
+        """The style of the seat's conversation, read from its settings."""
         self.versions.update({"prompt": PROMPT_VERSION, "reading": READING_VERSION})
         return parse_style(given, self.folder)
 
@@ -51,7 +51,7 @@ class Spec:
     ) -> tuple[dict[str, Node], Keywords]:
         """Splits the settings into `ours` and the keywords for a user's function or class.
 
-        It gets one of ours too if it has a parameter of that name, and `version` if it can take it.
+        The function also gets any of `ours`, and `version`, for which it has a parameter.
         """
         named = inspect.signature(function).parameters if callable(function) else {}
         takes_any = any(each.kind is each.VAR_KEYWORD for each in named.values())

@@ -25,7 +25,7 @@ _AGENTS_THREAD = "zopa-agents"
 
 
 class Exited(Stopped):
-    """A user's code raised what ends a process."""
+    """A user's code raised `SystemExit` or `KeyboardInterrupt`."""
 
 
 class Lane:
@@ -88,7 +88,7 @@ class CallersThread:
         self._jobs.put(None)
 
     def give_up(self) -> None:
-        """On the event loop, after Ctrl-C, which may have landed anywhere in a job."""
+        """Cancels the waiting jobs after Ctrl-C. It is called on the event loop."""
         self._closed = True
         for answer in self._waiting:
             answer.cancel()
@@ -129,7 +129,7 @@ def _note_blocking() -> None:
 
 @cache
 def _agents_loop() -> asyncio.AbstractEventLoop:
-    """It outlives a run, since a client that an agent keeps is tied to its first loop."""
+    """This loop outlives a run, since a client that an agent keeps is tied to its first loop."""
     loop = asyncio.new_event_loop()
     # The default of a few threads would cap every agent that uses `asyncio.to_thread`.
     loop.set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
@@ -154,7 +154,7 @@ def _resolve(future: Future[T], job: Callable[[], T]) -> None:
 
 @contextmanager
 def _exit_as_stop() -> Iterator[None]:
-    """Either of these would end the event loop that it reached, with replies in flight."""
+    """An exit or an interrupt would end the event loop while other replies are in flight."""
     try:
         yield
     except KeyboardInterrupt:

@@ -180,7 +180,9 @@ def _public_labels(agents: Mapping[str, Identity]) -> dict[str, str]:
             for key, value in settings
             if fold(key) in {"max_cost_usd", "timeout", *allowed} - {"reader"}
         ]
-        if len(kept) == len(settings) or "script" in identity:
+        if "://" in name:
+            name = "deployed agent"
+        elif len(kept) == len(settings) or "script" in identity:
             labels[label] = label
             continue
         stem, taken = ":".join([name, *kept]), {*agents, *labels.values()}

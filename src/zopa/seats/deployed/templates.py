@@ -89,6 +89,7 @@ class Templates:
         jinja = SandboxedEnvironment(
             undefined=StrictUndefined, finalize=shown, keep_trailing_newline=True
         )
+        jinja.globals.clear()
         try:
             used = meta.find_undeclared_variables(jinja.parse(source))
             whole = keeps_type and _ONE_EXPRESSION.fullmatch(source)
