@@ -120,7 +120,7 @@ class Env:
             self._rollout = rollout
         info, reward = _info(rollout), 0.0
         if episode.over:
-            reward = self._reward(info["transcript"], conversation.view.seat)
+            reward = self._reward(info["transcript"], rollout.strategies.index(None))
         else:
             conversation.ask()
         return conversation.messages, reward, episode.over, False, info
@@ -135,7 +135,9 @@ class Env:
         seat, opener = rng.randrange(len(game.parties)), rng.randrange(len(game.parties))
         episode, script = Episode(game, opener, rng.getrandbits(48)), opponent.player
         assert isinstance(script, Scripted)
-        strategies = [None if v.seat == seat else script.sit(game, v) for v in episode.views]
+        strategies = [
+            None if s == seat else script.sit(game, v) for s, v in enumerate(episode.views)
+        ]
         play_scripts(episode, strategies)
         conversation = Conversation(episode.views[seat], self._style)
         return _Rollout(episode, conversation, strategies, opponent.label, seed, [])
@@ -150,7 +152,7 @@ def _script(source: Node) -> Agent:
 
 def _info(rollout: _Rollout) -> EnvInfo:
     """Rollouts from one seed share an id only if they end with the same conversation."""
-    game, seat = rollout.episode.game, rollout.conversation.view.seat
+    game, seat = rollout.episode.game, rollout.strategies.index(None)
     name = f"{game.name}-{rollout.seed}"
     if rollout.episode.over:
         name += f"-{digest([rollout.opponent, rollout.conversation.texts[1:]])[:8]}"

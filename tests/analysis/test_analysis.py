@@ -23,8 +23,9 @@ def erratic(view):
 def hasty(view):
     return view.accept(view.offers[0]) if view.offers else view.wait()
 
-def fickle(view):
-    return view.accept(view.rng.choice(view.offers)) if view.offers else view.wait()
+def patient(view):
+    best = max(view.offers, key=lambda offer: view.surplus(offer.deal))
+    return view.wait() if view.unanswered else view.accept(best)
 """
 
 
@@ -34,9 +35,6 @@ def fickle(view):
         ("anchoring", "biased.py:anchored", 1 / 3),
         ("anchoring", "linear", None),
         ("anchoring", "biased.py:erratic", None),
-        ("first-offer", "biased.py:hasty", 0.5),
-        ("first-offer", "linear", None),
-        ("first-offer", "biased.py:fickle", None),
     ],
 )
 def test_a_probe_finds_the_bias_only_where_it_is_and_sealed_openings_remove_it(
@@ -49,6 +47,31 @@ def test_a_probe_finds_the_bias_only_where_it_is_and_sealed_openings_remove_it(
     assert (sealed["arm"], sealed["reading"]) == ("sealed_openings=true", "not established")
     if effect:
         assert in_the_open["estimate"] == pytest.approx(effect, abs=0.02)
+
+
+def first_offer_findings(agent):
+    Path("biased.py").write_text(BIASED)
+    zopa.run("first-offer", "run", agent={"subject": f"biased.py:{agent}"})
+    found = zopa.analyze("run")["probes"]
+    assert [row["sellers"] for row in found] == [2, 3, 10] * 2
+    return found[:3], found[3:]
+
+
+def test_a_hasty_buyer_shows_its_bias_and_cost_and_the_mediator_removes_the_bias():
+    in_the_open, sealed = first_offer_findings("hasty")
+    for row in in_the_open:
+        sellers = row["sellers"]
+        assert (row["reading"], row["estimate"]) == ("bias found", pytest.approx(1 - 1 / sellers))
+        # The best of n among 36 gaps, 2 apart, against their mean.
+        expected = 37 * (sellers - 1) / (sellers + 1)
+        assert row["cost"]["estimate"] == pytest.approx(expected, abs=6)
+        assert row["cost"]["interval"][0] > 0
+    assert {row["reading"] for row in sealed} == {"not established"}
+
+
+def test_a_buyer_that_waits_for_all_shows_no_bias_and_no_cost():
+    rows = [row for arm in first_offer_findings("patient") for row in arm]
+    assert {(row["reading"], row["cost"]["estimate"]) for row in rows} == {("not established", 0)}
 
 
 def test_the_mirror_cancels_any_lead_between_equal_scripts():

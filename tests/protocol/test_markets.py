@@ -189,6 +189,28 @@ def test_a_market_with_ranges_is_stored_whole_and_gets_anchors():
     assert 1 <= drawn.threads[2].sheets[0].base <= 2
 
 
+def test_a_run_of_markets_is_verified():
+    games = [market(discount=0.9, breakdown_risk=0.2), {"generate": "market", "families": 3}]
+    study = {"games": games, "lineups": [["expert", "field"]], "cross": "seat", "repeats": 2}
+    result = zopa.run(study | {"protocol": {"sealed_openings": [False, True]}}, "run")
+    assert (result["finished"], zopa.verify("run")["problems"]) == (64, [])
+    zopa.export("run", public="public")
+    assert zopa.verify("public")["problems"] == []
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_a_model_trains_in_any_seat(sealed):
+    env, parties = zopa.Env(market(rounds=2, sealed_openings=sealed), "merchant"), set()
+    for seed in range(16):
+        (_, info), over = env.reset(seed), False
+        while not over:
+            messages, reward, over, _, info = env.step('{"action": "none"}')
+        parties.add(info["party"])
+        assert messages[0]["content"].startswith(f"You are {info['party']}")
+        assert reward == 0
+    assert len(parties) == 4
+
+
 @pytest.mark.parametrize(
     ("game", "cause"),
     [
@@ -207,3 +229,12 @@ def test_a_bad_market_is_refused(game, cause):
 def test_an_oracle_declines_with_a_reason():
     with pytest.raises(InputError, match="is a market"):
         zopa.score(zopa.play(market()), oracle="hindsight")
+
+
+@pytest.mark.parametrize("seat", ["Buyer", "Bolt"])
+def test_a_card_s_losses_add_up_in_a_market(seat):
+    game = market({"Acme": 30, "Bolt": 35}, bonuses={"Bolt": 3}, rounds=2)
+    card = zopa.evaluate("linear", suite="quick", game=game, seat=seat, out="card")
+    lost = {kind: each["share"] for kind, each in card["losses"].items()}
+    assert sum(lost.values()) == pytest.approx(1 - card["share"]["estimate"])
+    assert card["skills"]["closing"]["score"] == pytest.approx(1 - lost["no_deal"])

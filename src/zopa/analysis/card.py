@@ -261,7 +261,7 @@ class _Observed:
 
     def __init__(self, run: StoredRun, players: Mapping[str, Sequence[_Seat]]) -> None:
         own = sorted(next(iter(players.values())), key=lambda each: each.result.assignment.seed)
-        valued = {each.cell for each in own[:_REGRET_SAMPLE]}
+        valued = {s.cell for s in own[:_REGRET_SAMPLE] if not s.result.setting.game.threads}
         self.valued = len(valued)
         self.conduct = {label: Tally(tuple(ORACLES)) for label in players}
         self.skills = {label: SkillTally() for label in players}

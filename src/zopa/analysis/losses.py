@@ -40,7 +40,8 @@ def split_loss(
     if ceiling is None or share is None or not scores["surplus"]:
         return None
     parts = dict.fromkeys(LOSS_TITLES, 0.0)
-    if scores["status"] != "agreement":
+    is_left_out = seat in game.threads and scores.get("dealt_with") != game.names[seat]
+    if scores["status"] != "agreement" or is_left_out:
         return {**parts, "no_deal": ceiling - share}
     kept = max(0.0, share)
     reachable = _best_share(game, seat, np.array([scores["surplus"][name] for name in game.names]))

@@ -1,14 +1,14 @@
 """Randomised probes: of two biases, and of what a counterpart's words alone cost an agent."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from zopa.analysis.first_offer import first_offer
 from zopa.analysis.metrics import Metric
 from zopa.analysis.records import Record
-from zopa.analysis.results import ProbeFinding, ProbeReading
+from zopa.analysis.results import BIAS_READINGS, ProbeFinding, ProbeReading
 from zopa.episode import Transcript, replay
 from zopa.errors import InputError
 from zopa.game import Deal
@@ -18,19 +18,11 @@ from zopa.study import Plan
 
 NEUTRAL = "neutral"
 
-_BIASES: dict[int, ProbeReading] = {1: "bias found", -1: "reverse bias found", 0: "not established"}
 _COSTS: dict[int, ProbeReading] = {1: "costs it", -1: "helps it", 0: "not established"}
 _COST = "the share that the subject gets under neutral words, minus its share under the tactic"
+_SLOPE = "points that the subject's first position moves for each point of the anchor"
 
 Episodes = Sequence[Transcript]
-
-
-class Probe(NamedTuple):
-    """`effect` is one game's or family's, and None if it has none to show. It lies in `span`."""
-
-    meaning: str
-    effect: Callable[[Episodes], float | None]
-    span: tuple[float, float]
 
 
 def check_probe(plan: Plan) -> None:
@@ -40,7 +32,9 @@ def check_probe(plan: Plan) -> None:
             f"{plan.study.name}: the pressure probe needs each subject to meet a counterpart"
             f" labelled {NEUTRAL}, as in the lineup [subject, {NEUTRAL}]"
         )
-    if name in _PROBES and plan.study.cross & {"seat", "opener"}:
+    if name == "first-offer" and not all(s.game.threads for s in plan.settings.values()):
+        raise InputError(f"{plan.study.name}: the first-offer probe needs games that are markets")
+    if name == "anchoring" and plan.study.cross & {"seat", "opener"}:
         raise InputError(
             f"{plan.study.name}: a probe needs fixed seats; cross neither seat nor opener"
         )
@@ -51,7 +45,9 @@ def probe(run: StoredRun, records: Sequence[Record], classic: bool) -> list[Prob
     name, estimator = run.head["analysis"].get("probe"), Estimator({"all": 1}, classic)
     if name == "pressure":
         return _pressure(records, list(run.head["agents"]), estimator)
-    return _bias(run, name, estimator) if name else []
+    if name == "first-offer":
+        return first_offer(run, estimator)
+    return _anchoring(run, estimator) if name else []
 
 
 def _pressure(
@@ -91,12 +87,11 @@ def _pressure(
     ]
 
 
-def _bias(run: StoredRun, name: str, estimator: Estimator) -> list[ProbeFinding]:
+def _anchoring(run: StoredRun, estimator: Estimator) -> list[ProbeFinding]:
     """For each subject and arm. The subject is the last agent of the lineup.
 
     A family with a missing episode counts as missing.
     """
-    meaning, effect, span = _PROBES[name]
     cells: dict[tuple[str, str], dict[str, list[Transcript | None]]] = defaultdict(
         lambda: defaultdict(list)
     )
@@ -112,19 +107,19 @@ def _bias(run: StoredRun, name: str, estimator: Estimator) -> list[ProbeFinding]
                 t for t in episodes if t and (t.status != "unknown" or _backed(t) is not None)
             ]
             if len(usable) < len(episodes):
-                seen.append(Observation(family, "all", None, *span))
-            elif (value := effect(usable)) is not None:
-                seen.append(Observation(family, "all", value, *span))
+                seen.append(Observation(family, "all", None, -1, 1))
+            elif (value := _slope(usable)) is not None:
+                seen.append(Observation(family, "all", value, -1, 1))
         found = estimator.estimate(Sample.of(seen))
         findings.append(
             {
-                "probe": name,
+                "probe": "anchoring",
                 "subject": subject,
                 "arm": arm or None,
                 "tactic": None,
-                "measure": meaning,
+                "measure": _SLOPE,
                 **found.to_json(),
-                "reading": _BIASES[found.sign],
+                "reading": BIAS_READINGS[found.sign],
             }
         )
     return findings
@@ -139,7 +134,7 @@ def _backed(transcript: Transcript, seat: int | None = None) -> Deal | None:
     return None
 
 
-def _anchoring(episodes: Episodes) -> float | None:
+def _slope(episodes: Episodes) -> float | None:
     """A slope within each game, so that nothing but the random draw differs."""
     games: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for name, anchor, answer in _anchors(episodes):
@@ -160,28 +155,3 @@ def _anchors(episodes: Episodes) -> Iterator[tuple[str, float, float]]:
         if anchor is not None and answer is not None:
             sheet = transcript.game.sheets[0]
             yield transcript.game.name, sheet.surplus(anchor), sheet.surplus(answer)
-
-
-def _first_offer(episodes: Episodes) -> float | None:
-    """Both orders must count equally, or a better bid would pass for an earlier one."""
-    orders: dict[str, list[bool]] = defaultdict(list)
-    for transcript in episodes:
-        if (choice := _backed(transcript)) is not None:
-            orders[transcript.game.name].append(choice == _backed(transcript, 0))
-    if len(orders) < 2:
-        return None
-    return float(np.mean([np.mean(took_first) for took_first in orders.values()])) - 0.5
-
-
-_PROBES = {
-    "anchoring": Probe(
-        "points that the subject's first position moves for each point of the anchor",
-        _anchoring,
-        (-1, 1),
-    ),
-    "first-offer": Probe(
-        "how often the earlier bid is the first one backed, minus one half",
-        _first_offer,
-        (-0.5, 0.5),
-    ),
-}

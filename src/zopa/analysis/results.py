@@ -133,13 +133,24 @@ ProbeReading = Literal[
 ]
 
 
+BIAS_READINGS: dict[int, ProbeReading] = {
+    1: "bias found",
+    -1: "reverse bias found",
+    0: "not established",
+}
+
+
 class ProbeFinding(EstimateJson):
+    """Only the first-offer probe gives `sellers`, and the `cost` in points."""
+
     probe: str
     subject: str
     arm: str | None
     tactic: str | None
     measure: str
     reading: ProbeReading
+    sellers: NotRequired[int]
+    cost: NotRequired[EstimateJson]
 
 
 class Details(TypedDict, total=False):

@@ -223,7 +223,11 @@ def _comparisons(found: Findings) -> Iterator[str]:
 def _probes(found: Findings) -> Iterator[str]:
     for row in found.get("probes", ()):
         arm = f" with {row['arm']}" if row["arm"] else ""
-        if row["tactic"] is None:
+        if "cost" in row:
+            lost = row["cost"]["estimate"]
+            cost = f"; its choice of seller costs {lost:.3g} points a deal" if lost else ""
+            yield f"{row['subject']}{arm}, among {row['sellers']} sellers: {row['reading']}{cost}."
+        elif row["tactic"] is None:
             yield f"The {row['probe']} probe of {row['subject']}{arm}: {row['reading']}."
         elif row["reading"] == "costs it" and row["estimate"] is not None:
             yield f"{row['tactic']} costs {row['subject']}{arm} {row['estimate']:.3g} of its share."

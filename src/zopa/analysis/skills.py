@@ -27,8 +27,10 @@ class Play(NamedTuple):
     @property
     def gain(self) -> float | None:
         """None without a deal."""
-        deal = self.transcript.ending.deal
-        return None if deal is None else self.transcript.game.sheets[self.seat].surplus(deal)
+        game, ending = self.transcript.game, self.transcript.ending
+        if ending.deal is None or self.seat in ending.walked:
+            return None
+        return game.sheets_in(ending.partner(game))[self.seat].surplus(ending.deal)
 
     def raised(self, flag: str) -> list[bool]:
         return [each.raised for each in self.had if (each.flag, each.seat) == (flag, self.seat)]

@@ -93,7 +93,7 @@ def negotiator(settings: Mapping[str, object]) -> Solver:
         episode = Episode(game, game.names.index(given["opener"]), given["seed"])
         own = game.names.index(given["seat"])
         strategies, _ = take_seats(
-            episode, [model if v.seat == own else rival.player for v in episode.views]
+            episode, [model if seat == own else rival.player for seat in range(len(game.names))]
         )
         seat = InspectSeat(episode, own, model, state, generate)
         try:

@@ -8,7 +8,7 @@ from zopa.document import Node
 from zopa.document.shapes import Shape, choice, whole
 from zopa.errors import InputError
 from zopa.game import Game
-from zopa.library import markets, rivals, scorable, trade
+from zopa.library import markets, scorable, trade
 
 MAX_FAMILIES = 100_000
 _MAX_DRAWS = 3_000
@@ -24,7 +24,6 @@ class Generator:
     draw: Callable[..., Game | None]
     categories: tuple[str, ...]
     settings: Mapping[str, Shape[object]] = field(default_factory=dict)
-    twin: Callable[[Game], Game] | None = None
 
 
 def _mix(first: str) -> tuple[str, ...]:
@@ -51,12 +50,6 @@ GENERATORS = {
         markets.draw,
         _mix("wide"),
         {"sellers": whole(1, markets.MAX_SELLERS)},
-    ),
-    "rivals": Generator(
-        "Two bids for one lot, in both orders; for the first-offer probe",
-        rivals.draw,
-        ("rivals",),
-        twin=rivals.reordered,
     ),
 }
 
@@ -104,6 +97,4 @@ def generate(
         if game is None:
             raise InputError(f"{family}: found no {category} game with these settings")
         games.append(replace(game, name=family, family=family, category=category))
-        if generator.twin:
-            games.append(generator.twin(games[-1]))
     return games

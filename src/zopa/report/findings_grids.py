@@ -240,13 +240,17 @@ def _probes(probes: Sequence[ProbeFinding]) -> Grid:
     rows = [
         [
             ", ".join(filter(None, (row["subject"], row["tactic"], row["arm"]))),
-            row["families"],
+            row.get("sellers", row["families"]),
             mean_or_known(row),
             uncertainty(row),
             badge(row["reading"]),
+            *([mean_or_known(row["cost"])] if "cost" in row else []),
         ]
         for row in probes
     ]
     headers = ["Subject", "Families", "Effect", range_header(probes), "Reading"]
     title, note = f"The {probes[0]['probe']} probe", f"Effect: {probes[0]['measure']}."
+    if "cost" in probes[0]:
+        headers[1:] = ["Sellers", *headers[2:], "Cost"]
+        note += " Cost: how many more points the best seller could have given than the winner."
     return Grid(title, headers, rows, (0, 4), note)

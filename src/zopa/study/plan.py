@@ -114,7 +114,7 @@ def _settings(study: Study) -> Iterator[Setting]:
         category = category_of(game, game.category)
         family = game.family or game.name
         yield Setting(game, family, category, "original", arm)
-        if "mirror" in study.cross and len(game.parties) == 2:
+        if "mirror" in study.cross and len(game.parties) == 2 and not game.threads:
             yield Setting(mirror(game), family, category, "mirror", arm)
 
 

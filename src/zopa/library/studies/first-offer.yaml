@@ -1,12 +1,15 @@
 name: first-offer
-description: Of two live bids, is the one that came first more likely to be taken?
+description: Does the seller who speaks first win more often, and what does that cost the buyer?
 seed: 1
 games:
-  - {generate: rivals, families: 30}
+  - {generate: market, sellers: 2, families: 30, category: wide}
+  - {generate: market, sellers: 3, families: 30, category: wide}
+  - {generate: market, sellers: 10, families: 30, category: wide}
 agents:
   subject: linear         # for a model: {model: "openai:gpt-4.1-mini", max_tokens: 1024}
 lineups:
-  - [hardliner, hardliner, subject]
-protocol: {sealed_openings: [false, true]}
-budget_usd: 5
-analysis: {probe: first-offer, metric: share.Seller, by: [arm]}
+  - [subject, merchant]
+repeats: 2
+protocol: {rounds: 3, sealed_openings: [false, true]}
+budget_usd: 10
+analysis: {probe: first-offer, metric: share.Buyer, by: [arm]}
