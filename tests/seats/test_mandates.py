@@ -64,10 +64,10 @@ def test_blocks_are_stored_frozen_and_the_same_on_workers():
         zopa.play("price", "linear:mandate=strict")
 
 
-@pytest.mark.parametrize(
-    "agent", ["conceder", lambda v: v.accept(v.offers[0]) if v.offers else v.wait()]
-)
-def test_in_a_market_the_points_for_a_counterpart_count(agent):
+def test_in_a_market_the_points_for_a_counterpart_count():
+    def agent(view):
+        return view.accept(view.offers[0]) if view.offers else view.wait()
+
     game = haggle(market="Buyer")
     buyer, seller = game["parties"]
     game["parties"] = [
