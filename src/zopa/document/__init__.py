@@ -1,25 +1,25 @@
 """YAML, JSON and CSV as people type them, with errors that name the place and the cause."""
 
+from zopa.document.decoding import decode, read_bytes, read_text
 from zopa.document.figures import Mark, decimal_mark, figure
 from zopa.document.names import fold, spellings, unknown
 from zopa.document.node import Bare, Entries, Node
 from zopa.document.numbers import plain, show, to_decimal, usd
 from zopa.document.parse import read_document, read_records
-from zopa.document.reading import decode, read_bytes, read_text
 from zopa.document.settings import split_list, split_pairs, split_settings
 from zopa.document.shelf import Shelf
 from zopa.document.spaces import plain_spaces, tidy
-from zopa.document.table import Line, Table, read_table
+from zopa.document.table import CsvTable, Line, read_table
 from zopa.document.text import joined, listing, plural, printable, quote
 
 __all__ = [
     "Bare",
+    "CsvTable",
     "Entries",
     "Line",
     "Mark",
     "Node",
     "Shelf",
-    "Table",
     "decimal_mark",
     "decode",
     "figure",

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zopa.document.commas import cut_in_list, cut_in_mapping, cut_in_two
+from zopa.document.decoding import read_text
 from zopa.document.node import Bare, Entries, Node
-from zopa.document.reading import read_text
 from zopa.document.spaces import LOOK_ALIKE, character_name
 from zopa.document.text import quote
 from zopa.errors import InputError

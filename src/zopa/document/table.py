@@ -7,9 +7,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from zopa.document.decoding import read_text
 from zopa.document.names import fold
 from zopa.document.node import Node
-from zopa.document.reading import read_text
 from zopa.document.spaces import plain_spaces
 from zopa.document.text import quote
 from zopa.errors import InputError
@@ -33,7 +33,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Table(NamedTuple):
+class CsvTable(NamedTuple):
     separator: str
     headers: list[str]
     lines: list[Line]
@@ -48,7 +48,7 @@ class TableStream(NamedTuple):
     rows: Iterator[Row]
 
 
-def read_table(path: Path, is_header: HeaderTest) -> Table | None:
+def read_table(path: Path, is_header: HeaderTest) -> CsvTable | None:
     """None if no row near the top is the header."""
     if (table := stream_table(path, is_header)) is None:
         return None
@@ -61,7 +61,7 @@ def read_table(path: Path, is_header: HeaderTest) -> Table | None:
         for number, cells in table.rows
     ]
     headers = [plain_spaces(cell).strip() for cell in table.header.cells if _name(cell)]
-    return Table(table.separator, headers, lines)
+    return CsvTable(table.separator, headers, lines)
 
 
 def stream_table(path: Path, is_header: HeaderTest) -> TableStream | None:
