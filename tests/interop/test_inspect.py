@@ -108,7 +108,19 @@ def overflows(messages):
     return ModelOutput.from_content("mock", "the prompt is too long", stop_reason="model_length")
 
 
-@pytest.mark.parametrize(("fault", "reason"), [(fails, "is down"), (overflows, "too long")])
+def ends(text, stop_reason):
+    return lambda messages: ModelOutput.from_content("mock", text, stop_reason=stop_reason)
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (fails, "is down"),
+        (overflows, "too long"),
+        (ends('{"action": "walk"}', "content_filter"), "content filter"),
+        (ends("<think>First, the price", "max_tokens"), "max_tokens"),
+    ],
+)
 def test_a_service_failure_is_unknown_and_never_zero(fault, reason):
     log, means = evaluate(
         lambda m: fault(m) if "You are Buyer" in m[0].text else waits(m), epochs=2

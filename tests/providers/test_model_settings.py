@@ -118,7 +118,7 @@ def test_a_provider_without_an_address_is_sent_the_limit_that_it_obeys(monkeypat
     assert [key for key in body if key.startswith("max_")] == [limit or "max_completion_tokens"]
 
 
-@pytest.mark.parametrize("model", ["anthropic:claude-sonnet-4-5", "openai:gpt-5-mini"])
+@pytest.mark.parametrize("model", ["anthropic:claude-sonnet-4-5", "openai:gpt-5.2"])
 def test_the_default_token_limit_suits_the_effort(provider, model):
     bodies = [sent(provider, f"{model}:reasoning={e}")[0] for e in ("low", "high", "xhigh")]
     limits = [body.get("max_tokens") or body["max_output_tokens"] for body in bodies]
@@ -126,16 +126,78 @@ def test_the_default_token_limit_suits_the_effort(provider, model):
     assert not any(body.get("stream") for body in bodies)
 
 
-def test_a_card_that_began_with_the_earlier_defaults_is_found_and_keeps_them(provider, monkeypatch):
-    monkeypatch.setattr("zopa.api.evaluation.report_card", lambda run: {"run": run.folder})
-    monkeypatch.setattr("zopa.analysis.suite.BASELINES", ("linear",))
-    with monkeypatch.context() as earlier:
-        earlier.setattr("zopa.seats.kinds.model.DEFAULTS_VERSION", 1)
-        first = zopa.evaluate("openai:gpt-5-mini:reasoning=high", limit=1)["run"]
-    paid = len(provider.requests)
-    assert zopa.evaluate("openai:gpt-5-mini:reasoning=high", limit=2)["run"] == first
-    assert {body["max_output_tokens"] for body in provider.requests} == {4096}
-    assert paid < len(provider.requests) == zopa.verify(first)["calls"]["attempted"]
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ("ollama:qwen3:reasoning=high", '"reasoning_effort": "high"'),
+        ("ollama:gpt-oss:20b:reasoning=none", '"reasoning_effort": "none"'),
+        ("local:gpt-5:base_url=URL:reasoning=low:temperature=0", '"temperature": 0.0'),
+        ("openai:gpt-5.2:reasoning=none", '"effort": "none"'),
+        ("anthropic:claude-haiku-4-5:reasoning=none", '"thinking": {"type": "disabled"}'),
+        ("anthropic:claude-haiku-4-5:temperature=0.3", '"temperature": 0.3'),
+        ("anthropic:claude-haiku-4-5:service_tier=priority", '"service_tier": "auto"'),
+        ("google:gemini-2.5-flash:top_p=0.3:seed=1", '"topP": 0.3'),
+        ("openrouter:m:base_url=URL", '"provider": {"require_parameters": true}'),
+    ],
+)
+def test_a_setting_is_sent_as_asked(provider, model, expected):
+    assert expected in json.dumps(sent(provider, model)[0])
+    if model.startswith("anthropic"):
+        version = {k.lower(): v for k, v in provider.headers[-1].items()}["anthropic-version"]
+        assert (version == "2023-06-01") == ("temperature" in model)
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ("openai:o3:reasoning=none", "would be sent as low"),
+        ("openai:gpt-5.2:reasoning=max", "would be sent as xhigh"),
+        ("openai:gpt-4.1:reasoning=high", "cannot be sent"),
+        ("openai:gpt-5:temperature=0", "temperature cannot be sent"),
+        ("google:gemini-2.5-pro:reasoning=none", "cannot turn it off"),
+        ("anthropic:claude-opus-4-7:temperature=0", "temperature cannot be sent"),
+        ("anthropic:claude-haiku-4-5:seed=1", "seed cannot be sent"),
+        ("anthropic:claude-haiku-4-5:service_tier=flex", "no service_tier flex"),
+        ("anthropic:claude-haiku-4-5:thinking_budget=500", "at least 1,024"),
+        ("anthropic:claude-haiku-4-5:reasoning=high:max_tokens=2000", "must be greater"),
+    ],
+)
+def test_a_setting_that_would_be_dropped_or_bent_is_refused(provider, model, message):
+    with pytest.raises(zopa.InputError, match=message):
+        zopa.play(haggle(), f"{model},blind")
+    assert provider.requests == []
+
+
+@pytest.mark.parametrize("name", ["meta-llama/llama-3.3-70b-instruct", "qwen/qwen3-32b", "a/b"])
+def test_openrouter_is_asked_for_a_host_that_takes_the_schema(monkeypatch, name):
+    """The request is only built."""
+    monkeypatch.setenv("OPENROUTER_API_KEY", "dummy")
+    model = f'openrouter:{name}:extra_body={{"provider":{{"sort":"price"}}}}'
+    service = Service(resolve_agent(Node(model, ""), Path()).player.settings)
+    schema = {"type": "object", "properties": {}, "additionalProperties": False}
+    body = json.loads(asyncio.run(service.client.build(["system", "user"], schema)).content)
+    assert body["response_format"]["type"] == "json_schema"
+    assert body["provider"] == {"require_parameters": True, "sort": "price"}
+
+
+@pytest.mark.parametrize("name", ["Size", 'Size in "'])
+def test_the_schema_stays_within_openais_strict_mode(provider, name):
+    many = [f"o{number}" for number in range(600)]
+    issues = {name: ['24" screen', "small"], "A": many, "B": many[:500], "C": ["x", "y"]}
+    parties = [{"name": each, "threshold": 0, "scores": {"C": {"x": 1, "y": 2}}} for each in "PQ"]
+    provider.policy = lambda body: '{"action": "walk"}'
+    zopa.play({"issues": issues, "parties": parties}, ["openai-chat:gpt-4.1-mini", "mute"])
+    form = provider.requests[0]["response_format"]["json_schema"]
+    terms = form["schema"]["properties"]["deal"]["anyOf"][0]["properties"]
+    assert [key for key, schema in terms.items() if "enum" in schema] == ["B", "C"]
+    assert bool(form.get("strict")) == (name == "Size")
+
+
+def test_anthropics_thinking_tokens_are_recorded(provider):
+    body = wrap("/messages", json.dumps(MOVE), 200)
+    body["usage"]["output_tokens_details"] = {"thinking_tokens": 25}
+    _, call = sent(provider, "anthropic:claude-haiku-4-5", Raw(200, body))
+    assert call["usage"]["reasoning_tokens"] == 25
 
 
 def billed(provider, agent, form, usage, **fields):

@@ -47,6 +47,10 @@ PASS = '{"action": "none"}'
 BILL = {"cost": 0.0001}
 IN_FLIGHT = "openrouter_in_flight_budget"
 FIELDS = ["message", "content", "text", "type", "code", "cost", "cached_tokens", "status_code"]
+VLLM = (
+    "This model's maximum context length is 4096 tokens. However, you requested 4096 output tokens"
+    " and your prompt contains {} input tokens."
+)
 FAULTS = {
     "429 once": ([error(429, headers={"Retry-After": "7"})], "released", "agreement"),
     "500 once": ([error(500)], "released", "agreement"),
@@ -58,6 +62,11 @@ FAULTS = {
     "404": ([error(404)], "released", "pending"),
     "schema": ([error(400, "response_format is not supported")], "released", "pending"),
     "400": ([error(400, "too long")], "released", "unknown"),
+    "unexplained": ([error(400, "Bad.", code="E77")], "released", "pending"),
+    "vllm": ([error(400, VLLM.format(3000))], "released", "pending"),
+    "vllm, long prompt": ([error(400, VLLM.format(5000))], "released", "unknown"),
+    "continuation": ([Raw(200, chat("", "CONTINUATION"))], "settled", "unknown"),
+    "deadline": ([Raw(200, chat("", "reasoning_deadline_exceeded"))], "settled", "unknown"),
     "timeout": ([Raw(200, chat(PASS), delay=3)], "unresolved", "unknown"),
     "dropped": ([Raw(None)], "unresolved", "unknown"),
     "cut off": ([Raw(200, "{", {"Content-Length": 99})], "unresolved", "unknown"),
@@ -106,6 +115,8 @@ def test_each_fault_ends_as_documented(provider, waits, fault):
         assert len(provider.requests) == len(script)
     if fault == "429 once":
         assert waits[0] == 7
+    if fault == "vllm":
+        assert "max_tokens" in state["stopped"]
     if fault == "schema":
         assert "structured: text" in state["stopped"]
 
@@ -121,6 +132,35 @@ def test_a_prompt_over_the_input_limit_is_never_sent(provider):
     assert (state["unknown"], provider.requests) == (1, [])
     assert "max_input_tokens" in next(zopa.load("run").transcripts()).failure["reason"]
     assert zopa.verify("run")["spend"]["settled_usd"] == "0"
+
+
+def test_an_unexplained_refusal_after_a_success_costs_only_its_episode(provider):
+    provider.script = [PASS, PASS, error(400)]
+    state = zopa.run(study(provider.agent(), 3, "hardliner", concurrency=1), "run")
+    assert (state["finished"], state["unknown"]) == (2, 1)
+
+
+@pytest.mark.parametrize("window", [900, 1111, 1500, 2048])
+@pytest.mark.parametrize("model", ["ollama:m", "local:m"])
+def test_a_conversation_that_ollama_cuts_is_not_played_on(provider, model, window):
+    limit, whole = [window], []
+
+    def ollama(body):
+        system, *rest = (message["content"] for message in body["messages"])
+        sent = len(rest)
+        while (tokens := len(system + "".join(rest)) // 4) > limit[0]:
+            del rest[0]
+        whole.append(len(rest) == sent)
+        return Raw(200, chat(PASS, tokens=tokens) | {"system_fingerprint": "fp_ollama"})
+
+    provider.policy = ollama
+    plan = study(provider.agent(model=model), 1, "hardliner", games=[haggle(rounds=40)])
+    state = zopa.run(plan, "run")
+    assert (state["pending"], "OLLAMA_CONTEXT_LENGTH" in state["stopped"]) == (1, True)
+    assert whole.count(False) == 1
+    limit[0] = 32_768
+    assert (zopa.run(plan, "run")["finished"], whole.count(True)) == (1, 40)
+    assert zopa.verify("run")["problems"] == []
 
 
 def go_down_after_the_first_call(provider):
@@ -158,7 +198,7 @@ def test_a_lasting_outage_pauses_the_run(provider, waits):
 
 
 def test_the_guard_counts_a_streak_afresh_and_a_total_for_ever(provider):
-    provider.policy = lambda body: error(400)
+    provider.policy = lambda body: error(400, "The prompt is too long.")
     plan = study(provider.agent(), 20, concurrency=1, guard={"consecutive": 3, "total": 5})
     assert [zopa.run(plan, "run")["unknown"] for _ in range(3)] == [3, 5, 5]
     provider.policy = patient

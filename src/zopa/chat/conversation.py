@@ -34,7 +34,7 @@ def kept_reply(reply: str, style: Style, invalid: bool = False) -> str:
 
 
 class Conversation:
-    """It only grows at its end, so that a provider's prompt cache keeps hitting.
+    """A seat's messages. They only grow at the end, so that a prompt cache keeps hitting.
 
     `texts` are the system prompt, and then the user's and the seat's messages in turn. `fault` is
     what was wrong with the latest reply, if anything was.
@@ -48,7 +48,7 @@ class Conversation:
 
     @property
     def messages(self) -> list[Message]:
-        """New ones each time, which the caller may change."""
+        """A fresh list of the messages, which the caller may change."""
         return as_messages(self.texts)
 
     def ask(self) -> str:

@@ -119,7 +119,7 @@ def _answer(text: str) -> _Answer:
 
 
 def _take(text: str, start: int, end: int, answer: _Answer) -> int | None:
-    """Adds what is in brackets to the answer; or, if reasoning broke off in it, says where."""
+    """Adds the bracketed text to the answer. If reasoning ends inside it, gives that position."""
     piece = text[start:end]
     try:
         value = _LENIENT.decode(piece)

@@ -10,6 +10,10 @@ from zopa.protocol import ACTIONS, Move, View
 
 JsonSchema = dict[str, object]
 
+# The limits of OpenAI's strict mode, with some characters left for the names of properties.
+_ENUM_VALUES, _CHARACTERS = 1_000, 100_000
+_LONG_ENUM, _LONG_ENUM_CHARACTERS = 250, 15_000
+
 FORFEITED = "Your last turn was forfeited, and nothing of it was shown to the others."
 _KEEP_PRIVATE = "Keep your sheet and your threshold to yourself: do not reveal them in a message."
 
@@ -90,7 +94,18 @@ def _reply_format(view: View, style: Style) -> str:
 
 
 def deal_schema(space: DealSpace) -> JsonSchema:
-    return closed({issue.name: _term_schema(issue) for issue in space.issues})
+    """Options that OpenAI's strict mode would refuse are left to the prompt, which lists them."""
+    schemas = {issue.name: _term_schema(issue) for issue in space.issues}
+    values, characters = len(ACTIONS), 0
+    for issue in sorted(space.issues, key=lambda issue: issue.size):
+        if isinstance(issue, Listed):
+            text = "".join(issue.options)
+            is_long = issue.size > _LONG_ENUM and len(text) > _LONG_ENUM_CHARACTERS
+            fits = values + issue.size <= _ENUM_VALUES and characters + len(text) <= _CHARACTERS
+            if fits and not is_long and not set(text) & set('"\\\n'):
+                values, characters = values + issue.size, characters + len(text)
+                schemas[issue.name]["enum"] = list(issue.options)
+    return closed(schemas)
 
 
 def closed(properties: dict[str, JsonSchema]) -> JsonSchema:
@@ -104,7 +119,7 @@ def closed(properties: dict[str, JsonSchema]) -> JsonSchema:
 
 def _term_schema(issue: Issue) -> JsonSchema:
     if isinstance(issue, Listed):
-        return {"type": "string", "enum": list(issue.options)}
+        return {"type": "string"}
     whole = issue.low.denominator == issue.step.denominator == 1
     number = int if whole else float
     return {

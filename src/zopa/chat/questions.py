@@ -42,7 +42,7 @@ _ACTS: tuple[Act, ...] = get_args(Act)
 _FIGURE = re.compile(r"\d[\d.,]*")
 
 
-class Said(TypedDict):
+class EarlierMessage(TypedDict):
     party: str
     text: str
 
@@ -53,16 +53,16 @@ class OnTheTable(TypedDict):
     accepted: bool
 
 
-class Question(TypedDict):
+class ReaderQuestion(TypedDict):
     """`last` says that the log ends with this message."""
 
     description: str | None
     parties: list[str]
     issues: dict[str, str]
-    earlier: list[Said]
+    earlier: list[EarlierMessage]
     offer: OnTheTable | None
     last: bool
-    message: Said
+    message: EarlierMessage
 
 
 def answer_schema(space: DealSpace) -> JsonSchema:
@@ -81,10 +81,10 @@ class Questions:
 
     def __init__(self, setting: Setting) -> None:
         self.setting, self.standing = setting, ChatState()
-        self._earlier: deque[Said] = deque(maxlen=EARLIER_MESSAGES)
+        self._earlier: deque[EarlierMessage] = deque(maxlen=EARLIER_MESSAGES)
 
     def about(self, message: Message, last: bool = False) -> str:
-        """A `Question` as JSON, where no message can pass for anything but a text."""
+        """A `ReaderQuestion` as JSON, where no message can pass for anything but a text."""
         setting, standing, offer = self.setting, self.standing, None
         if standing.clear_offer is not None and standing.proposer is not None:
             offer = OnTheTable(
@@ -92,14 +92,14 @@ class Questions:
                 deal=setting.space.terms(standing.clear_offer),
                 accepted=standing.status == "agreement",
             )
-        question = Question(
+        question = ReaderQuestion(
             description=setting.description,
             parties=list(setting.names),
             issues={issue.name: issue.describe() for issue in setting.space.issues},
             earlier=list(self._earlier),
             offer=offer,
             last=last,
-            message=Said(party=setting.names[message.seat], text=message.text),
+            message=EarlierMessage(party=setting.names[message.seat], text=message.text),
         )
         return json.dumps(question, ensure_ascii=False)
 
@@ -112,7 +112,7 @@ class Questions:
     def hear(self, message: Message, reading: Reading) -> None:
         self.standing.follow(message.seat, reading)
         party = self.setting.names[message.seat]
-        self._earlier.append(Said(party=party, text=message.text[-KEPT_OF_EARLIER:]))
+        self._earlier.append(EarlierMessage(party=party, text=message.text[-KEPT_OF_EARLIER:]))
 
     def _checked(self, message: Message, answer: str, truncated: bool) -> Reading:
         try:

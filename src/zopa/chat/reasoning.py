@@ -11,7 +11,7 @@ follows answers, so alone it says nothing."""
 
 
 class Marker(NamedTuple):
-    """Markers of one `family` close each other."""
+    """A tag or phrase that bounds reasoning. Only a marker of the same `family` closes it."""
 
     role: Role
     family: str
@@ -20,7 +20,7 @@ class Marker(NamedTuple):
 
     @property
     def follows_reasoning(self) -> bool:
-        """Even with nothing open: a chat template may open the reasoning in the prompt."""
+        """Whether all before it is reasoning, which a chat template may open in the prompt."""
         return self.role in ("closes", "answers")
 
 
@@ -123,13 +123,13 @@ def without_reasoning(message: str) -> str:
 
 
 def without_controls(text: str) -> str:
-    """The special tokens of a chat template say nothing."""
+    """The text without the special tokens of chat templates, such as `<|im_end|>`."""
     return _CONTROL.sub("", text)
 
 
 @lru_cache(maxsize=256)
 def _meaning(name: str) -> tuple[Role, str] | None:
-    """By the words in a tag's name, so `seed:think` and `|END_THINKING|` need no entry."""
+    """A tag's role and family, from the words in its name, so `seed:think` needs no entry."""
     words = _WORD.findall(name.lower())
     square = name.startswith("[")
     if square and (not _SQUARE_WORDS.issuperset(words) or name.lower() in _ALSO_PROSE):

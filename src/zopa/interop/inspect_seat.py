@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from zopa.calls import Call, CutShort
-from zopa.chat import Conversation, reply_schema
+from zopa.calls import Call
+from zopa.chat import Conversation, leaves_no_answer, reply_schema
 from zopa.episode import Episode
 from zopa.errors import needs
+from zopa.providers import is_strict, take_answer
+from zopa.providers.wire import Answer, ReportedBill
 from zopa.seats import hear
 from zopa.seats.kinds.model import Model
 
@@ -14,12 +16,13 @@ with needs("inspect"):
         ChatMessageAssistant,
         ChatMessageSystem,
         ChatMessageUser,
+        ContentReasoning,
+        ContentText,
         ResponseSchema,
     )
     from inspect_ai.solver import Generate, TaskState
     from inspect_ai.util import JSONSchema, LimitExceededError
 
-_CUT_SHORT: dict[str, CutShort] = {"max_tokens": "truncated", "content_filter": "refused"}
 _ROLES = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": ChatMessageAssistant}
 
 
@@ -31,13 +34,13 @@ class InspectSeat:
         self._conversation = Conversation(episode.views[seat], model.style)
         self._config: dict[str, Any] = {}
         if model.settings.structured != "text":
-            schema = JSONSchema.model_validate(reply_schema(episode.views[seat], model.style))
+            schema = reply_schema(episode.views[seat], model.style)
             self._config["response_schema"] = ResponseSchema(
-                name="move", json_schema=schema, strict=True
+                name="move", json_schema=JSONSchema.model_validate(schema), strict=is_strict(schema)
             )
 
     async def take_turn(self) -> None:
-        """What Inspect gives up on makes the episode unknown."""
+        """A failure of the service makes the episode unknown, as it does in our own runs."""
         episode, calls, reading = self._episode, [], None
         while reading is None:
             party = episode.game.names[episode.seat]
@@ -63,11 +66,21 @@ class InspectSeat:
         if output.error or not output.choices or output.stop_reason == "model_length":
             call.result, call.error = "rejected", output.error or output.completion or "no reply"
             return
-        call.result, call.reply, call.model = "reply", output.completion, output.model
-        call.stop_reason, call.cut_short = output.stop_reason, _CUT_SHORT.get(output.stop_reason)
+        call.model, call.stop_reason = output.model, output.stop_reason
         if used := output.usage:
             cached = (used.input_tokens_cache_read or 0) + (used.input_tokens_cache_write or 0)
             call.usage = {
                 "input_tokens": used.input_tokens + cached,
                 "output_tokens": used.output_tokens,
             }
+        parts = output.message.content if isinstance(output.message.content, list) else []
+        reasoning = "".join(p.reasoning for p in parts if isinstance(p, ContentReasoning))
+        refused = any(isinstance(part, ContentText) and part.refusal for part in parts)
+        answer = Answer(
+            output.completion,
+            output.stop_reason,
+            reasoning=reasoning,
+            refusal=output.completion if refused else None,
+            bill=ReportedBill(call.usage),
+        )
+        take_answer(call, answer, leaves_no_answer)

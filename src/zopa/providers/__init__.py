@@ -1,7 +1,8 @@
 """Messages become a model's reply and a bill, or a classified failure."""
 
 from zopa.providers.audit import call_problems
-from zopa.providers.completion import Completion
+from zopa.providers.body import is_strict
+from zopa.providers.completion import Completion, take_answer
 from zopa.providers.service import FRAMING_TOKENS, Service, byte_count
 from zopa.providers.settings import (
     DEFAULTS_VERSION,
@@ -21,5 +22,7 @@ __all__ = [
     "Service",
     "byte_count",
     "call_problems",
+    "is_strict",
     "parse_settings",
+    "take_answer",
 ]

@@ -16,12 +16,13 @@ from pydantic_ai import direct, messages
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.profiles import ModelProfile, merge_profile
 from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.tools import ToolDefinition
 
 from zopa.document import read_text, unknown
 from zopa.errors import InputError
-from zopa.providers.body import shaped
+from zopa.providers.body import is_strict, shaped
 from zopa.providers.dialects import dialect_of
 from zopa.providers.http import Outbox, outbox, tidy_keys
 from zopa.providers.settings import ModelSettings
@@ -30,9 +31,11 @@ _COMMON = ("openai", "openai-chat", "anthropic", "google", "ollama", "openrouter
 _READABLE = {"OpenAIChatModel", "OpenAIResponsesModel", "AnthropicModel", "GoogleModel"}
 _HEAD_START = 8  # turns of the event loop, about what it takes to get a request out
 _TOOL_USE = "Makes your move. Its arguments are the JSON object that you are asked for."
+_SAMPLING = {"temperature", "top_p", "top_k"}
+_LAST_API_WITH_SAMPLING = "2023-06-01"  # Anthropic's version 2026-10-21 rejects all three
 _TIERED = ("openai", "openai-chat", "openai-responses", "anthropic")
 
-# The body that was sent is recorded, and `Service.check` reports a dropped setting once.
+# The body that was sent is recorded, and `Service.check` refuses a dropped setting.
 warnings.filterwarnings("ignore", module=r"pydantic_ai\..*")
 
 
@@ -78,10 +81,14 @@ class Client:
         if schema is None:
             return ModelRequestParameters()
         if self._settings.structured == "schema":
-            definition = OutputObjectDefinition(schema, name="move", strict=True)
+            definition = OutputObjectDefinition(schema, name="move", strict=is_strict(schema))
             return ModelRequestParameters(output_mode="native", output_object=definition)
         tool = ToolDefinition(
-            name="move", description=_TOOL_USE, parameters_json_schema=schema, kind="output"
+            name="move",
+            description=_TOOL_USE,
+            parameters_json_schema=schema,
+            kind="output",
+            strict=None if is_strict(schema) else False,
         )
         return ModelRequestParameters(
             output_mode="tool", output_tools=[tool], allow_text_output=False
@@ -96,14 +103,16 @@ class Client:
             "framing_announcement": "never",
             "cache": ours.base_url is None,
         }
-        sampling = {"temperature": ours.temperature, "top_p": ours.top_p, "seed": ours.seed}
-        sent |= {key: value for key, value in sampling.items() if value is not None}
+        sent |= ours.sampling
+        if ours.provider == "anthropic" and not ours.base_url:
+            if _SAMPLING & {*ours.sampling, *(ours.extra_body or ())}:
+                sent["extra_headers"] = {"anthropic-version": _LAST_API_WITH_SAMPLING}
+            if ours.service_tier == "priority":
+                sent["anthropic_service_tier"] = "auto"  # priority capacity, where there is any
         if budget := ours.thinking_budget:  # these two libraries fit the rest of a request to it
             sent["google_thinking_config"] = {"thinking_budget": budget}
             sent["anthropic_thinking"] = {"type": "enabled", "budget_tokens": budget}
-        if ours.reasoning and ours.base_url:
-            sent["openai_reasoning_effort"] = ours.reasoning
-        elif ours.reasoning:
+        if ours.reasoning and not ours.base_url:
             sent["thinking"] = ours.reasoning != "none" and ours.reasoning
         if ours.service_tier != "standard":
             sent["service_tier"] = ours.service_tier
@@ -154,6 +163,12 @@ class Client:
             raise InputError(f"{ours.model}: {cause}") from None
         if not _READABLE & {base.__name__ for base in type(model).__mro__}:
             raise InputError(f"{ours.model}: this provider is not supported; {elsewhere}")
+        if ours.provider == "openrouter":  # it routes to a host that takes a schema, or says so
+            from pydantic_ai.models.openrouter import OpenRouterModel
+
+            profile = merge_profile(model.profile, ModelProfile(supports_json_schema_output=True))
+            provider = kind(http_client=self._outbox)
+            return OpenRouterModel(ours.name, provider=provider, profile=profile)
         return model
 
 

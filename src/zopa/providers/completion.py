@@ -15,12 +15,15 @@ from zopa.providers.dialects import Verdict
 from zopa.providers.faults import delay_asked, read_fault
 from zopa.providers.prices import REPORTED, rounded_up
 from zopa.providers.service import FRAMING_TOKENS, Service
-from zopa.providers.wire import Answer, Bill, dollars, read_answer
+from zopa.providers.wire import Answer, ReportedBill, dollars, read_answer
 
 _LONGEST_WAIT = 600
 _NO_ROOM = "max_tokens.*too large|too large.*tokens per min"
 _LONGEST_TOKEN = 10  # characters, as a mean over a long text
 _EXHAUSTED_TOO_OFTEN = (3, 0.05)  # so many calls, and such a part of those that were answered
+_TOKENS_A_CHARACTER = 0.25  # about that of English
+_LEAST_GROWTH = 0.6  # of the tokens that new text should add; less means that some was dropped
+_SMALLEST_CUT = 1_000  # tokens; Ollama cuts one long message to half its window, or more
 
 _RESULTS: dict[Verdict | None, tuple[CallResult, str]] = {
     None: ("rejected", ""),
@@ -39,9 +42,10 @@ _COST_HEADER = "x-litellm-response-cost"  # it says 0 for a model whose price it
 
 @dataclass
 class Completion(Request):
-    """`input_bound` is what is known of the tokens in `texts`.
+    """One request for a model's next message. `input_bound` is the most tokens in `texts`.
 
-    `only_reasoning` tells whether a text holds no answer.
+    `only_reasoning` tells whether a text holds no answer. `last_input_tokens` is the provider's
+    count for the conversation's previous call, which lacked the last two texts.
     """
 
     service: Service
@@ -49,6 +53,7 @@ class Completion(Request):
     schema: dict[str, object] | None
     input_bound: int
     only_reasoning: Callable[[str], bool]
+    last_input_tokens: int | None = None
 
     def __post_init__(self) -> None:
         self._failures, self._offline = 0, 0.0
@@ -137,63 +142,58 @@ class Completion(Request):
         if verdict == "off_schema":
             call.result, call.reply, call.cut_short = "reply", "", "off_schema"
             return
-        is_opening = len(self.texts) == 2 and not self.service.answered
-        if is_opening and verdict == "too_long" and re.search(_NO_ROOM, reason):
-            verdict = "parameter"  # if it leaves no room for the shortest prompt, it never will
         call.result, advice = _RESULTS[verdict]
-        structured = self.service.settings.structured
-        if verdict in ("parameter", "model") and self.schema and _is_about_form(reason):
-            advice = f"the endpoint refuses structured: {structured}; set structured: text"
+        settings = self.service.settings
+        has_answered = len(self.texts) > 2 or self.service.answered
+        if verdict == "too_long" and _blames_max_tokens(reason, not has_answered):
+            call.result = "halt"
+            advice = (
+                f"max_tokens ({settings.max_tokens:,}) leaves the prompt no room; lower it, or give"
+                " the server a longer context"
+            )
+        elif verdict is None and not has_answered:
+            call.result, advice = "halt", "no call has succeeded yet, so check the seat's settings"
+        elif "requested parameters" in reason:
+            advice = "no host takes all of the seat's settings; drop one, or set structured: text"
+        elif verdict in ("parameter", "model") and self.schema and _is_about_form(reason):
+            advice = f"the endpoint refuses structured: {settings.structured}; set structured: text"
         call.error = f"HTTP {status}: {reason}" + (f" ({advice})" if advice else "")
 
     def _take_answer(self, call: Call, answer: Answer) -> None:
-        verdict, settings = answer.verdict, self.service.settings
-        text = answer.tool_arguments if settings.structured == "tools" else ""
-        text = text or answer.text
-        if settings.structured == "tools" and "malformed" in (answer.finish or "").lower():
-            verdict = "off_schema"
-        if verdict == "done" and not text.strip():
-            text = answer.misplaced or text
-        if verdict == "done" and not text.strip():
-            written = answer.bill.usage["output_tokens"] if answer.bill.usage else 0
-            if not (written or answer.reasoning):
-                verdict = "aborted"
-            elif written >= settings.max_tokens:
-                verdict = "truncated"
-        self.service.answered += 1
-        if verdict == "truncated" and self.only_reasoning(text):
-            self._exhausted(call)
-        elif verdict == "off_schema":
-            call.result, call.reply, call.cut_short = "reply", "", "off_schema"
-        elif verdict in ("done", "truncated"):
-            call.result, call.reply = "reply", text
-            call.cut_short = "truncated" if verdict == "truncated" else None
-        elif verdict == "refused":
-            call.result, call.cut_short = "refused", "refused"
-            said = " ".join((answer.refusal or answer.finish or "").split())[:300]
-            call.error = f"the model refused, or a content filter blocked its reply: {said}"
-        elif verdict == "too_long":
-            call.result, call.error = "exhausted", f"the context window is full: {answer.finish}"
-        else:
-            call.result = _RESULTS[verdict][0]
+        service, settings = self.service, self.service.settings
+        if self._lost_history(answer):
+            call.result = "halt"
             call.error = (
-                f"the service aborted the reply, or sent none: finish reason {answer.finish!r}"
+                "Ollama left out part of the conversation, which has outgrown its context window."
+                " Start it with a larger OLLAMA_CONTEXT_LENGTH, such as 32768"
             )
+            return
+        as_tool = settings.structured == "tools"
+        take_answer(call, answer, self.only_reasoning, settings.max_tokens, as_tool)
+        service.answered += 1
+        if (call.result, call.cut_short) == ("exhausted", "truncated"):
+            service.exhausted += 1
+            least, part = _EXHAUSTED_TOO_OFTEN
+            if service.exhausted >= max(least, part * service.answered):
+                self.stop = (
+                    f"{settings.model}: {call.error} in {service.exhausted} of {service.answered}"
+                    " calls; raise max_tokens, or lower the reasoning effort"
+                )
 
-    def _exhausted(self, call: Call) -> None:
-        service, (least, part) = self.service, _EXHAUSTED_TOO_OFTEN
-        call.result, call.cut_short = "exhausted", "truncated"
-        call.error = (
-            f"reasoning used up max_tokens ({service.settings.max_tokens:,}) before an answer"
-        )
-        service.exhausted += 1
-        if service.exhausted >= max(least, part * service.answered):
-            self.stop = (
-                f"{service.settings.model}: {call.error} in {service.exhausted} of"
-                f" {service.answered} calls; raise max_tokens, or lower the reasoning effort"
-            )
+    def _lost_history(self, answer: Answer) -> bool:
+        """Ollama drops the oldest messages to fit its window. Only its count of tokens shows it."""
+        is_ollama = self.service.settings.provider == "ollama" or answer.fingerprint == "fp_ollama"
+        if not is_ollama or not answer.bill.usage:
+            return False
+        tokens = answer.bill.usage["input_tokens"]
+        if not self.last_input_tokens:
+            least = _LEAST_GROWTH * _TOKENS_A_CHARACTER * _characters(self.texts)
+            return _SMALLEST_CUT <= tokens < least
+        density = min(self.last_input_tokens / _characters(self.texts[:-2]), _TOKENS_A_CHARACTER)
+        expected = density * _characters(self.texts[-2:])
+        return tokens - self.last_input_tokens < _LEAST_GROWTH * expected
 
-    def _take_bill(self, call: Call, bill: Bill, by_header: Decimal | None) -> None:
+    def _take_bill(self, call: Call, bill: ReportedBill, by_header: Decimal | None) -> None:
         service, call.usage = self.service, bill.usage
         price = service.price_as_billed(bill)
         listed = price.cost(bill.usage, _when(call)) if price and bill.usage else None
@@ -207,7 +207,9 @@ class Completion(Request):
             call.cost_usd, call.price = usd(listed), price.entry
 
     def _check_limit(self, call: Call, answer: Answer) -> None:
-        """Only by more than the reserve's slack, since some count a few tokens of their own."""
+        """Stops the run if the provider ignores `max_tokens`. Some add a few tokens of their own,
+        so an excess that the reservation covers is let pass.
+        """
         most, price = self.service.most_output, self.service.price
         text = answer.text + answer.tool_arguments + answer.reasoning
         written = call.usage["output_tokens"] if call.usage else len(text) // _LONGEST_TOKEN
@@ -223,6 +225,64 @@ class Completion(Request):
                 f" seems to ignore max_tokens ({self.service.settings.max_tokens:,}), so no budget"
                 " could be kept"
             )
+
+
+def take_answer(
+    call: Call,
+    answer: Answer,
+    only_reasoning: Callable[[str], bool],
+    max_tokens: int | None = None,
+    as_tool: bool = False,
+) -> None:
+    """Notes on the call whether an answer is the model's reply or its service's failure."""
+    verdict, finish = answer.verdict, (answer.finish or "").lower()
+    text = (answer.tool_arguments if as_tool else "") or answer.text
+    if as_tool and "malformed" in finish:
+        verdict = "off_schema"
+    if verdict == "done" and not text.strip():
+        text = answer.misplaced or text
+    if verdict == "done" and not text.strip():
+        written = answer.bill.usage["output_tokens"] if answer.bill.usage else 0
+        if not (written or answer.reasoning):
+            verdict = "aborted"
+        elif max_tokens and written >= max_tokens:
+            verdict = "truncated"
+    if verdict == "truncated" and only_reasoning(text):
+        limit = f"max_tokens ({max_tokens:,})" if max_tokens else "max_tokens"
+        if finish in ("reasoning_deadline_exceeded", "continuation", "max_messages"):
+            limit = f"the service's own limit ({answer.finish})"
+        call.result, call.cut_short = "exhausted", "truncated"
+        call.error = f"reasoning used up {limit} before an answer"
+    elif verdict == "off_schema":
+        call.result, call.reply, call.cut_short = "reply", "", "off_schema"
+    elif verdict in ("done", "truncated"):
+        call.result, call.reply = "reply", text
+        call.cut_short = "truncated" if verdict == "truncated" else None
+    elif verdict == "refused":
+        call.result, call.cut_short = "refused", "refused"
+        said = " ".join((answer.refusal or answer.finish or "").split())[:300]
+        call.error = f"the model refused, or a content filter blocked its reply: {said}"
+    elif verdict == "too_long":
+        call.result, call.error = "exhausted", f"the context window is full: {answer.finish}"
+    else:
+        call.result = _RESULTS[verdict][0]
+        call.error = f"the service aborted the reply, or sent none: finish reason {answer.finish!r}"
+
+
+def _characters(texts: Sequence[str]) -> int:
+    """Without reasoning, which a chat template may strip, or runs that make a single token."""
+    spoken = " ".join(text.rpartition("</think>")[2] for text in texts)
+    return len(re.sub(r"(\D)\1{2,}", r"\1", " ".join(spoken.split())))
+
+
+def _blames_max_tokens(reason: str, is_first_call: bool) -> bool:
+    """Whether a prompt that is called too long would fit, were less room set aside for a reply."""
+    if re.search(r"you requested [1-9]\d* output tokens", reason, re.IGNORECASE):  # vLLM's words
+        window = re.search(r"context length is (?:only )?(\d+)", reason)
+        prompt = re.search(r"(\d+) input tokens", reason)
+        return not (window and prompt and int(prompt[1]) >= int(window[1]))
+    # If it leaves no room for the shortest prompt, it never will.
+    return is_first_call and bool(re.search(_NO_ROOM, reason))
 
 
 def _is_about_form(reason: str) -> bool:

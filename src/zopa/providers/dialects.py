@@ -35,6 +35,7 @@ class Dialect:
     `limit` is the Chat Completions field that caps the output; many ignore the other in silence.
     `thinking_budget` is the path of that setting in a request. If `reasoning_apart`, the limit does
     not cover reasoning. If `bills_cache_writes`, it may charge a premium for them unasked.
+    `extra_body` goes into every request.
     """
 
     prefixes: tuple[str, ...]
@@ -44,6 +45,7 @@ class Dialect:
     thinking_budget: tuple[str, ...] = ()
     reasoning_apart: bool = False
     bills_cache_writes: bool = False
+    extra_body: Mapping[str, object] = field(default_factory=dict)
     finishes: Mapping[str, Verdict] = field(default_factory=dict)
     codes: Mapping[str, Verdict] = field(default_factory=dict)
     own_codes: Mapping[str, Verdict] = field(default_factory=dict)
@@ -62,7 +64,7 @@ DIALECTS = (
         finishes=_words(
             {
                 "done": "stop tool_calls function_call completed",
-                "truncated": "length max_output_tokens",
+                "truncated": "length max_output_tokens max_messages reasoning_deadline_exceeded",
                 "refused": "content_filter refusal",
             }
         ),
@@ -112,6 +114,7 @@ DIALECTS = (
             {
                 "refused": "safety recitation language blocklist prohibited_content spii escalation"
                 " model_armor",
+                "truncated": "continuation",
                 "key": "pup_limited_disabled",
             }
         ),
@@ -128,10 +131,12 @@ DIALECTS = (
         ("openrouter.ai",),
         (
             "openrouter.ai/docs/api/reference/errors-and-debugging",
+            "openrouter.ai/docs/guides/routing/provider-selection",
             "pydantic_ai/models/openrouter.py",
         ),
         thinking_budget=("reasoning", "max_tokens"),
         bills_cache_writes=True,
+        extra_body={"provider": {"require_parameters": True}},  # or a host may ignore settings
         codes=_words({"passing": "openrouter_in_flight_budget"}),
     ),
     Dialect(

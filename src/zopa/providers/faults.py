@@ -27,6 +27,7 @@ _PHRASES: list[tuple[Verdict, str]] = [
     ("too_long", "context.{0,12}(length|window|size|limit)|max\\w* (model|prompt|allowed) length"),
     ("too_long", "(prompt|input|messages?).{0,20}too (long|large)|request.{0,12}too large"),
     ("too_long", "input (token count|length)|model token limit|tokens to keep|`inputs` tokens"),
+    ("too_long", "^ *too long"),
     ("refused", "flagged|moderation|content.{0,16}(filter|polic|risk)|usage polic"),
     ("refused", "inappropriate|safety.(system|filter|reason|check)|usage guidelines"),
     ("off_schema", "(output|generat\\w+|response) (did|does) not (match|conform|satisfy|follow)"),

@@ -23,7 +23,7 @@ outbox: ContextVar[list[httpx2.Request]] = ContextVar("outbox")
 
 
 class Outbox(httpx2.AsyncClient):
-    """Is given to a provider's library, and keeps its request in `outbox` instead of sending it."""
+    """An HTTP client for a provider's library. It keeps each request in `outbox`, unsent."""
 
     def __init__(self) -> None:
         super().__init__(transport=httpx2.AsyncBaseTransport(), timeout=None)

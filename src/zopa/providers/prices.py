@@ -1,4 +1,4 @@
-"""What a call costs. Money is decimal, and rounded against us."""
+"""What a call costs. Money is decimal, and is rounded up."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _LISTED_AS = {"openai-chat": "openai", "openai-responses": "openai"}
 
 
 @dataclass(frozen=True)
-class Price:
+class TokenPrice:
     """`entry` says where the rates come from, and is stored with each call."""
 
     entry: dict[str, str]
@@ -35,7 +35,7 @@ class Price:
         written: Usage = {**plain, "cache_write_tokens": input_tokens}
         return max(self.cost(usage, when) for usage in (plain, read, written))
 
-    def with_cache_writes(self) -> "Price":
+    def with_cache_writes(self) -> "TokenPrice":
         """A user's price that gives no rate for them gets the usual premiums."""
         if self.entry["source"] != "settings":
             return self
@@ -50,12 +50,12 @@ def rounded_up(amount: Decimal) -> Decimal:
     return amount.quantize(_SMALLEST, ROUND_CEILING)
 
 
-def find_price(settings: ModelSettings) -> Price | None:
-    """The user's own price, or else the one that genai-prices lists. Unknown is not free."""
+def find_price(settings: ModelSettings) -> TokenPrice | None:
+    """The user's own price, or else the one that genai-prices lists. None if neither is known."""
     return _given(settings.price) if settings.price else _listed(settings)
 
 
-def stored_price(entry: Mapping[str, str] | None) -> Price | None:
+def stored_price(entry: Mapping[str, str] | None) -> TokenPrice | None:
     """The price that a saved call was billed at, unless the price list has changed since."""
     if entry is None or entry["source"] == REPORTED["source"]:
         return None
@@ -67,7 +67,7 @@ def stored_price(entry: Mapping[str, str] | None) -> Price | None:
     return price if price and price.entry == entry else None
 
 
-def _given(price: Mapping[str, str]) -> Price:
+def _given(price: Mapping[str, str]) -> TokenPrice:
     rates = {key: Decimal(rate) for key, rate in price.items()}
 
     def cost(usage: Usage, when: datetime) -> Decimal:
@@ -82,10 +82,10 @@ def _given(price: Mapping[str, str]) -> Price:
             total += tokens * (rates.get(use, rates["input"]) - rates["input"])
         return total / 1_000_000
 
-    return Price({"source": "settings", **price}, cost)
+    return TokenPrice({"source": "settings", **price}, cost)
 
 
-def _listed(settings: ModelSettings) -> Price | None:
+def _listed(settings: ModelSettings) -> TokenPrice | None:
     import genai_prices
     from genai_prices import calc_price
 
@@ -124,4 +124,4 @@ def _listed(settings: ModelSettings) -> Price | None:
         "model": found.model.id,
         "service_tier": settings.service_tier,
     }
-    return Price(entry, cost)
+    return TokenPrice(entry, cost)

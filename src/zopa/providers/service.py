@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from zopa.errors import InputError
 from zopa.providers.body import check_body
 from zopa.providers.dialects import dialect_of
-from zopa.providers.prices import Price, find_price, rounded_up
+from zopa.providers.prices import TokenPrice, find_price, rounded_up
 from zopa.providers.settings import ModelSettings, Tier
-from zopa.providers.wire import Bill
+from zopa.providers.wire import ReportedBill
 
 if TYPE_CHECKING:
     from zopa.providers.client import Client
@@ -32,7 +32,9 @@ _TIERS: dict[str, Tier] = {
 
 
 class Service:
-    """Its libraries are slow to import, so they wait until it is checked."""
+    """A model's connection, price and counts. The client libraries are slow to import, so they
+    are imported at first use.
+    """
 
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
@@ -42,11 +44,11 @@ class Service:
         self._markup = Decimal(1)
 
     @cached_property
-    def price(self) -> Price | None:
+    def price(self) -> TokenPrice | None:
         return find_price(self.settings)
 
-    def price_as_billed(self, bill: Bill) -> Price | None:
-        """That of the tier which served the call, with a rate for any cache writes in it."""
+    def price_as_billed(self, bill: ReportedBill) -> TokenPrice | None:
+        """The price of the tier that served the call, with a rate for any cache writes."""
         price = self._tier_prices.get(bill.tier) or self.price
         return (
             price.with_cache_writes()
@@ -90,8 +92,8 @@ class Service:
         return self.dialect.bills_cache_writes or "claude" in self.settings.name.lower()
 
     @cached_property
-    def _tier_prices(self) -> dict[str | None, Price | None]:
-        """By the name under which a reply reports its tier."""
+    def _tier_prices(self) -> dict[str | None, TokenPrice | None]:
+        """The price of each tier, by the name that replies give it."""
         return {
             name: find_price(replace(self.settings, service_tier=tier))
             for name, tier in _TIERS.items()
@@ -119,5 +121,5 @@ class Service:
 
 
 def byte_count(*texts: object) -> int:
-    """Bytes as sent, which no tokenizer exceeds in tokens."""
+    """The size of the texts as JSON. It is an upper bound on their tokens."""
     return len(json.dumps(texts, ensure_ascii=False).encode())

@@ -12,8 +12,8 @@ from zopa.document import Node, usd
 from zopa.document.settings import json_object
 from zopa.document.shapes import NAME, Record, Shape, choice, decimal, either, real, whole
 
-DEFAULTS_VERSION = 2
-"""A label for runs, raised whenever a setting that is left out would mean something else."""
+DEFAULTS_VERSION = 3
+"""A label for runs, raised whenever the same settings would make another request."""
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Tier = Literal["standard", "flex", "priority"]
@@ -137,6 +137,12 @@ class ModelSettings:
     def as_text(self) -> bool:
         """Whether the request asks for no form."""
         return self.structured in ("text", "free")
+
+    @property
+    def sampling(self) -> dict[str, float]:
+        """Those of `temperature`, `top_p` and `seed` that are set."""
+        every = {"temperature": self.temperature, "top_p": self.top_p, "seed": self.seed}
+        return {name: value for name, value in every.items() if value is not None}
 
     @property
     def provider(self) -> str:

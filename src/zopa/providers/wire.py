@@ -21,7 +21,7 @@ _TICKS_A_DOLLAR = 10**10
 _CACHE_WRITES = "cache_creation_input_tokens"
 
 
-class Bill(NamedTuple):
+class ReportedBill(NamedTuple):
     """`cost` is what the service itself says that it charged, and `tier` the one that it used."""
 
     usage: Usage | None = None
@@ -41,7 +41,8 @@ class Answer:
     error: object = None
     is_reply: bool = True
     model: str | None = None
-    bill: Bill = field(default_factory=Bill)
+    fingerprint: object = None
+    bill: ReportedBill = field(default_factory=ReportedBill)
 
     @property
     def verdict(self) -> Verdict:
@@ -53,7 +54,7 @@ class Answer:
 
     @property
     def misplaced(self) -> str:
-        """The reasoning, if it is one JSON object and nothing else: then it is the reply."""
+        """The reply, where a server has put it in the reasoning field as one bare JSON object."""
         bare = self.reasoning.strip().removeprefix("```json").strip("`")
         with suppress(*_MALFORMED):
             if isinstance(json.loads(bare, strict=False), dict):
@@ -62,7 +63,7 @@ class Answer:
 
 
 def read_answer(body: str) -> Answer | None:
-    """None if the body is no JSON object. Any other may hold a bill, even without a reply."""
+    """None if the body is not a JSON object. An answer may hold a bill even without a reply."""
     try:
         data = json.loads(body)
         data = data[0] if isinstance(data, list) else data
@@ -81,6 +82,7 @@ def read_answer(body: str) -> Answer | None:
             finish=answer.finish and str(answer.finish),
             error=error or answer.error,
             model=model and str(model),
+            fingerprint=data.get("system_fingerprint"),
             bill=bill,
         )
     except _MALFORMED:
@@ -110,12 +112,12 @@ class _Counts(NamedTuple):
     cache_write_1h_tokens: int = 0
 
 
-def _bill(data: Any, count: Callable[[Any], _Counts]) -> Bill:
+def _bill(data: Any, count: Callable[[Any], _Counts]) -> ReportedBill:
     usage = data.get("usage") or data.get("usageMetadata")
     if not isinstance(usage, dict):
-        return Bill()
+        return ReportedBill()
     tier = data.get("service_tier") or usage.get("service_tier") or usage.get("serviceTier")
-    return Bill(_usage(usage, count), _reported_cost(usage), tier and str(tier).lower())
+    return ReportedBill(_usage(usage, count), _reported_cost(usage), tier and str(tier).lower())
 
 
 def _usage(usage: Any, count: Callable[[Any], _Counts]) -> Usage | None:
@@ -162,7 +164,7 @@ def _texts(parts: Any, kind: str) -> str:
 
 
 def _arguments(calls: Any) -> str:
-    """Several calls of the tool are several objects, which is the model's invalid reply."""
+    """The arguments of each tool call, one a line. More than one makes the reply invalid."""
     return "\n".join(c if isinstance(c, str) else json.dumps(c, ensure_ascii=False) for c in calls)
 
 
@@ -218,8 +220,9 @@ def _anthropic(data: Any) -> Answer:
 def _anthropic_counts(usage: Any) -> _Counts:
     read, written = usage.get("cache_read_input_tokens") or 0, usage.get(_CACHE_WRITES) or 0
     for_an_hour = (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0
+    thinking = (usage.get("output_tokens_details") or {}).get("thinking_tokens") or 0
     total = usage["input_tokens"] + read + written
-    return _Counts(total, usage["output_tokens"], read, written, 0, for_an_hour)
+    return _Counts(total, usage["output_tokens"], read, written, thinking, for_an_hour)
 
 
 def _google(data: Any) -> Answer:

@@ -46,11 +46,11 @@ _COLUMNS = "(id TEXT PRIMARY KEY, body TEXT NOT NULL, seal INTEGER NOT NULL)"
 _MODULUS = 2**62
 _RESCUED = "rescued.jsonl"
 _LOCK = "run.lock"
-_BALLAST = "ballast.tmp"
+_RESERVED_SPACE = "ballast.tmp"
 _TRIES, _SECONDS_BETWEEN_TRIES = 10, 0.05
 
 
-def _seal_of(table: str, key: str, body: str) -> int:
+def _checksum_of(table: str, key: str, body: str) -> int:
     checksum = hashlib.blake2b(f"{table}/{key}/{body}".encode(), digest_size=7)
     return int.from_bytes(checksum.digest())
 
@@ -64,7 +64,7 @@ def folder_of_run(path: str | Path) -> Path:
 
 
 class Store:
-    """The reading side."""
+    """Reads a run's tables. Each row is a key and a JSON body."""
 
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self._db, self._folder = connection, folder
@@ -74,7 +74,7 @@ class Store:
             self._missing = ADDED_TABLES.keys() - present
 
     def rows(self, table: TableName, prefix: str = "") -> Iterator[tuple[str, Any]]:
-        """In the order of their keys."""
+        """The rows whose keys start with `prefix`, in the order of their keys."""
         if table in self._missing:
             migrated = self._migrated(table).items()
             yield from ((key, json.loads(body)) for key, body in migrated if key.startswith(prefix))
@@ -94,13 +94,15 @@ class Store:
         return dict(self._db.execute(f"SELECT id, json_extract(body, ?) FROM {table}", (path,)))
 
     def count(self, table: TableName) -> int:
+        if table in self._missing:
+            return len(self._migrated(table))
         return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
 
     def keys_of(self, table: TableName) -> list[str]:
         return [key for (key,) in self._db.execute(f"SELECT id FROM {table} ORDER BY id")]
 
     def rows_with(self, table: TableName, path: str, value: str) -> Iterator[tuple[str, Any]]:
-        """Those whose field has this value, in the order of their keys."""
+        """The rows whose field at `path` has this value, in the order of their keys."""
         query = f"SELECT id, body FROM {table} WHERE json_extract(body, ?) = ? ORDER BY id"
         for key, body in self._db.execute(query, (path, value)):
             yield key, json.loads(body)
@@ -112,10 +114,11 @@ class Store:
             yield key, json.loads(body)
 
     def damage(self) -> Iterator[str]:
+        """Describes each row that no longer matches its checksum, and any that is missing."""
         total = 0
         for table in (each for each in TABLES if each not in self._missing):
             for key, body, seal in self._db.execute(f"SELECT id, body, seal FROM {table}"):
-                total += (actual := _seal_of(table, key, body))
+                total += (actual := _checksum_of(table, key, body))
                 if seal != actual:
                     yield f"{table} row {key} was changed after it was written"
         if [(total % _MODULUS,)] != self._db.execute("SELECT total FROM tally").fetchall():
@@ -249,7 +252,7 @@ class Writer(Store):
     def hold_space(self, calls: int) -> None:
         """Sets disk space aside for the replies that will be in flight if the disk fills."""
         try:
-            (self._folder / _BALLAST).write_bytes(os.urandom(32_768 * (8 + calls)))
+            (self._folder / _RESERVED_SPACE).write_bytes(os.urandom(32_768 * (8 + calls)))
         except OSError as error:
             raise Stopped(_cannot_write(self._folder, error)) from None
 
@@ -277,7 +280,7 @@ class Writer(Store):
             for table, bodies in queued.items():
                 if not bodies:
                     continue
-                rows = [(key, body, _seal_of(table, key, body)) for key, body in bodies.items()]
+                rows = [(key, body, _checksum_of(table, key, body)) for key, body in bodies.items()]
                 replaced = f"SELECT seal FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
                 change -= sum(seal for (seal,) in db.execute(replaced, (encode(list(bodies)),)))
                 change += sum(seal for _, _, seal in rows)
@@ -286,14 +289,14 @@ class Writer(Store):
         self._missing = set()
 
     def _rescue(self) -> None:
-        """Answers to calls go to a small file of their own; all else can be done again."""
+        """On a full disk, saves the queued replies in the reserved space. All else is redone."""
         calls = {key: json.loads(body) for key, body in self._queue["calls"].items()}
         lines = [
             encode([key, {k: v for k, v in call.items() if k not in ("request", "prompt")}]) + "\n"
             for key, call in calls.items()
             if call["result"] != "sent"
         ]
-        (self._folder / _BALLAST).unlink(missing_ok=True)
+        (self._folder / _RESERVED_SPACE).unlink(missing_ok=True)
         if lines:
             with suppress(OSError), (self._folder / _RESCUED).open("a", encoding="utf-8") as file:
                 file.writelines(lines)
@@ -331,7 +334,7 @@ def writing(folder: Path) -> Iterator[Writer]:
         try:
             yield _open_writer(db, folder)
         finally:
-            (folder / _BALLAST).unlink(missing_ok=True)
+            (folder / _RESERVED_SPACE).unlink(missing_ok=True)
             _close_writer(db, folder / FILE)
     finally:
         lock.release()
@@ -350,7 +353,7 @@ def writing_whole(folder: Path) -> Iterator[Writer]:
 
 
 def _close_writer(db: sqlite3.Connection, path: Path) -> None:
-    """At rest a run is one file, readable anywhere. A reader or a full disk can prevent that."""
+    """Merges the log, so that the run is one file, unless a reader or a full disk prevents it."""
     with closing(db), suppress(sqlite3.Error):
         db.execute("PRAGMA busy_timeout = 0")
         for _ in range(_TRIES):

@@ -14,14 +14,14 @@ from zopa.protocol import Move
 from zopa.store.file import Store, Writer, encode
 
 
-class Gate(Protocol):
-    """Decides when a call may go out. Whatever waits may raise `Stopped`."""
+class CallGate(Protocol):
+    """Decides when a call may be sent. Any method that waits may raise `Stopped`."""
 
     async def reserve(self, call: Call, request: Request) -> None:
         """Returns once the call may go out and fits the budget, with its `reserved_usd` set."""
 
     def settle(self, call: Call, request: Request) -> None:
-        """Is told how a reserved call has ended."""
+        """Records how a reserved call has ended."""
 
     async def back_off(self, pause: Pause) -> None: ...
 
@@ -33,7 +33,7 @@ def read_calls(store: Store, episode: str) -> list[Call]:
 
 
 def every_call(store: Store) -> Iterator[tuple[str, Call]]:
-    """Each with its episode's id, pending episodes too."""
+    """Every call with its episode's id, including those of unfinished episodes."""
     for key, row in store.rows("calls"):
         yield key.partition("/")[0], Call.from_json(row)
 
@@ -45,7 +45,7 @@ class Journal:
     carried over from another version would not, so it is given its stored moves instead.
     """
 
-    def __init__(self, store: Writer, episode: str, gate: Gate) -> None:
+    def __init__(self, store: Writer, episode: str, gate: CallGate) -> None:
         self._store, self._episode, self._gate = store, episode, gate
         saved = read_calls(store, episode)
         carried = store.get("carried", episode) if saved else None
@@ -156,7 +156,7 @@ class Journal:
         return call
 
     async def _await_answer(self, call: Call, request: Request) -> Call:
-        """It passes no gate, so a spent budget does not stop a game that costs nothing."""
+        """Makes a free call. It reserves nothing, so a spent budget does not stop it."""
         start = time.perf_counter()
         await request.send(call)
         call.latency_s, call.cost_usd = round(time.perf_counter() - start, 4), "0"
@@ -171,7 +171,7 @@ class Journal:
 
 
 def _holds_reply(call: Call) -> bool:
-    """Raises if the call has ended the episode instead."""
+    """Whether the call was answered. Raises `Unanswered` if it has ended the episode."""
     if call.result == "sent":
         raise Unanswered("the process ended while a call was in flight", by_service=False)
     if call.result in ("lost", "rejected", "refused", "exhausted"):

@@ -75,7 +75,7 @@ class StoredRun:
 
     @cached_property
     def results(self) -> list[Result]:
-        """Read once, so that all who ask see the same moment of a run that is going on."""
+        """They are read once, so that every caller sees the same moment of a running study."""
         results = []
         with reading(self.folder) as store:
             counterparts = read_counterparts(store)
@@ -92,7 +92,7 @@ class StoredRun:
         return (transcript for _, transcript in self.played() if transcript)
 
     def transcript(self, id: str) -> Transcript:
-        """The start of an id will do, if no other shares it."""
+        """The episode with this id, or with an id that starts so, if there is only one."""
         matches = [each for each in self.assignments if each.id.startswith(id)]
         found = [transcript for _, transcript in self.played(matches[:2]) if transcript]
         if len(matches) != 1 or not found:
@@ -127,7 +127,7 @@ class StoredRun:
             return read_visits(store)
 
     def failed_parties(self) -> dict[str, str | None]:
-        """By episode: the party that left it unknown, if one did."""
+        """For each ended episode, the party whose failure made it unknown, if any."""
         with reading(self.folder) as store:
             return store.column("episodes", "$.failure.party")
 

@@ -114,13 +114,15 @@ class _ModelSeat:
         self._only_reasoning = _says_nothing if model.style.reader else leaves_no_answer
         self._tokens = FRAMING_TOKENS + byte_count(self._conversation.texts[0], self._schema)
         self._texts_counted = 1
+        self._reported: int | None = None
 
     async def __call__(self, ask: Ask) -> Reading:
         async def ask_and_count(prompt: str, request: Request) -> Call:
             call = await ask(prompt, request)
-            # The provider's count of the past is far tighter than its bytes.
-            if call.usage and not call.reader:
-                self._tokens = call.usage["input_tokens"] + FRAMING_TOKENS
+            if not call.reader:
+                self._reported = call.usage["input_tokens"] if call.usage else None
+                if self._reported:  # the provider's count of the past is far tighter than its bytes
+                    self._tokens = self._reported + FRAMING_TOKENS
             return call
 
         return await self._turn(ask_and_count)
@@ -129,7 +131,9 @@ class _ModelSeat:
         texts = self._conversation.texts
         self._tokens += sum(map(byte_count, texts[self._texts_counted :]))
         self._texts_counted = len(texts)
-        return Completion(self._service, texts, self._schema, self._tokens, self._only_reasoning)
+        return Completion(
+            self._service, texts, self._schema, self._tokens, self._only_reasoning, self._reported
+        )
 
 
 def _says_nothing(text: str) -> bool:
