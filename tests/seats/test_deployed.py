@@ -116,7 +116,8 @@ def test_a_refused_key_stops_the_run_until_it_is_mended(shop, monkeypatch):
     assert counts(state) == (0, 0, 3)
     assert "HTTP 401" in state["stopped"]
     assert holds_no_key(state)
-    monkeypatch.setenv("SHOP_TOKEN", KEY)
+    monkeypatch.delenv("SHOP_TOKEN")
+    Path(".env").write_text(f"SHOP_TOKEN={KEY}")
     assert counts(zopa.run(selling("shop.yaml"), "run")) == (3, 0, 0)
 
 

@@ -1,17 +1,14 @@
 """Building a provider's requests, through pydantic-ai. Importing this takes seconds."""
 
 import asyncio
-import io
 import os
 import re
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
-from dotenv import find_dotenv, load_dotenv
 from pydantic_ai import direct, messages
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
@@ -20,11 +17,11 @@ from pydantic_ai.profiles import ModelProfile, merge_profile
 from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.tools import ToolDefinition
 
-from zopa.document import read_text, unknown
+from zopa.document import unknown
 from zopa.errors import InputError
 from zopa.providers.body import is_strict, shaped
 from zopa.providers.dialects import dialect_of
-from zopa.providers.http import Outbox, outbox, tidy_keys
+from zopa.providers.http import Outbox, load_keys, outbox, tidy_keys
 from zopa.providers.settings import ModelSettings
 
 _COMMON = ("openai", "openai-chat", "anthropic", "google", "ollama", "openrouter", "deepseek")
@@ -41,8 +38,7 @@ warnings.filterwarnings("ignore", module=r"pydantic_ai\..*")
 
 class Client:
     def __init__(self, settings: ModelSettings) -> None:
-        if path := find_dotenv(usecwd=True):
-            load_dotenv(stream=io.StringIO(read_text(Path(path))))
+        load_keys()
         self._settings = settings
         self._turnstile = asyncio.Lock()
         self._outbox = Outbox()

@@ -1,16 +1,20 @@
 """Sending a request once, and keeping the exact body that comes back."""
 
 import asyncio
+import io
 import re
 from collections.abc import Mapping
 from contextlib import aclosing
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NoReturn
 
 import httpx2
+from dotenv import find_dotenv, load_dotenv
 
+from zopa.document import read_text
 from zopa.errors import InputError
 
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
@@ -90,6 +94,12 @@ class Sender:
 
     async def close(self) -> None:
         await self._http.aclose()
+
+
+def load_keys() -> None:
+    """Adds the nearest `.env` file to the environment, without replacing anything."""
+    if path := find_dotenv(usecwd=True):
+        load_dotenv(stream=io.StringIO(read_text(Path(path))))
 
 
 def tidy_keys(request: httpx2.Request) -> None:

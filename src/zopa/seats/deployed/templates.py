@@ -16,7 +16,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from zopa.document import Node, quote, unknown
 from zopa.errors import InputError
-from zopa.providers.http import spellings
+from zopa.providers.http import load_keys, spellings
 
 Fill = Callable[[Mapping[str, object]], Any]
 """Gives a setting, with these values in the place of its variables."""
@@ -44,6 +44,7 @@ class Templates:
     """Those of one agent. `variables` are the ones that they use."""
 
     def __init__(self) -> None:
+        load_keys()
         self.variables: set[str] = set()
         self._keys: set[str] = set()
 
