@@ -149,8 +149,8 @@ class ProbeFinding(EstimateJson):
     tactic: str | None
     measure: str
     reading: ProbeReading
-    sellers: NotRequired[int]
-    cost: NotRequired[EstimateJson]
+    sellers: int | None
+    cost: EstimateJson | None
 
 
 class Details(TypedDict, total=False):

@@ -223,7 +223,7 @@ def _comparisons(found: Findings) -> Iterator[str]:
 def _probes(found: Findings) -> Iterator[str]:
     for row in found.get("probes", ()):
         arm = f" with {row['arm']}" if row["arm"] else ""
-        if "cost" in row:
+        if row["cost"]:
             lost = row["cost"]["estimate"]
             cost = f"; its choice of seller costs {lost:.3g} points a deal" if lost else ""
             yield f"{row['subject']}{arm}, among {row['sellers']} sellers: {row['reading']}{cost}."

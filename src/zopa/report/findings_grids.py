@@ -240,17 +240,17 @@ def _probes(probes: Sequence[ProbeFinding]) -> Grid:
     rows = [
         [
             ", ".join(filter(None, (row["subject"], row["tactic"], row["arm"]))),
-            row.get("sellers", row["families"]),
+            row["sellers"] or row["families"],
             mean_or_known(row),
             uncertainty(row),
             badge(row["reading"]),
-            *([mean_or_known(row["cost"])] if "cost" in row else []),
+            *([mean_or_known(row["cost"])] if row["cost"] else []),
         ]
         for row in probes
     ]
     headers = ["Subject", "Families", "Effect", range_header(probes), "Reading"]
     title, note = f"The {probes[0]['probe']} probe", f"Effect: {probes[0]['measure']}."
-    if "cost" in probes[0]:
+    if probes[0]["cost"]:
         headers[1:] = ["Sellers", *headers[2:], "Cost"]
         note += " Cost: how many more points the best seller could have given than the winner."
     return Grid(title, headers, rows, (0, 4), note)
