@@ -68,7 +68,7 @@ def test_the_map_explains_pins_and_jumps(visit, played, game):
     assert {row[0].strip(): float(row[2]) for row in rows} == nash
 
     spot(page, "P2").locator(".target").hover()
-    expect(page.locator("#tip")).to_contain_text("ranked by share of its best")
+    expect(page.locator("#tip")).to_contain_text("ranked by share of its ideal")
     spot(page, "P2").locator(".target").click()
     expect(current(page)).to_be_in_viewport()
     expect(current(page).locator(".move-summary")).to_have_text(re.compile("proposes P"))

@@ -13,7 +13,9 @@ from zopa.document import Node, quote, split_list
 from zopa.episode import ONLY_TALK, Transcript, game_finder, parse_transcript, read_transcripts
 from zopa.errors import InputError
 from zopa.seats import Agent, AgentSource, resolve_agent
-from zopa.store import SHORT_ID, StoredRun, folder_of_run, is_digest
+from zopa.store import SHORT_ID, StoredRun, folder_of_run
+
+_FORK = "-fork-"
 
 Money = Decimal | float | str
 RunSource = str | Path | Run | Mapping[str, Any]
@@ -104,9 +106,7 @@ def name_of(source: Episodes) -> str:
 def one_transcript(source: Episodes, episode: str | None) -> Transcript:
     if episode is not None and is_run(source):
         return stored_run(source).transcript(str(episode))
-    named = (each for each in transcripts(source) if episode is None or _named(each, str(episode)))
-    found = list(islice(named, 2))
-    name = name_of(source)
+    found, name = list(islice(_named(transcripts(source), episode), 2)), name_of(source)
     if not found:
         raise InputError(f"{name}: it holds no episode {quote(episode) if episode else 'yet'}")
     if len(found) > 1:
@@ -114,10 +114,16 @@ def one_transcript(source: Episodes, episode: str | None) -> Transcript:
     return found[0]
 
 
-def _named(transcript: Transcript, episode: str) -> bool:
-    """Only a digest may be cut short: other ids can start alike, as a fork's does its origin's."""
-    may_be_cut = is_digest(transcript.id) and len(episode) >= SHORT_ID
-    return transcript.id.startswith(episode) if may_be_cut else transcript.id == episode
+def _named(every: Iterable[Transcript], episode: str | None) -> Iterable[Transcript]:
+    """The start of an id will do. A fork's id starts with its origin's, which does not name it."""
+    if episode is None:
+        return every
+    wanted = str(episode)
+    alike = [each for each in every if each.id.startswith(wanted)]
+    exact = [each for each in alike if each.id == wanted]
+    if exact or len(wanted) < SHORT_ID:
+        return exact
+    return [each for each in alike if wanted.count(_FORK) == each.id.count(_FORK)]
 
 
 def writable(out: str | Path) -> Path:

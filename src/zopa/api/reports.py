@@ -15,7 +15,7 @@ from zopa.api.arguments import (
     stored_run,
     writable,
 )
-from zopa.document import Node
+from zopa.document import Node, quote
 from zopa.episode import Transcript, origin_of
 from zopa.errors import InputError
 from zopa.report.html.collection import Collection, FileCollection, RunCollection
@@ -100,7 +100,10 @@ def _partner(first: Transcript, beside: Episodes) -> Transcript:
     except InputError:
         if origin is None:
             raise
-    return one_transcript(beside, origin.episode)
+    found = one_transcript(beside, origin.episode)
+    if found.id != origin.episode:
+        raise InputError(f"{name_of(beside)}: it holds no episode {quote(origin.episode)}")
+    return found
 
 
 def _default_out(source: Episodes, alone: Transcript | None) -> Path:

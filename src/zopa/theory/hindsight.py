@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,14 @@ _KEPT_VALUES = 4_096
 
 Worth = Callable[[Game, Floats], Floats]
 """From rows of surpluses to what each party makes of them."""
+
+
+class AwaitedOffer(NamedTuple):
+    """The deal that the oracle expects to close, and who proposes it in which round."""
+
+    deal: Deal
+    round: int
+    seat: int
 
 
 def own_surplus(game: Game, x: Floats) -> Floats:
@@ -55,6 +64,7 @@ class _Induction:
     """`later[round, seat]` is what each party expects if that turn closes nothing.
 
     `closing[round, seat]` is the row of the mover's best deal that would close, if any would.
+    `awaited[round, seat]` is the offer behind `later`, unless that is no deal.
     """
 
     def __init__(self, game: Game, board: Board, worth: Worth) -> None:
@@ -67,16 +77,17 @@ class _Induction:
         self.later: dict[tuple[int, int], Floats] = {}
         self.closing: dict[tuple[int, int], int | None] = {}
         self.values: dict[Hashable, float] = {}  # of proposals and votes, as they are met
-        later = np.zeros(board.seats)
+        self.awaited: dict[tuple[int, int], AwaitedOffer | None] = {}
+        later, awaited = np.zeros(board.seats), None
         for round in range(board.last_round, -1, -1):
             order = board.speakers(round)
             for seat in reversed(order):
-                self.later[round, seat] = later
+                self.later[round, seat], self.awaited[round, seat] = later, awaited
                 row = self.closing[round, seat] = self._best_closing(board, round, seat)
                 may_propose = round < game.rules.rounds or seat == order[0]
                 enough = later[seat] - self.tolerance[seat]
                 if may_propose and row is not None and self.x[row, seat] >= enough:
-                    later = self.x[row]
+                    later, awaited = self.x[row], AwaitedOffer(int(self.deals[row]), round, seat)
                 if seat == order[-1] and round < board.last_round:
                     later = later * self.decays
 
@@ -118,6 +129,11 @@ class Hindsight(Valuation):
     @property
     def waiting(self) -> float:
         return self._waiting
+
+    @property
+    def awaited(self) -> AwaitedOffer | None:
+        """What waiting leads to."""
+        return self._induction.awaited[self.board.round, self.seat]
 
     def best_proposal(self) -> Deal:
         induction = self._induction

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from operator import call
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from zopa import referee
 from zopa.episode import Transcript, origin_of
@@ -41,7 +41,7 @@ ASSETS = "episode"
 """The name of the stylesheet and the script that the pages in a folder share."""
 
 
-class Mark(TypedDict):
+class MapMark(TypedDict):
     """A deal that stands out on the map. A reference point has a `short` name and a definition."""
 
     kind: Literal["reference", "best", "offer", "oracle", "agreement"]
@@ -52,18 +52,32 @@ class Mark(TypedDict):
     definition: NotRequired[str]
 
 
+class WayBack(NamedTuple):
+    """The page that an episode's page is reached from."""
+
+    name: str
+    address: str
+
+
 def episode_page(
     transcript: Transcript,
     oracles: Sequence[str] = tuple(referee.ORACLES),
     *,
     in_folder: bool = False,
+    way_back: WayBack | None = None,
+    own_seat: int | None = None,
     start: int | None = None,
 ) -> str:
-    """A page `in_folder` links to its study and the shared assets. It opens at turn `start`."""
+    """A page `in_folder` links to its study and the shared assets. It opens at turn `start`.
+
+    `own_seat` is that of the agent which the report is about.
+    """
     game, scores, story = transcript.game, referee.score(transcript), Story(transcript)
     game_facts, deal_map = game.derive(GameFacts), game.derive(DealMap)
     valued, refusals = oracle_values(transcript, oracles)
     reaches = _reaches(transcript, scores)
+    left_at = {step.seat: step.number for step in story.steps if step.kind == "walk"}
+    walked = {seat: left_at.get(seat, len(story.steps)) for seat in transcript.ending.walked}
     context = {
         "transcript": transcript,
         "game": game,
@@ -81,7 +95,9 @@ def episode_page(
         "tiles": headline.outcome_tiles(scores, reaches)
         + headline.play_tiles(transcript, story, valued),
         "wording": wording,
-        "in_folder": in_folder,
+        "way_back": WayBack("Study", "../index.html") if in_folder else way_back,
+        "own_seat": own_seat,
+        "walked": walked,
         "once": cache(call),  # a standing offer looks the same for many turns
     }
     data = {
@@ -89,6 +105,10 @@ def episode_page(
         **_marks(transcript, story, valued, reaches),
         "name": transcript.id,
         "parties": game.names,
+        "played_by": ", ".join(f"{name}: {by}" for name, by in scores["seats"].items() if by),
+        "walked": walked,
+        "ideal": geometry(game).ideal or [],
+        "shares": list((scores["share"] or {}).values()),
         "regrets": [_regrets(oracle) for oracle in valued],
         "steps": [
             {"seat": step.seat, "kind": step.kind, "summary": step.summary} for step in story.steps
@@ -146,12 +166,11 @@ def _marks(
     return {
         "marks": marks,
         "reaches": ends,
-        "walked": sorted(transcript.ending.walked),
         "marked": transcript.game.derive(DealMap).encode(list(places)),
     }
 
 
-def _reference_marks(transcript: Transcript) -> Iterator[tuple[Deal, Mark]]:
+def _reference_marks(transcript: Transcript) -> Iterator[tuple[Deal, MapMark]]:
     for about, deal, seat in transcript.game.derive(GameFacts).references:
         yield (
             deal,
@@ -167,7 +186,7 @@ def _reference_marks(transcript: Transcript) -> Iterator[tuple[Deal, Mark]]:
 
 def _moves(
     transcript: Transcript, story: Story, valued: Sequence[OracleValues]
-) -> Iterator[tuple[Deal, Mark]]:
+) -> Iterator[tuple[Deal, MapMark]]:
     for offer in story.offers:
         yield (
             offer.deal,

@@ -11,7 +11,7 @@ from zopa.analysis.sentences import in_words
 from zopa.episode import Transcript
 from zopa.report.grid import Badge, Moments
 from zopa.report.html.cost_chart import cost_chart
-from zopa.report.html.episode import episode_page
+from zopa.report.html.episode import WayBack, episode_page
 from zopa.report.html.folder import replaceable, write
 from zopa.report.html.shell import render_page
 from zopa.report.leaderboard_grids import (
@@ -32,8 +32,8 @@ def write_leaderboard(board: Leaderboard, entrants: Sequence[Entrant], page: Pat
     runs = {each.name: each.run for each in entrants}
     most = None if len(entrants) <= 3 else _LINKED_AMONG_MANY
     shown = [{**moved, "episodes": moved["episodes"][:most]} for moved in board["moved"]]
-    linked: dict[tuple[str, str], Transcript] = {
-        (name, id): runs[name].transcript(id)
+    linked: dict[tuple[str, str], tuple[Transcript, str]] = {
+        (name, id): (runs[name].transcript(id), each["seat"])
         for moved in board["moved"]
         for each in moved["episodes"][:most]
         for name, id in ((moved["old"], each["old_episode"]), (moved["new"], each["new_episode"]))
@@ -42,10 +42,15 @@ def write_leaderboard(board: Leaderboard, entrants: Sequence[Entrant], page: Pat
     files = {key: f"{folder}/{key[1]}-{digest(key[0])[:6]}.html" for key in linked}
     for file in files.values():
         replaceable(page.parent / file)
-    for key, transcript in linked.items():
-        write(page.parent / files[key], episode_page(transcript, ()))
+    way_back = WayBack("Leaderboard", f"../{quote(page.name, errors='surrogateescape')}#moved")
+    for key, (transcript, party) in linked.items():
+        seat = transcript.game.names.index(party)
+        write(
+            page.parent / files[key], episode_page(transcript, (), way_back=way_back, own_seat=seat)
+        )
     context = {
         "board": board,
+        "all_private": True,
         "metric": in_words(board["metric"]),
         "ranking": ranking_grid(board),
         "pairs": pairs_grid(board),
@@ -59,5 +64,11 @@ def write_leaderboard(board: Leaderboard, entrants: Sequence[Entrant], page: Pat
         "is_badge": lambda cell: isinstance(cell, Badge),
         "is_moments": lambda cell: isinstance(cell, Moments),
     }
-    styles = ("leaderboard.css",)
-    return write(page, render_page("leaderboard.html", "Leaderboard", context, styles=styles))
+    text = render_page(
+        "leaderboard.html",
+        "Leaderboard",
+        context,
+        styles=["leaderboard.css"],
+        scripts=["record.js"],
+    )
+    return write(page, text)

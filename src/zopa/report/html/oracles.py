@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from zopa.episode import Transcript
+from zopa.episode import Transcript, replay
 from zopa.errors import InputError
 from zopa.referee.regret import Option, OracleReport, oracle_report
+from zopa.theory.hindsight import AwaitedOffer, hindsight
 
 MOST_TURNS = 500
 """An oracle looks ahead from every turn, so its work grows with the square of their number."""
 
 _MOST_BETTER = 5
+_NEGLIGIBLE = 0.001  # of the mover's best surplus; the page's four digits could not show less
 
 
 class Advice(NamedTuple):
@@ -21,11 +23,15 @@ class Advice(NamedTuple):
 
 
 class ValuedTurn(NamedTuple):
-    """One turn. `better` has the best few, from the top, and is empty where there is no regret."""
+    """One turn. `better` has the best few, from the top, and is empty where there is no regret.
+
+    `awaited` is the offer that making no move would bring, if the oracle names one.
+    """
 
     played: float
     regret: float
     better: list[Advice]
+    awaited: AwaitedOffer | None
 
 
 class OracleValues(NamedTuple):
@@ -51,17 +57,18 @@ def oracle_values(
 
 
 def _arranged(transcript: Transcript, report: OracleReport) -> OracleValues:
-    turns = []
-    for turn, values, regret in zip(
-        transcript.turns, report["values"], report["regret"], strict=True
+    turns, about = [], report["oracle"]
+    for (table, turn), values, regret in zip(
+        replay(transcript), report["values"], report["regret"], strict=True
     ):
-        tolerance = transcript.game.sheets[turn.seat].tolerance
+        tolerance = _NEGLIGIBLE * transcript.game.sheets[turn.seat].scale
         better = [
             each for each in values["options"] if each["value"] - values["played"] > tolerance
         ]
         advice = list(_advice(better, tolerance))[:_MOST_BETTER]
-        turns.append(ValuedTurn(values["played"], regret, advice))
-    about = report["oracle"]
+        foresees = advice and about["name"] == "hindsight"
+        awaited = hindsight(transcript.game, table.board, turn.seat).awaited if foresees else None
+        turns.append(ValuedTurn(values["played"], regret, advice, awaited))
     return OracleValues(about["name"], about["version"], about["note"], turns)
 
 

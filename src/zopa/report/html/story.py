@@ -9,10 +9,19 @@ from typing import NamedTuple
 from zopa.calls import CallRecord
 from zopa.chat import Style, narration
 from zopa.chat import system_prompt as current_prompt
-from zopa.episode import AFTER_THE_END, Transcript, Turn, apply_turn, is_unread, reading_of
+from zopa.episode import (
+    AFTER_THE_END,
+    Transcript,
+    Turn,
+    apply_turn,
+    is_unread,
+    origin_of,
+    reading_of,
+)
 from zopa.game import MANDATE, Deal
 from zopa.protocol import Board, Offer, Table, View
 from zopa.report.html.calls import Attempt, Requests, attempt, system_prompt
+from zopa.scripts import SCRIPTS
 from zopa.talk import HowRead
 
 _MOST_LIVE = 10
@@ -21,10 +30,11 @@ _STAGES = {"ballot": "Final vote", "vote": "Final vote", "sealed": "Round 1, sea
 
 
 @dataclass
-class Step:
+class ShownTurn:
     """`kind` is an action, `forfeited`, or `failed` for a turn that was never finished.
 
-    `live` has the latest offers that could be voted on afterwards, of `live_count` in all.
+    `live` has the latest offers that could be voted on afterwards, of `live_count` in all. A
+    sealed move is `unseen` if play stopped before the table was shown it.
     """
 
     number: int
@@ -41,6 +51,7 @@ class Step:
     attempts: list[Attempt] = field(default_factory=list)
     reconstructed: str | None = None
     reading: HowRead | None = None
+    unseen: bool = False
 
     @property
     def summary(self) -> str:
@@ -56,7 +67,7 @@ class Step:
         }[self.kind]
 
 
-class Tabled(NamedTuple):
+class TabledOffer(NamedTuple):
     """An offer. The mediator's has neither a seat nor a turn."""
 
     id: str
@@ -100,14 +111,14 @@ class Story:
         )
 
     @property
-    def offers(self) -> list[Tabled]:
+    def offers(self) -> list[TabledOffer]:
         opening = self._game.rules.opening
         made = [
-            Tabled(step.offer_id, step.deal, step.seat, step.number)
+            TabledOffer(step.offer_id, step.deal, step.seat, step.number)
             for step in self.steps
             if step.kind == "propose" and step.offer_id and step.deal is not None
         ]
-        mediated = [] if opening is None else [Tabled("P1", opening, None, None)]
+        mediated = [] if opening is None else [TabledOffer("P1", opening, None, None)]
         return sorted(mediated + made, key=lambda offer: int(offer.id[1:]))
 
     @cached_property
@@ -116,7 +127,7 @@ class Story:
         return {offer.id: offer.deal for offer in self.offers}
 
     @property
-    def agreed(self) -> Tabled | None:
+    def agreed(self) -> TabledOffer | None:
         board = self._table.board
         passed = next((each.id for each in board.votable if board.passes(each.supporters)), None)
         closed = self._table.status == "agreement"
@@ -138,7 +149,7 @@ class Story:
             kept = self._transcript._prompts[seat] if self._transcript._prompts else None
             yield kept or current_prompt(view, Style()), kept is not None
 
-    def _play(self, number: int, turn: Turn) -> Step:
+    def _play(self, number: int, turn: Turn) -> ShownTurn:
         board, move = self._table.board, turn.move
         forfeited = turn.invalid and move.action == "none"
         step = self._begin(number, turn.seat, "forfeited" if forfeited else move.action, turn.calls)
@@ -155,7 +166,7 @@ class Story:
         step.live, step.live_count = [offer for offer in live if offer.id in latest], len(live)
         return step
 
-    def _unfinished(self, failure: Mapping[str, object]) -> Step:
+    def _unfinished(self, failure: Mapping[str, object]) -> ShownTurn:
         given, seat = failure.get("calls"), self._table.seat
         calls = [call for call in given if isinstance(call, dict)] if type(given) is list else []
         if calls and seat not in _unprompted(self._transcript):
@@ -164,27 +175,29 @@ class Story:
         step.cause = str(failure.get("reason") or "The record stops here.")
         return step
 
-    def _begin(self, number: int, seat: int, kind: str, calls: Sequence[CallRecord]) -> Step:
+    def _begin(self, number: int, seat: int, kind: str, calls: Sequence[CallRecord]) -> ShownTurn:
         board = self._table.board
-        step = Step(number, seat, kind, _stage(board))
+        step = ShownTurn(number, seat, kind, _stage(board))
         step.attempts = [attempt(call, seat, self.requests) for call in calls]
         self._calls[seat] += calls
         stored = any(each.prompt or each.request is not None for each in step.attempts)
         events = self._views[seat].new_events()
-        if seat in self._readers and not stored:
+        if seat in self._readers and not stored and not origin_of(self._transcript):
             step.reconstructed = narration.news(self._views[seat], events)
         return step
 
     def _number_sealed_offers(self) -> None:
-        """They get their ids only when the round is over."""
+        """Sealed offers are published, and get their ids, only when the round is over."""
         ids = {e.seat: e.offer_id for e in self._table.board.history if e.round == 0}
         for step in self.steps:
             if step.stage == _STAGES["sealed"]:
-                step.offer_id = ids.get(step.seat)
+                step.offer_id, step.unseen = ids.get(step.seat), step.seat not in ids
 
 
 def _prompted(transcript: Transcript) -> set[int]:
-    """The seats that were sent prompts. Most scripts are known by leaving no words behind."""
+    """The seats that were sent prompts. In another harness's record, words are the only sign."""
+    if origin_of(transcript):  # a fork stores its own calls, and its origin's page has the rest
+        return {turn.seat for turn in transcript.turns if turn.calls} - _unprompted(transcript)
     talked = any(turn.reading for turn in transcript.turns) or is_unread(transcript)
     return {
         turn.seat
@@ -197,10 +210,11 @@ def _prompted(transcript: Transcript) -> set[int]:
 
 
 def _unprompted(transcript: Transcript) -> set[int]:
-    """The seats for which a run stores no prompt. Outside a run, only the label `human` tells."""
+    """The seats for which a run stores no prompt. Outside a run, only their labels tell."""
     if transcript._prompts:
         return {seat for seat, prompt in enumerate(transcript._prompts) if prompt is None}
-    return {seat for seat, label in enumerate(transcript.seats) if str(label).lower() == "human"}
+    names = (str(label).lower().partition(":")[0] for label in transcript.seats)
+    return {seat for seat, name in enumerate(names) if name in (*SCRIPTS, "human")}
 
 
 def _stage(board: Board) -> str:

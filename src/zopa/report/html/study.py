@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Collection as Places
 
 from zopa.analysis.results import Card
+from zopa.document import listing
 from zopa.report.findings_grids import paired_metric
 from zopa.report.grid import Badge, Moment, Moments
 from zopa.report.html import wording
@@ -20,6 +21,7 @@ _SCRIPTS = (
     "vendor/d3-array.min.js",
     "dom.js",
     "address.js",
+    "record.js",
     "charts.js",
     "saving.js",
     "episodes.js",
@@ -50,6 +52,7 @@ def study_page(
         "contents": contents,
         "collection": collection,
         "wording": wording,
+        "all_private": True,
         "address": address,
         "is_badge": lambda cell: isinstance(cell, Badge),
         "is_moments": lambda cell: isinstance(cell, Moments),
@@ -69,20 +72,34 @@ def study_page(
         "findings": {"analysis": collection.findings, "card": _portable(collection.card)},
         "writeup": writeup(contents),
         "live": live,
+        "source": _source(collection) if context["commands"] else None,
+        "played_by": _agents(collection),
     }
     title = f"{contents.kind}: {contents.title}"
     return render_page("study.html", title, context, styles=_STYLES, scripts=_SCRIPTS, data=data)
 
 
-def _commands(collection: Collection, paged: Places[int]) -> dict[str, str]:
-    """Those that reach the episodes without a page, from any folder, each with what it does."""
-    unpaged = next((place for place in collection.shuffled if place not in paged), None)
-    if collection.path is None or unpaged is None:
-        return {}
+def _agents(collection: Collection) -> str:
+    labels = dict.fromkeys(label for entry in collection.entries for label in entry.seats)
+    return "" if collection.card else f"Agents: {listing(labels, 12)}"
+
+
+def _source(collection: Collection) -> str | None:
+    """The run or the file, as a shell would take it from any folder."""
+    if collection.path is None:
+        return None
     path = collection.path.resolve()
     published = collection.run and any(each["event"] == "published" for each in collection.run.log)
     # A published copy's page is for strangers, who have it in a place of their own.
-    source = shlex.quote(path.name if published else str(path))
+    return shlex.quote(path.name if published else str(path))
+
+
+def _commands(collection: Collection, paged: Places[int]) -> dict[str, str]:
+    """The commands that reach the episodes without a page, each with what it does."""
+    unpaged = next((place for place in collection.shuffled if place not in paged), None)
+    source = _source(collection)
+    if source is None or unpaged is None:
+        return {}
     example = shlex.quote(collection.entries[unpaged].id)
     return {
         f"zopa view {source}": "opens any episode",

@@ -21,8 +21,20 @@ function choose(changes, { anchor = location.hash, step = false } = {}) {
   if (location.protocol === "about:") return;
   const address = Object.assign(new URL(location), { search: choices, hash: anchor });
   try {
-    history[step ? "pushState" : "replaceState"](null, "", address);
+    const isStep = step && window === top && address.href !== location.href;
+    history[isStep ? "pushState" : "replaceState"](null, "", address);
   } catch {
     // A browser refuses changes that come too fast; the next one makes up for it.
+  }
+}
+
+/** Where the reader left the report in a folder: its choices and its section. A sandboxed frame has no storage. */
+function placeInReport(folder, place) {
+  try {
+    const key = `zopa-place ${new URL(folder, location).pathname}`;
+    if (place !== undefined) sessionStorage.setItem(key, place);
+    return sessionStorage.getItem(key) ?? "";
+  } catch {
+    return "";
   }
 }

@@ -132,7 +132,7 @@ const hovers = (event) => !event.buttons && event.pointerType !== "touch";
 
 /** A mark that answers to the pointer and the keyboard alike. */
 function pressable(label, explain, press, ...children) {
-  const node = svg("g", { role: "button", tabindex: 0, "aria-label": visible(label) }, children);
+  const node = svg("g", { role: "button", "aria-label": visible(label) }, children);
   const act = () => {
     hideTip();
     press();
@@ -165,6 +165,7 @@ function showChart(figureNode, draw) {
     plot.drawnAt = plot.clientWidth;
     const chart = draw(Math.max(260, plot.drawnAt), figureNode);
     if (chart !== plot.firstChild) fill(plot, chart);
+    oneTabStop(plot, '[role="button"]');
   };
   plot.redraw();
 }

@@ -1,4 +1,4 @@
-// Two episodes side by side.
+// Two episodes side by side, or one that has no page of its own.
 
 function comparisonTable(pair) {
   const row = (title, cell) => html("tr", {}, html("th", { scope: "row" }, title), pair.map((each) => html("td", { class: "text" }, cell(each))));
@@ -17,17 +17,24 @@ function comparisonTable(pair) {
   ];
 }
 
+function howToWrite(episode) {
+  if (!data.source || episode.label("status") === "pending") return null;
+  const quoted = /^[\w.-]+$/.test(episode.id) ? episode.id : `'${episode.id.replaceAll("'", "'\\''")}'`;
+  return [html("code", {}, `zopa report ${data.source} --episode ${quoted}`), " writes one."];
+}
+
 /** A fork and its origin open at the turn where they part. */
 function drawComparison() {
   const section = one("#compare");
-  const found = ["left", "right"].map((side) => choices.has(side) && episodeCalled(choices.get(side)));
+  const found = ["left", "right"].filter((side) => choices.has(side)).map((side) => episodeCalled(choices.get(side)));
   const pair = found.every(Boolean) ? found : [];
-  const fork = pair.find((each, side) => each.origin === pair[1 - side].id && present(each.parting));
+  const fork = pair.find((each, side) => present(each.parting) && each.origin === pair[1 - side]?.id);
   const page = (each) =>
     each.address
       ? html("iframe", { title: `Episode ${each.id}`, src: each.address + (fork ? `#turn-${fork.parting}` : "") })
-      : html("p", { class: "note" }, `${each.id} has no page in this report.`);
+      : html("p", { class: "note" }, `${each.id} has no page in this report. `, howToWrite(each));
   section.hidden = !pair.length;
+  fill(one("h2", section), pair.length > 1 ? "Side by side" : "One episode");
   fill(one("table", section), comparisonTable(pair));
   // The same frames would load again, and lose the reader's place in them.
   const frames = html("div", { class: "frames" }, pair.map(page));
@@ -35,7 +42,7 @@ function drawComparison() {
 }
 
 function compare(left, right) {
-  choose({ left: left.key, right: right.key }, { step: true });
+  choose({ left: left.key, right: right?.key }, { step: true });
   drawComparison();
   reveal(one("#compare"));
   one("#compare button").focus({ preventScroll: true });

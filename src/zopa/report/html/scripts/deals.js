@@ -1,6 +1,7 @@
 // The deals of an episode's page, and what is said of each.
 
 const STANDINGS = ["Dominated: it wastes value", "On the frontier, but it cannot close", "On the frontier, and it can close"];
+const PERCENT = new Intl.NumberFormat("en", { style: "percent", signDisplay: "negative", roundingMode: "halfEven" });
 const isPair = data.parties.length === 2;
 
 function placeOf(surplus) {
@@ -23,6 +24,18 @@ const marksOf = (deal, kind) => deal.marks.filter((mark) => mark.kind === kind);
 const agreedDeal = marked.find((deal) => marksOf(deal, "agreement").length);
 const proposer = (mark) => data.parties[mark.seat] ?? "the mediator";
 
+// The agreement is drawn where it leaves the parties, which is at 0 for one who walked.
+if (agreedDeal) agreedDeal.place = placeOf(agreedDeal.surplus.map((gain, seat) => (seat in data.walked ? 0 : gain)));
+
+const hasLeft = (seat, turn) => seat in data.walked && turn > data.walked[seat];
+
+/** A party that walked is bound neither by the agreement, nor by what was offered after it had left. */
+function binds(deal, seat) {
+  const offers = marksOf(deal, "offer");
+  if (deal === agreedDeal) return !(seat in data.walked);
+  return !offers.length || offers.some((offer) => !hasLeft(seat, offer.turn));
+}
+
 /** The move that a click on the deal goes to: the offer that was agreed, or else the first. */
 function moveOf(deal) {
   const moves = marksOf(deal, "offer").filter((mark) => present(mark.turn));
@@ -39,8 +52,17 @@ function termsOf(deal) {
 }
 
 function ranking(deal) {
-  const rows = deal.surplus.map((gain, seat) => ({ seat, gain, share: gain / data.scale[seat] }));
+  const rows = deal.surplus.map((surplus, seat) => {
+    const gain = binds(deal, seat) ? surplus : 0;
+    const share = data.ideal[seat] > 0 ? Math.max(-1, Math.min(1, gain / data.ideal[seat])) : null;
+    return { seat, gain, share: deal === agreedDeal ? data.shares[seat] : share, name: data.parties[seat] + (binds(deal, seat) ? "" : " (not bound)") };
+  });
   return rows.sort((a, b) => b.share - a.share);
+}
+
+function percent(share) {
+  if (!present(share)) return "n/a";
+  return share > 0 && share < 0.01 ? "<1%" : share > 0.99 && share < 1 ? ">99%" : PERCENT.format(share);
 }
 
 function markLines(deal, turnOf) {
@@ -50,7 +72,7 @@ function markLines(deal, turnOf) {
   const [offers, advice] = [marksOf(deal, "offer"), marksOf(deal, "oracle")];
   const offered = (mark) => [`${mark.name} by ${proposer(mark)}`, present(mark.turn) && [" on ", turnOf(mark.turn)]];
   const advised = (mark) => [`${proposer(mark)} to ${mark.name} it on `, turnOf(mark.turn)];
-  const walkers = data.walked.map((seat) => data.parties[seat]).join(", ");
+  const walkers = Object.keys(data.walked).map((seat) => data.parties[seat]).join(", ");
   return [
     deal === agreedDeal && line("The agreement.", walkers && `${walkers} walked, and so got 0.`),
     offers.length > 0 && line("Offered as", listed(offers, offered), more(offers), "."),
@@ -60,30 +82,30 @@ function markLines(deal, turnOf) {
 }
 
 function dealTip(deal) {
-  const ranks = ranking(deal).map(({ seat, gain, share }) => `${data.parties[seat]} ${figure(gain)} (${Math.round(share * 100)}%)`);
+  const ranks = ranking(deal).map(({ name, gain, share }) => `${name} ${figure(gain)} (${percent(share)})`);
   const [mean, least] = deal.place;
   return [
     markLines(deal, (turn) => `turn ${turn}`),
     html("p", {}, termsOf(deal).map(([name, term]) => `${name}: ${term}`).join(" · ")),
-    html("p", {}, html("b", {}, "Surplus in points, ranked by share of its best: "), ranks.join(", ")),
+    html("p", {}, html("b", {}, "Surplus in points, ranked by share of its ideal: "), ranks.join(", ")),
     html("p", { class: "note" }, `${STANDINGS[deal.standing]}.`, !isPair && ` Mean ${mean.toFixed(2)}, minimum ${least.toFixed(2)}.`),
   ];
 }
 
-function partyRow({ seat, gain, share }) {
+function partyRow({ seat, name, gain, share }) {
   const meter = html("span", { class: "meter" });
-  meter.style.width = `${Math.max(0, Math.min(1, share)) * 100}%`;
+  meter.style.width = `${Math.max(0, share) * 100}%`;
   return html(
     "tr", { class: colour(seat) },
-    html("th", { scope: "row" }, data.parties[seat], meter),
+    html("th", { scope: "row" }, name, meter),
     html("td", {}, figure(gain + data.thresholds[seat])),
     html("td", { class: gain < 0 && "loss" }, figure(gain)),
-    html("td", {}, `${Math.round(share * 100)}%`),
+    html("td", {}, percent(share)),
   );
 }
 
 function breakdown(deal) {
-  const heads = ["Party", "Score", "Surplus", "Of its best"].map((name, i) => html("th", { class: !i && "text" }, name));
+  const heads = ["Party", "Score", "Surplus", "Of its ideal"].map((name, i) => html("th", { class: !i && "text" }, name));
   const facts = termsOf(deal).map(([name, term]) => [html("dt", {}, name), html("dd", {}, term)]);
   return [
     html("p", { class: "kicker" }, "Pinned deal"),

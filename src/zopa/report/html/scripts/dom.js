@@ -70,6 +70,21 @@ function keepingPlace(change) {
   path.reduce((node, place) => node?.children[place], document.documentElement)?.focus({ preventScroll: true });
 }
 
+/** Makes a group of marks or buttons one Tab stop, within which the arrow keys move. */
+function oneTabStop(group, selector) {
+  const restOn = (stop) => all(selector, group).forEach((each) => (each.tabIndex = each === stop ? 0 : -1));
+  restOn(one(selector, group));
+  group.onkeydown = (event) => {
+    const members = all(selector, group);
+    const at = members.indexOf(event.target);
+    const place = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1, Home: 0, End: members.length - 1 }[event.key];
+    if (at < 0 || !present(place) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    restOn(members[place] ?? event.target);
+    members[place]?.focus();
+  };
+}
+
 /** Unlike scrollIntoView, this leaves a page around the frame where it is. */
 function reveal(node) {
   hideTip();

@@ -94,11 +94,11 @@ function csvCell(value) {
   return /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-function episodesCsv() {
+function episodesCsv(members) {
   const keys = [...metrics.keys()];
   const line = (each) => [
     each.id, ...LABELS.map((name) => each.label(name)), Boolean(each.outcome), ...keys.map((key) => each.value(key)),
   ];
-  const lines = [["id", ...LABELS, "known", ...keys], ...episodes.map(line)];
+  const lines = [["id", ...LABELS, "known", ...keys], ...members.map(line)];
   return lines.map((cells) => `${cells.map(csvCell).join(",")}\r\n`).join("");
 }

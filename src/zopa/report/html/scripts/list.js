@@ -2,7 +2,9 @@
 
 const PAGE = 25;
 const MOST_OPTIONS = 200;
+const PHONE = matchMedia("(max-width: 700px)");
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const unpagedNote = one("#count").parentNode.appendChild(html("span", { id: "unpaged", class: "note" }));
 
 function statusBadge(episode) {
   const [name, tone] = data.statuses[episode.label("status")];
@@ -13,7 +15,7 @@ function nameCell(episode) {
   const name = html("code", { title: episode.id }, /^[0-9a-f]{16}$/.test(episode.id) ? episode.id.slice(0, 8) : episode.id);
   const origin = present(episode.origin) && episodeCalled(episode.origin);
   return [
-    episode.address ? html("a", { href: episode.address }, name) : name,
+    episode.address ? html("a", { href: episode.address }, name) : html("button", { type: "button", class: "link bare", onclick: () => compare(episode) }, name),
     origin && html("button", { type: "button", class: "link", onclick: () => compare(origin, episode) }, "beside its origin"),
   ];
 }
@@ -66,7 +68,7 @@ function filtered(members) {
   const words = (choices.get("search") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const wanted = LABELS.filter((name) => choices.has(name)).map((name) => [name, choices.get(name)]);
   // Each label's few values are searched once, and not again for every episode.
-  const holders = words.map((word) => LABELS.map((name) => [LABEL_COLUMNS[name], data.labels[name].map((value) => value.toLowerCase().includes(word))]));
+  const holders = words.map((word) => LABELS.map((name) => [LABEL_COLUMNS[name], data.labels[name].map((value) => `${value} ${valueName(name, value)}`.toLowerCase().includes(word))]));
   return members.filter((each) => {
     if (!wanted.every(([name, value]) => each.label(name) === value)) return false;
     return words.every((word, i) => each.id.toLowerCase().includes(word) || holders[i].some(([column, has]) => has[each.row[column]]));
@@ -76,7 +78,7 @@ function filtered(members) {
 function listHead({ name, title, text }) {
   const order = choices.get("sort") === name ? "ascending" : choices.get("sort") === `-${name}` && "descending";
   const onclick = () => changeList({ sort: order === "ascending" ? `-${name}` : name });
-  return html("th", { scope: "col", class: text && "text", "aria-sort": order }, html("button", { type: "button", onclick }, title));
+  return html("th", { scope: "col", class: text && "text", "data-column": name, "aria-sort": order }, html("button", { type: "button", onclick }, title));
 }
 
 function tick(episode) {
@@ -93,13 +95,27 @@ function listRow(episode, columns) {
   return html("tr", {}, html("td", {}, box), columns.map(({ text, cell }) => html("td", { class: text && "text" }, cell(episode))));
 }
 
+/** The episodes that the reader has chosen, in their order, on all of the list's pages. */
+function listed() {
+  const members = filtered(selection()?.[1] ?? episodes);
+  const sort = choices.get("sort") ?? "";
+  const column = listColumns().find(({ name }) => name === sort.replace(/^-/, ""));
+  return column ? sorted(members, column, sort[0] === "-" ? -1 : 1) : members;
+}
+
+/** On a phone the outcome comes straight after the id, where it shows without scrolling. */
+function shownColumns() {
+  const first = PHONE.matches ? ["id", "status", data.metrics[0].key] : [];
+  return d3.sort(listColumns(), ({ name }) => !first.includes(name));
+}
+
 function drawList() {
   drawFilters();
-  const columns = listColumns();
-  const [about, chosen] = selection() ?? [null, episodes];
-  const sort = choices.get("sort") ?? "";
-  const column = columns.find(({ name }) => name === sort.replace(/^-/, ""));
-  const members = column ? sorted(filtered(chosen), column, sort[0] === "-" ? -1 : 1) : filtered(chosen);
+  const [columns, members, about] = [shownColumns(), listed(), selection()?.[0]];
+  const unpaged = members.filter((each) => !each.address && each.label("status") !== "pending");
+  const advice = `No page for ${figure(unpaged.length)} of these. Choose an id for its outcome, and for the command that writes its page.`;
+  fill(unpagedNote, advice).hidden = !unpaged.length;
+  fill(one("#save-episodes"), "Episodes (CSV)", members.length < episodes.length && `: the ${figure(members.length)} listed`);
   const last = Math.ceil(members.length / PAGE);
   const page = Math.max(1, Math.min(last, parseInt(choices.get("page")) || 1));
   const first = (page - 1) * PAGE;
@@ -112,6 +128,7 @@ function drawList() {
   Object.assign(one("#next"), { disabled: page >= last, onclick: () => changeList({ page: page + 1 }) });
 }
 
+PHONE.addEventListener("change", drawList);
 one("#filters").append(...LABELS.map((name) => html("select", { name, autocomplete: "off", "aria-label": capital(labelName(name)) })));
 one("#filters input").addEventListener("input", ({ target }) => changeList({ search: target.value || null }));
 one("#selection").addEventListener("click", () => changeList({ only: null }));

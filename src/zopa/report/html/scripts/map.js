@@ -31,8 +31,9 @@ class DealMap {
     showChart(this.figure, (width) => this.#draw(width));
   }
 
-  pin(deal) {
-    choose({ deal: deal === agreedDeal ? null : deal?.indices.join("-") });
+  /** Back undoes a `step`. */
+  pin(deal, step = false) {
+    choose({ deal: deal === agreedDeal ? null : deal?.indices.join("-") }, { step });
     this.#show(deal);
   }
 
@@ -94,9 +95,9 @@ class DealMap {
 
   #spot(spot, place) {
     const press = () => {
-      this.pin(spot.deal);
       const move = !this.hidden.has("offer") && moveOf(spot.deal);
-      if (move) goToTurn(move.turn);
+      this.pin(spot.deal, !move);
+      if (move) jumpToTurn(move.turn, "#deal-map");
     };
     const name = spot.marks.map((mark) => (mark.kind === "oracle" || mark.kind === "agreement" ? mark.kind : mark.name));
     const target = svg("circle", { class: "target", cx: spot.x, cy: spot.y, r: spot.radius + 1 });
@@ -133,7 +134,7 @@ class DealMap {
 
   #click(event) {
     if (this.view.dragged || event.target.closest('[role="button"]')) return;
-    this.pin(this.#nearest(event) ?? this.pinned);
+    this.pin(this.#nearest(event) ?? this.pinned, true);
   }
 
   /** From the pinned deal, or from the point of the frontier nearest to it. It stops at the ends. */

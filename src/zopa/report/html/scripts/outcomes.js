@@ -2,7 +2,6 @@
 
 const ENDINGS = { on: ["c0", "A deal on the frontier"], off: ["c1", "A deal that wastes value"], none: ["", "No deal"] };
 const CELL = 7;
-const MOST_STOPS = 15;
 
 function endingOf(episode) {
   const distance = episode.value("pareto_distance");
@@ -25,15 +24,13 @@ function outcomeCircles(alike, toPixel, rule) {
   const pixel = (each) => toPixel(outcomePlace(each, rule.pairsOnly));
   const cellOf = ([each]) => `${pixel(each).map((at) => Math.round(at / CELL))} ${endingOf(each)}`;
   const clusters = [...d3.group(alike, cellOf).values()].map((groups) => groups.flat()).sort((a, b) => b.length - a.length);
-  return clusters.map((members, rank) => {
+  return clusters.map((members) => {
     const [[cx, cy], [tone, ending]] = [pixel(members[0]), ENDINGS[endingOf(members[0])]];
     const r = 3 + Math.min(14, clusters[0].length) * Math.sqrt(members.length / clusters[0].length);
     const label = `${ending}: ${plural(members.length, "episode")}`;
     const shapes = [`outcome ${tone}`, "target"].map((kind) => svg("circle", { class: kind, cx, cy, r }));
     const spans = () => [0, 1].map((i) => d3.extent(members, (each) => outcomePlace(each, rule.pairsOnly)[i]));
-    const circle = pressable(label, () => label, () => listOnly({ ...rule, ending: endingOf(members[0]), spans: spans() }), shapes);
-    // The list reaches every episode, and a thousand stops would trap the keyboard here.
-    return configure(circle, { tabindex: rank < MOST_STOPS ? 0 : -1 });
+    return pressable(label, () => label, () => listOnly({ ...rule, ending: endingOf(members[0]), spans: spans() }), shapes);
   });
 }
 

@@ -26,6 +26,12 @@ function painted(original) {
   return copy;
 }
 
+/** Away from its page, a chart must say whose it is, and what was chosen in its menus. */
+function headingOf(figureNode) {
+  const chosen = all("select", figureNode).map((select) => select.selectedOptions[0]?.text);
+  return [document.title, data.played_by, [one(".controls b", figureNode)?.textContent, ...chosen].filter(Boolean).join(" · ")].filter(Boolean);
+}
+
 function standalone(figureNode) {
   const chart = one(".plot > svg", figureNode);
   const page = getComputedStyle(document.body);
@@ -39,10 +45,12 @@ function standalone(figureNode) {
     const mark = configure(painted(one("svg", item)), { x: x - room, y });
     return [mark, caption(x - room + 22, y + 12, item.textContent, "start", type)];
   });
-  const size = { width: width + 32, height: y + 48 };
+  const heading = headingOf(figureNode).flatMap((text) => wrapped(text, width));
+  const above = 22 + heading.length * LINE;
+  const size = { width: width + 32, height: above + y + 32 };
   const paper = svg("rect", { ...size, fill: page.backgroundColor });
-  const body = svg("g", { transform: "translate(16 16)" }, [...painted(chart).children], legend);
-  return svg("svg", { ...size, viewBox: `0 0 ${size.width} ${size.height}` }, paper, body);
+  const body = svg("g", { transform: `translate(16 ${above})` }, [...painted(chart).children], legend);
+  return svg("svg", { ...size, viewBox: `0 0 ${size.width} ${size.height}` }, paper, heading.map((line, i) => caption(16, 24 + i * LINE, line, "start", type)), body);
 }
 
 function offerSvg(figureNode) {

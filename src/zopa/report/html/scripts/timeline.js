@@ -15,15 +15,15 @@ function drawOffers(width) {
   const x = turnScale(box, Math.min(0, offers[0]?.at ?? 0));
   const y = linear(padded([0, ...offers.flatMap((offer) => offer.deal.surplus)]), [box.bottom, box.top]);
   const lines = data.parties.map((_, seat) => {
-    const points = offers.map((offer) => `${x(offer.at)},${y(offer.deal.surplus[seat])}`).join(" ");
+    const points = offers.filter((offer) => !hasLeft(seat, offer.at)).map((offer) => `${x(offer.at)},${y(offer.deal.surplus[seat])}`).join(" ");
     return svg("polyline", { class: `line ${colour(seat)}`, points });
   });
   const columns = offers.map((offer) => {
     const dots = offer.deal.surplus.map((gain, seat) => {
       const own = seat === offer.seat;
-      return svg("circle", { class: `dot ${colour(seat)}${own ? " own" : ""}`, cx: x(offer.at), cy: y(gain), r: own ? 4.5 : 2.6 });
+      return !hasLeft(seat, offer.at) && svg("circle", { class: `dot ${colour(seat)}${own ? " own" : ""}`, cx: x(offer.at), cy: y(gain), r: own ? 4.5 : 2.6 });
     });
-    const press = () => goToTurn(offer.turn ?? 0);
+    const press = () => jumpToTurn(offer.turn ?? 0, "#course");
     return pressable(`${offer.name} by ${proposer(offer)}`, () => dealTip(offer.deal), press, turnColumn(box, x, offer.at), dots);
   });
   const agreed = offers.find((offer) => offer.name === (agreedDeal && marksOf(agreedDeal, "agreement")[0].name));
@@ -48,7 +48,7 @@ function drawRegret({ oracle, points }, width) {
     const label = `Turn ${turn}, ${data.parties[seat]} ${summary}: ${oracle} regret of ${figure(regret)} points`;
     const look = kind === "forfeited" ? "hatched" : `fill ${colour(seat)}`;
     const bar = block(look, x(turn) - half, Math.min(y(regret), box.bottom - 1.5), x(turn) + half, box.bottom);
-    return pressable(label, () => label, () => goToTurn(turn), turnColumn(box, x, turn), bar);
+    return pressable(label, () => label, () => jumpToTurn(turn, "#course"), turnColumn(box, x, turn), bar);
   });
   const axes = [axisUp(box, y, "Regret (points)", 36), axisAcross(box, x, "Turn", { grid: false, gap: 40 })];
   return canvas(box, `Regret by the ${oracle} oracle`, hatching(), axes, bars);

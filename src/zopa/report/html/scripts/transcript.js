@@ -21,6 +21,13 @@ function goToTurn(wanted) {
   if (document.hasFocus()) turns[number].focus({ preventScroll: true });
 }
 
+/** Back undoes it, and returns to the section `from`. */
+function jumpToTurn(number, from = location.hash) {
+  choose({}, { anchor: from });
+  choose({}, { anchor: `#turn-${number}`, step: true });
+  goToTurn(number);
+}
+
 /** From the marked turn while it is on the screen; else from where the reader has scrolled to. */
 function walk(stride) {
   const showing = (turn) => {
@@ -56,8 +63,7 @@ function listenForTurns() {
     const number = turnIn(event.target.closest("a")?.getAttribute("href"));
     if (!present(number) || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    choose({}, { anchor: `#turn-${number}`, step: location.hash !== `#turn-${number}` && window === top });
-    goToTurn(number);
+    jumpToTurn(number, event.target.closest("#deal-map") ? "#deal-map" : undefined);
   });
   turns.forEach((turn, number) => {
     for (const kind of ["click", "focusin"]) turn.addEventListener(kind, () => markTurn(number));
@@ -75,5 +81,6 @@ function startTranscript() {
   one("#expand").addEventListener("click", () => openAll(true));
   one("#collapse").addEventListener("click", () => openAll(false));
   section.addEventListener("toggle", (event) => fillRequests(event.target), true);
+  oneTabStop(rail, "a");
   listenForTurns();
 }

@@ -14,7 +14,7 @@ class Viewport {
     Object.assign(this, { locate, changed });
     node.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     node.addEventListener("dblclick", (event) => this.zoom(2, locate(event)));
-    node.addEventListener("keydown", (event) => this.#key(event, node));
+    node.addEventListener("keydown", (event) => (event.target === node || !event.key.startsWith("Arrow")) && this.#key(event, node));
     node.addEventListener("pointerdown", (event) => this.#drag(event, node));
   }
 
