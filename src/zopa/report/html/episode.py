@@ -37,6 +37,7 @@ SCRIPTS = (
     "transcript.js",
     "episode-page.js",
 )
+_MARKET_SCRIPTS = ("dom.js", "address.js", "record.js", "transcript.js", "market-page.js")
 ASSETS = "episode"
 """The name of the stylesheet and the script that the pages in a folder share."""
 
@@ -73,9 +74,9 @@ def episode_page(
     `own_seat` is that of the agent which the report is about.
     """
     game, scores, story = transcript.game, referee.score(transcript), Story(transcript)
-    game_facts, deal_map = game.derive(GameFacts), game.derive(DealMap)
+    game_facts = game.derive(GameFacts)
     valued, refusals = oracle_values(transcript, oracles)
-    reaches = _reaches(transcript, scores)
+    reaches = {} if game.threads else _reaches(transcript, scores)
     left_at = {step.seat: step.number for step in story.steps if step.kind == "walk"}
     walked = {seat: left_at.get(seat, len(story.steps)) for seat in transcript.ending.walked}
     context = {
@@ -84,7 +85,6 @@ def episode_page(
         "scores": scores,
         "story": story,
         "game_facts": game_facts,
-        "coverage": deal_map.coverage,
         "oracle_values": valued,
         "refusals": refusals,
         "flags": _flags(scores),
@@ -100,6 +100,15 @@ def episode_page(
         "walked": walked,
         "once": cache(call),  # a standing offer looks the same for many turns
     }
+    title = f"{game.name}: {transcript.id}"
+    if game.threads:
+        turns = {"requests": story.requests.entries, "start": start}
+        styles = (*STYLES, "market.css")
+        return render_page(
+            "market.html", title, context, styles=styles, scripts=_MARKET_SCRIPTS, data=turns
+        )
+    deal_map = game.derive(DealMap)
+    context["coverage"] = deal_map.coverage
     data = {
         **deal_map.backdrop,
         **_marks(transcript, story, valued, reaches),
@@ -118,7 +127,7 @@ def episode_page(
     }
     return render_page(
         "episode.html",
-        f"{game.name}: {transcript.id}",
+        title,
         context,
         styles=STYLES,
         scripts=SCRIPTS,

@@ -45,6 +45,7 @@ class GameFacts:
         self.interactions = solved.get("interactions", {})
         self.caps = ["" if sheet.cap is None else show(sheet.cap) for sheet in game.sheets]
         self.discounts = ["" if p.discount is None else f"{p.discount:g}" for p in game.parties]
+        self.bonuses = [(p.name, name, show(x)) for p in game.parties for name, x in p.bonuses]
         self.thresholds = [show(sheet.threshold) for sheet in game.sheets]
 
 
@@ -98,6 +99,9 @@ def _protocol(game: Game) -> dict[str, str]:
         "Discount": f"{rules.discount:g} a round" * (rules.discount != 1),
         "Risk of breakdown": f"{rules.breakdown_risk:g} a round" * bool(rules.breakdown_risk),
     }
+    if (hub := rules.market) is not None:
+        facts["A deal needs"] = f"{game.names[hub]} and any one other party"
+        facts["Talk"] = "messages within each thread" if rules.talk else "none"
     return {name: fact for name, fact in facts.items() if fact}
 
 

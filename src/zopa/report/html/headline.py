@@ -14,6 +14,7 @@ from zopa.report.html.story import Story
 from zopa.report.html.wording import STATUSES, in_a_line, metric_unit, terms
 
 _MOST_TERMS = 6
+_AUCTION = "if the best rival just matched the second"
 
 
 class Tile(NamedTuple):
@@ -37,8 +38,9 @@ def what_happened(transcript: Transcript, story: Story) -> str:
     if transcript.status == "unknown":
         return f"Play stopped{after or ' at once'}, so the outcome is unknown and has no score."
     if deal is None:
+        walked = "Every thread was left" if game.threads else f"{walkers or 'A party'} walked away"
         endings = {
-            "walked": f"{walkers or 'A party'} walked away",
+            "walked": walked,
             "deadline": "Time ran out",
             "breakdown": "The talks broke down by chance",
         }
@@ -48,6 +50,9 @@ def what_happened(transcript: Transcript, story: Story) -> str:
         what = f"the offer of {'the mediator' if offer.seat is None else game.names[offer.seat]}"
     unbound = f" It does not bind {walkers}, who walked." * bool(walkers)
     agreed = in_a_line(terms(game, deal), _MOST_TERMS)
+    if (partner := transcript.ending.partner(game)) is not None:
+        pair = joined(game.threads[partner].names)
+        return f"{pair} agreed{after} on {what} ({agreed}). It binds nobody else."
     return f"The parties agreed{after} on {what} ({agreed}).{unbound}"
 
 
@@ -94,6 +99,11 @@ def outcome_tiles(scores: EpisodeScores, on_chart: Mapping[str, Nearest]) -> lis
         tile("nash_welfare", points(scores["nash_welfare"])),
         tile("gini", number(scores["gini"], 3)),
         losers._replace(tone="bad") if below else losers,
+        *(
+            [Tile("At auction", points(scores["auction"]), _AUCTION, unit="points")]
+            if "auction" in scores
+            else []
+        ),
         *(tile(each.name, score(scores.get(each.name))) for each in ADDED_METRICS),
     ]
     outcome = Tile("Outcome", status, None if scores["known"] else "not a walk-away", tone)
@@ -110,7 +120,8 @@ def play_tiles(transcript: Transcript, story: Story, valued: Sequence[OracleValu
         regret = Tile("Hindsight regret", total, "over the turns played", unit="points")
     if not story.steps:
         turns = Tile("Turns", "not recorded", "only the outcome is known", "absent")
-    return [turns, _private(regret), _private(_bill_tile(Bill.of(story.calls)))]
+    regrets = [] if transcript.game.threads else [_private(regret)]
+    return [turns, *regrets, _private(_bill_tile(Bill.of(story.calls)))]
 
 
 def _private(tile: Tile) -> Tile:

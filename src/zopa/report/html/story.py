@@ -17,9 +17,10 @@ from zopa.episode import (
     is_unread,
     origin_of,
     reading_of,
+    table_before_play,
 )
 from zopa.game import MANDATE, Deal
-from zopa.protocol import Board, Offer, Table, View
+from zopa.protocol import Board, Market, Offer, seat_views
 from zopa.report.html.calls import Attempt, Requests, attempt, system_prompt
 from zopa.scripts import SCRIPTS
 from zopa.talk import HowRead
@@ -35,6 +36,7 @@ class ShownTurn:
 
     `live` has the latest offers that could be voted on afterwards, of `live_count` in all. A
     sealed move is `unseen` if play stopped before the table was shown it.
+    In a market, `thread` is the seat of the rival whose thread the move belongs to.
     """
 
     number: int
@@ -52,6 +54,8 @@ class ShownTurn:
     reconstructed: str | None = None
     reading: HowRead | None = None
     unseen: bool = False
+    thread: int | None = None
+    is_delivered: bool = True
 
     @property
     def summary(self) -> str:
@@ -87,8 +91,8 @@ class Story:
 
     def __init__(self, transcript: Transcript) -> None:
         self._transcript, self._game = transcript, transcript.game
-        self._table = Table(self._game, transcript.opener, transcript.sealed_order)
-        self._views = [View(self._game, s, self._table.board) for s in range(len(self._game.names))]
+        self._table = table_before_play(transcript)
+        self._views = seat_views(self._game, self._table.board)
         self._calls: dict[int, list[CallRecord]] = defaultdict(list)
         self._readers = _prompted(transcript)
         self.requests = Requests()
@@ -145,7 +149,7 @@ class Story:
         stored = [text for call in own if (text := system_prompt(call))]
         yield from ((text, True) for text in stored)
         if not stored:
-            view = View(self._game, seat, Table(self._game, self._transcript.opener).board)
+            view = seat_views(self._game, table_before_play(self._transcript).board)[seat]
             kept = self._transcript._prompts[seat] if self._transcript._prompts else None
             yield kept or current_prompt(view, Style()), kept is not None
 
@@ -154,14 +158,18 @@ class Story:
         forfeited = turn.invalid and move.action == "none"
         step = self._begin(number, turn.seat, "forfeited" if forfeited else move.action, turn.calls)
         step.message, step.scratchpad, step.cause = move.message, turn.scratchpad, turn.invalid
-        step.reading = reading_of(turn)
+        step.reading, step.is_delivered = reading_of(turn), self._game.rules.talk
+        if isinstance(self._table, Market):
+            step.thread, routed = self._table.route(move)
+            step.kind = "forfeited" if forfeited else routed.action
+            step.is_delivered &= routed.message == move.message
         sealed = board.phase == "sealed"
         apply_turn(self._table, turn, self._game)
         if sealed:
             step.deal = move.deal
         else:
             step.deal, step.offer_id = board.history[-1].deal, board.history[-1].offer_id
-        live = board.votable
+        live = board.votable if step.thread is None else []
         latest = {offer.id for offer in live[-_MOST_LIVE:]} | {step.offer_id}
         step.live, step.live_count = [offer for offer in live if offer.id in latest], len(live)
         return step
@@ -178,6 +186,7 @@ class Story:
     def _begin(self, number: int, seat: int, kind: str, calls: Sequence[CallRecord]) -> ShownTurn:
         board = self._table.board
         step = ShownTurn(number, seat, kind, _stage(board))
+        step.thread = self._table.board.thread if isinstance(self._table, Market) else None
         step.attempts = [attempt(call, seat, self.requests) for call in calls]
         self._calls[seat] += calls
         stored = any(each.prompt or each.request is not None for each in step.attempts)

@@ -1,6 +1,6 @@
 // Walking the transcript.
 
-const turns = all(".turn");
+const turns = all(".turn").sort((a, b) => turnIn(`#${a.id}`) - turnIn(`#${b.id}`));  // a market lays them out by thread
 const rail = one(".rail");
 let currentTurn = -1;
 
