@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -238,3 +239,18 @@ def test_a_card_s_losses_add_up_in_a_market(seat):
     lost = {kind: each["share"] for kind, each in card["losses"].items()}
     assert sum(lost.values()) == pytest.approx(1 - card["share"]["estimate"])
     assert card["skills"]["closing"]["score"] == pytest.approx(1 - lost["no_deal"])
+
+
+def test_a_seat_that_only_talks_may_be_a_rival_but_not_the_hub():
+    @zopa.chat_agent(max_cost_usd=0, structured="free")
+    def talker(messages):
+        assert "2 rivals" in messages[0]["content"]
+        return "I offer 50."
+
+    study = {"games": [market(rounds=2)], "agents": {"it": talker}}
+    zopa.run(study | {"lineups": [["conceder", "it"]]}, "run")
+    assert zopa.score("run")[0]["deal"] == {"Price": 50}
+    assert zopa.verify("run")["problems"] == []
+    with pytest.raises(InputError, match="a market"):
+        zopa.run(study | {"lineups": [["it", "linear"]]}, "refused")
+    assert not Path("refused").exists()

@@ -1,6 +1,6 @@
 """Moves and rules in plain sentences, for an agent that only talks."""
 
-from zopa.chat.narration import cost_of_time
+from zopa.chat.narration import cost_of_time, market_rules
 from zopa.document import joined, show
 from zopa.errors import InputError
 from zopa.game import Deal, DealSpace, Issue, Listed, Rules
@@ -22,7 +22,7 @@ REPLY_FORMAT = (
 def check_rules(names: tuple[str, ...], rules: Rules) -> None:
     """Raises `InputError` for a game whose moves have no plain words."""
     formal = {
-        "a market": rules.market is not None,
+        "a market, in which it would be the party that talks with all": rules.market is not None,
         f"{len(names)} parties": len(names) > 2,
         "a final vote": rules.final_vote,
         "sealed openings": rules.sealed_openings,
@@ -46,6 +46,7 @@ def rules(view: View) -> str:
         if protocol.offers == "latest"
         else "Earlier offers stay open.",
         "Your word binds you: an offer becomes the deal as soon as the other party accepts it.",
+        *market_rules(view),
         *cost_of_time(view),
         "If the turns run out, there is no deal.",
         not protocol.talk and "The other party learns your offer or answer, and not your words.",

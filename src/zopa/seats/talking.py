@@ -19,6 +19,7 @@ from zopa.chat import (
     system_prompt,
 )
 from zopa.chat.questions import EARLIER_MESSAGES, KEPT_OF_EARLIER
+from zopa.chat.sentences import check_rules
 from zopa.chat.talk import UNCLEAR, Talk
 from zopa.document import Node
 from zopa.game import Game
@@ -90,6 +91,8 @@ class Speaker(Remote):
 
     def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
         replies = self.worst_replies(game, seat, table)
+        if self.style.reader and seat == game.rules.market:  # refused before anything is paid
+            check_rules(game.names, game.rules)
         if not self.reader:
             return replies
         issues = narration.issues(view_before_play(game, seat))
@@ -136,7 +139,8 @@ class OwnSpeaker(Speaker):
 
 def briefing(game: Game, style: Style) -> list[object]:
     """Each seat's system prompt, its reply's schema, and the news of its first turn."""
-    views = [view_before_play(game, seat) for seat in range(len(game.parties))]
+    seats = game.threads if game.threads and style.reader else range(len(game.parties))
+    views = [view_before_play(game, seat) for seat in seats]
     return [[system_prompt(v, style), reply_schema(v, style), narration.news(v, ())] for v in views]
 
 
