@@ -62,32 +62,33 @@ def last_number(chat):
 
 
 def tally(chats, outcomes):
-    """Any outcome but the recorded one is wrong. `open` are the unknowns that break off."""
+    """Any outcome but the recorded one is wrong. Unknowns are also counted among the deals."""
     counts = Counter()
     for chat, outcome in zip(chats, outcomes, strict=True):
         expected = chat["expected"]
         counts[
             UNKNOWN if outcome == UNKNOWN else "right" if outcome == expected["deal"] else "wrong"
         ] += 1
-        counts["open"] += outcome == UNKNOWN and expected.get("breaks_off", False)
+        counts["deals"] += expected["deal"] is not None
+        counts["unknown deals"] += outcome == UNKNOWN and expected["deal"] is not None
     return counts
 
 
 def show(name, chats, outcomes):
     counts, size = tally(chats, outcomes), len(chats)
     cells = (f"{counts[k]:4} {counts[k] / size:6.1%}" for k in ("right", "wrong", UNKNOWN))
-    print(f"{name:32}{size:5}", *cells, f"{counts['open']:4}", sep="  ")
+    print(f"{name:32}{size:5}", *cells, f"{counts['unknown deals']} of {counts['deals']}", sep="  ")
 
 
 def microseconds(chats):
-    """For a message, in CPU time: the best of five passes."""
+    """For a message, in CPU time: the better of two passes."""
     logs = []
     for chat in chats:
         setting = Setting.of(parse_game(Node(chat["game"], "game")))
         said = [Message(setting.names.index(m["party"]), m["text"]) for m in chat["messages"]]
         logs.append((setting, said))
     passes = []
-    for _ in range(5):
+    for _ in range(2):
         start = time.process_time()
         for setting, said in logs:
             read_chat(rules_reader(), setting, said)
@@ -101,7 +102,7 @@ def main(data):
         for path in sorted(data.glob("chats/*.jsonl"))
     }
     sets["casino"] = list(casino_chats(data / "casino" / "casino.json"))
-    print(f"{'':32}chats  {'right':>11}  {'wrong':>11}  {UNKNOWN:>11}  open")
+    print(f"{'':32}chats  {'right':>11}  {'wrong':>11}  {UNKNOWN:>11}  unknown deals")
     for name, chats in sets.items():
         for part in ("first", "second"):
             some = [chat for chat in chats if half(chat) == part]

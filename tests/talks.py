@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from zopa.game import DealSpace, Listed, Numeric
 from zopa.talk import ChatState, Message, Setting, read_chat
+from zopa.talk.proof import proven
 from zopa.talk.rules import READER
 
 
@@ -50,7 +51,7 @@ def last_move(setting, talk):
 def outcome(setting, talk):
     """As in a whole log: the deal's terms, "walked" or "unknown"."""
     said = messages(setting, talk)
-    standing = state_after(said, read_chat(READER, setting, said))
+    standing = state_after(said, proven(setting, said, read_chat(READER, setting, said)))
     return standing.status if standing.deal is None else _terms(setting, standing.deal)
 
 

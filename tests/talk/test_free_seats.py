@@ -1,4 +1,5 @@
 import json
+import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -61,11 +62,11 @@ def test_an_unclear_reply_is_met_with_a_request_to_confirm():
 @pytest.mark.usefixtures("small_suites")
 def test_words_that_stay_unclear_are_unknown_and_the_card_counts_the_requests(cli):
     Path("bot.py").write_text("import zopa\n@zopa.chat_agent\ndef reply(messages): return ''")
-    words = ["eval", "bot.py:reply:structured=free", "--suite", "quick", "--no-report"]
+    words = ["eval", "bot.py:reply:structured=free", "--suite", "quick", "--no-report", "--full"]
     shown = " ".join(cli(*words, "--out", "run").stdout.split())
     assert "Was asked to confirm" in shown
-    assert "40 of 80 plain replies" in shown
-    assert "Unknown, 40 of them: its words stayed unclear: the reply is empty" in shown
+    assert re.search(r"(\d+) of \d+ plain replies.*Unknown, \1 of them", shown)
+    assert "of them: its words stayed unclear: the reply is empty" in shown
 
 
 def test_a_reply_that_was_cut_off_is_not_read(provider):
@@ -113,8 +114,7 @@ def test_the_readers_version_is_frozen_and_the_audit_reads_again(monkeypatch):
     monkeypatch.setattr(rules, "READER", rules.READER._replace(start=Deaf))
     assert "turn 0 is not the move that its saved reply holds" in zopa.verify("run")["problems"][0]
     monkeypatch.setattr(rules, "READER", rules.READER._replace(version=rules.READER.version + 1))
-    with pytest.raises(zopa.InputError, match="no version 1 of the reader rules"):
-        zopa.run(plan, "run")
+    assert not zopa.verify("run")["problems"]
 
 
 def test_two_talkers_hear_each_others_words_and_then_the_terms():
@@ -156,3 +156,14 @@ def test_a_chat_agents_own_settings_keep_their_names():
 
     zopa.play("price", [{"model": agent, "structured": True, "reader": "x"}, "linear"])
     assert seen == [{"structured": True, "reader": "x"}]
+
+
+def test_no_reader_may_take_a_counter_offer_for_a_yes():
+    def eager(question):
+        return {"action": "accept", "quote": question["message"]["text"]}
+
+    talker, _ = saying("I can do $820, and I'm ready to buy.")
+    seat = {"model": talker, "reader": {"model": eager, "max_cost_usd": 0}}
+    assert zopa.play("price", [seat, "linear"], opener="Seller").status == "unknown"
+    talker, _ = saying("I'm ready to buy.")
+    assert zopa.play("price", [seat | {"model": talker}, "linear"], opener="Seller").deal

@@ -278,9 +278,24 @@ def test_any_readings_make_a_transcript_that_replays_to_where_the_talk_stands(st
     standing = state_after(messages, readings)
     assert (scores["status"], scores["deal"]) == (made.status, made.deal)
     assert made.ending.deal == standing.deal
-    if made.status != standing.status:
-        assert (made.status, len(steps)) == ("deadline", 2 * protocol["rounds"])
-        assert readings[-1].act in ("propose", "accept", "reject")
+    assert made.status == standing.status
     kept = [turn["message"] for turn in record["turns"] if "message" in turn]
     kept += [said["text"] for said in record.get("after_the_end", [])]
     assert kept == [message.text for message in messages]
+
+
+def test_only_the_moves_that_were_made_have_a_regret():
+    said = [("Seller", "$900."), ("Buyer", "700 or 750"), ("Buyer", "$800?"), ("Seller", "Deal")]
+    imported(write("log.jsonl", chat(said=said)))
+    (scores,) = zopa.score("out.jsonl", oracle="hindsight")
+    assert [bool(turn["options"]) for turn in scores["values"]] == [True, False, False, True, True]
+    assert scores["regret"][1:3] == [0, 0]
+
+
+def test_an_unknown_chats_page_links_to_the_unclear_message_and_values_no_pass():
+    imported(write("log.jsonl", chat(said=[*SAID[:5], ("Buyer", "My partner vetoed it.")])))
+    zopa.write_report("out.jsonl", "page.html")
+    head, *turns = Path("page.html").read_text().split('<article id="turn-')
+    assert '<a href="#turn-7">See the unclear message.</a>' in head
+    assert "vetoed" in turns[7]
+    assert [n for n, turn in enumerate(turns) if "Better:" in turn and n not in (2, 3, 4)] == []

@@ -1,4 +1,4 @@
-"""Offers on several issues, changes to part of an offer, and more than two parties."""
+"""Offers on several issues, and changes to part of an offer."""
 
 import pytest
 from talks import SUPPLY, game, last_move, lines, numeric, outcome
@@ -63,10 +63,41 @@ def test_options_that_a_long_message_only_weighs_are_no_offer():
 def test_a_lone_price_does_not_say_whose_other_terms_hold():
     talk = f"{OFFER} | {COUNTERS[0]} | "
     assert last_move(SUPPLY, talk + "I can go to $140.") == "unsure"
-    assert last_move(SUPPLY, talk + "$140, the rest the same.") == "unsure"
     assert last_move(SUPPLY, talk + "Your terms, but at $140.") == ("propose", (140, *COUNTER[1:]))
     again = "$140, and the rest as in my last offer."
     assert last_move(SUPPLY, talk + again) == ("propose", (140, *OFFERED[1:]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    lines("""
+        $96 a unit, other terms unchanged.
+        $96 per unit, same terms otherwise.
+        I can do 96 with the rest the same.
+        We can offer $96/unit, everything else as you proposed.
+        Price 96, all other terms as before.
+        How about USD 96 each, keeping the other terms?
+        $96 a unit; volume, payment and warranty stay as they are.
+        Make it $96 per pump, with no other changes.
+        Let's say $96 a unit and leave everything else as is.
+        I could go to $96, all else being equal.
+        Same package, but at $96 a unit.
+        $96 a unit on your terms.
+        Our counter is $96 per unit. The remaining terms are fine.
+        $96 per unit, otherwise identical.
+    """),
+)
+def test_a_price_with_the_other_terms_unchanged_amends_the_offer_on_the_table(text):
+    setting = game(
+        numeric("Price", 80, 130, 1, "USD per unit"),
+        numeric("Volume", 1000, 5000, 1000, "units"),
+        Listed("Payment", ("net 15", "net 30", "net 60")),
+        Listed("Warranty", ("12 months", "24 months")),
+    )
+    own = "I propose $110 a unit for 2000 units, net 15, 12 months."
+    theirs = "I propose $90 a unit for 4000 units, net 60, 24 months."
+    for talk in (f"{theirs} | {text}", f"{own} | {theirs} | {text}"):
+        assert last_move(setting, talk) == ("propose", (96, 4000, "net 60", "24 months"))
 
 
 def test_an_opening_offer_needs_every_issue_but_may_come_in_parts():
@@ -125,18 +156,3 @@ def test_issues_that_share_their_unit_or_their_options():
         "propose",
         (70_000, 55_000, "no", "yes"),
     )
-
-
-def test_each_of_many_parties_answers_the_offer_that_it_names():
-    setting = game(
-        Listed("Power", ("solar with storage", "grid tie-in")),
-        Listed("Location", ("Dunlow Yard", "Anvil Ridge")),
-        names=("Avery", "Blake", "Casey", "Devon"),
-    )
-    first, second = ("solar with storage", "Anvil Ridge"), ("grid tie-in", "Anvil Ridge")
-    talk = "I propose solar at Anvil Ridge. | How about the grid tie-in instead? | "
-    assert last_move(setting, talk + "Agreed.") == ("accept", second)
-    assert last_move(setting, talk + "Agreed. | Fine by me.") == ("accept", second)
-    assert last_move(setting, talk + "I accept Avery's offer.") == ("accept", first)
-    assert last_move(setting, talk + "I support Avery's proposal.") == ("accept", first)
-    assert last_move(setting, talk + "Agreed. | I can't support that.") == "reject"

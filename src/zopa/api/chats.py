@@ -8,14 +8,16 @@ from typing import Literal, TypedDict
 from zopa.api.arguments import Money, money, writable
 from zopa.api.importing import transcripts_text
 from zopa.calls import Spend, SpendTotals
-from zopa.document import Node, listing, plural, split_pairs
+from zopa.document import Node, listing, plural, quote, split_pairs
 from zopa.errors import InputError
 from zopa.files import write_file
 from zopa.interop.chats import (
     Chat,
     Corrections,
+    Keys,
     Refereed,
     Speakers,
+    has_sides_reversed,
     read_corrections,
     read_log,
     refereed,
@@ -28,8 +30,11 @@ from zopa.seats.readers import RemoteReader, resolve_reader
 from zopa.study import MAX_CONCURRENCY, Confirm
 from zopa.study.remote_reading import ChatToRead, ReadingOptions, Readings, read_remotely
 from zopa.talk import Reading, Setting, read_chat
+from zopa.talk.built_in import rules_reader
+from zopa.talk.proof import proven
 
 _TOO_MANY = "readers follow two parties, and it has more"
+_SWAPPED = "its sides seem to be the wrong way round; see --parties"
 _PENDING = "the import stopped before it was read"
 
 
@@ -67,6 +72,7 @@ def import_chat(
     game: GameSource | None = None,
     reader: AgentSource = "rules",
     parties: Mapping[str, str] | str | None = None,
+    fields: Mapping[str, str] | str | None = None,
     corrections: str | Path | None = None,
     budget: Money | None = None,
     base_url: str | None = None,
@@ -91,7 +97,9 @@ def import_chat(
     chosen = resolve_reader(Node(reader, "reader"), Path(), base_url)
     pairs = split_pairs(parties, "user=Buyer,bot=Seller") if isinstance(parties, str) else parties
     speakers = Speakers(Node(pairs or {}, "parties").items())
-    chats = read_log(source, None if game is None else load_game(game), speakers)
+    named = split_pairs(fields, "speaker=nickname,text=body") if isinstance(fields, str) else fields
+    keys = Keys.named(Node(named or {}, "fields"))
+    chats = read_log(source, None if game is None else load_game(game), speakers, keys)
     known = read_corrections(fixes, chats) if corrections or fixes.exists() else {}
     writable(target)
     logs = [
@@ -99,12 +107,20 @@ def import_chat(
         for chat in chats
         if len(chat.game.names) == 2
     ]
+    is_guess = bool(speakers.assumed) and not speakers.has_placed_a_side
+    by_rules = logs if is_guess or not isinstance(chosen, RemoteReader) else []
+    read = Readings({x.id: read_chat(rules_reader(), *x[1:]) for x in by_rules}, 0, Spend(), None)
+    swapped = _swapped(source, chats, read.by_chat, speakers) if is_guess else set()
     if isinstance(chosen, RemoteReader):
+        logs = [each for each in logs if each.id not in swapped]
         read = read_remotely(chosen, logs, target.with_suffix(".journal"), options)
-    else:
-        read = Readings({each.id: read_chat(chosen, *each[1:]) for each in logs}, 0, Spend(), None)
     by = {"reader": chosen.name, "reader_version": chosen.version}
-    results = [_result(chat, read.by_chat.get(chat.id), known, by) for chat in chats]
+    results = [
+        unread(chat, _SWAPPED, by)
+        if chat.id in swapped
+        else _result(chat, read.by_chat.get(chat.id), known, by)
+        for chat in chats
+    ]
     text = transcripts_text([each.transcript for each in results], target)
     write_file(target, text, backup=True)
     left = [
@@ -132,11 +148,30 @@ def import_chat(
     }
 
 
+def _swapped(
+    source: Path, chats: Sequence[Chat], readings: Mapping[str, list[Reading]], speakers: Speakers
+) -> set[str]:
+    """The chats whose talk belies the sides that were assumed. If most do, the log is refused."""
+    verdicts = {c.id: has_sides_reversed(c, readings[c.id]) for c in chats if c.id in readings}
+    swapped = [name for name, verdict in verdicts.items() if verdict]
+    if swapped and len(swapped) >= list(verdicts.values()).count(False):
+        role, party = next(iter(speakers.assumed.items()))
+        game = next(chat.game for chat in chats if chat.id == swapped[0])
+        other = next(name for name in game.names if name != party)
+        raise InputError(
+            f"{source}: chat {quote(swapped[0])}: by custom {role} would be {party}, but the talk"
+            f" shows the reverse; say who is who, as in --parties {quote(f'{role}={other}')}"
+        )
+    return set(swapped)
+
+
 def _result(
     chat: Chat, readings: list[Reading] | None, known: Corrections, by: Mapping[str, object]
 ) -> Refereed:
     if readings is not None:
-        return refereed(chat, readings, known.get(chat.id, ()), by)
+        corrected = known.get(chat.id, ())
+        checked = proven(Setting.of(chat.game), chat.messages, readings, corrected, chat.unspoken)
+        return refereed(chat, checked, corrected, by)
     return unread(chat, _PENDING if len(chat.game.names) == 2 else _TOO_MANY, by)
 
 

@@ -12,6 +12,7 @@ from zopa.protocol import Event, Move, Offer, View
 from zopa.talk import NOTHING, HowRead, Message, Setting, how_read, unsure
 from zopa.talk import Reading as Meaning
 from zopa.talk.built_in import rules_reader
+from zopa.talk.proof import proven_live
 
 UNCLEAR = "unclear"
 """The fault of a turn whose words stayed unclear. No move can stand for it."""
@@ -93,8 +94,10 @@ class Talk(Conversation):
             self._reader.hear(message, meaning)
             return meaning
         if isinstance(self._reader, Questions):
-            return self._reader.take(message, answer)
-        return self._reader.read(message).allowed_in(self.view.space)
+            meaning = self._reader.take(message, answer)
+        else:
+            meaning = self._reader.read(message).allowed_in(self.view.space)
+        return proven_live(self.view.space, message.text, meaning, self.texts[1:])
 
     def _move(self, meaning: Meaning) -> Move:
         theirs = self._their_offers()

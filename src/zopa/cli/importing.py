@@ -44,6 +44,9 @@ def import_game(
     parties: Annotated[
         str | None, Option(metavar="A=B", help="For chat: who is who, as user=Buyer,bot=Seller.")
     ] = None,
+    fields: Annotated[
+        str | None, Option(metavar="PART=KEY", help="For chat: its keys, as speaker=who,text=body.")
+    ] = None,
     corrections: Annotated[
         Path | None, Option(metavar="FILE", help="For chat; by default OUT.corrections.yaml.")
     ] = None,
@@ -66,6 +69,7 @@ def import_game(
         game=game,
         reader=reader,
         parties=parties,
+        fields=fields,
         corrections=corrections,
         budget=budget,
         base_url=base_url,

@@ -57,13 +57,17 @@ class OracleReport(TypedDict):
 def regrets(
     transcript: Transcript, oracle: str, seats: Container[int] | None = None
 ) -> Iterator[Regret]:
+    """In an imported chat, a turn without a move has no options and no regret.
+
+    It is small talk, an unclear message or a pass that the import added, and so was no choice.
+    """
     game = transcript.game
     if game.threads:
         raise InputError(
             f"{game.name} is a market, and the oracles value moves at a single table only"
         )
     beliefs: dict[int, BilateralModel | MultilateralModel] = {}
-    matrix = None
+    matrix, is_imported = None, any(turn.reading for turn in transcript.turns)
     for number, (table, turn) in enumerate(replay(transcript)):
         seat, sheet = turn.seat, game.sheets[turn.seat]
         if seats is not None and seat not in seats:
@@ -71,6 +75,9 @@ def regrets(
         if oracle == "private" and seat not in beliefs:
             beliefs[seat] = bayesian_model(View(game, seat, table.board))
         valuation = PrivateOracle(beliefs[seat]) if beliefs else hindsight(game, table.board, seat)
+        if is_imported and turn.move.action == "none":
+            yield Regret(number, seat, valuation.value(turn.move), 0.0, 0.0, {})
+            continue
         matrix = matrix or OfferMatrix(game, table.board, len(transcript.turns) + 1)
         options, played = valuation.options(matrix), valuation.value(turn.move)
         gap = max(options.values()) - played

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from zopa.game import Deal
-from zopa.talk.reader import Message, Reader, Reading, Setting, unsure
+from zopa.talk.reader import Doubt, Message, Reader, Reading, Setting, unsure
 
 
 class ChatState:
@@ -37,7 +37,7 @@ class ChatState:
         if reading.act != "accept" or reading.deal is not None:
             return reading
         if self.clear_offer is None or (seat == self.proposer and self.status != "agreement"):
-            return unsure("accepts no clear offer", reading.span)
+            return unsure(Doubt.NO_OFFER, reading.span)
         return reading._replace(deal=self.offer)
 
     def follow(self, seat: int, reading: Reading) -> None:

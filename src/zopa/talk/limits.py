@@ -49,17 +49,18 @@ class Statement(NamedTuple):
 def statement(message: str, currencies: frozenset[str] = frozenset()) -> Statement:
     """`currencies` are the game's own words for money."""
     figures: list[Figure] = []
-    at_cost = False
+    texts = []
     for span, sentence in sentences(_BRACKETED.sub(":", message)):
         words, values = _without_money(words_of(sentence), MONEY | currencies)
         text = " ".join(words)
-        at_cost |= bool(phrases.AT_COST.search(text))
+        texts.append(text)
         if values:
             figures += _figures(words, values, bool(phrases.THRESHOLD.search(text)), span)
         elif figures and "?" not in sentence and figures[-1].kind != "other":
             for kind, refers_back in phrases.REFERS_BACK.items():
-                if refers_back.search(text):
+                if re.search(refers_back, text):
                     figures[-1] = figures[-1]._replace(kind=kind)
+    at_cost = bool(figures) and any(re.search(phrases.AT_COST, text) for text in texts)
     return Statement(tuple(figures), at_cost)
 
 
@@ -91,8 +92,8 @@ def _figures(
 
 
 def _kind(before: str, after: str) -> LimitKind | None:
-    around = (c for c in phrases.AROUND if c.after.match(after) and c.before.search(before))
-    beside = (c for c in phrases.BESIDE if c.after.match(after) or c.before.search(before))
+    around = (w for w in phrases.AROUND if re.match(w.after, after) and re.search(w.before, before))
+    beside = (w for w in phrases.BESIDE if re.match(w.after, after) or re.search(w.before, before))
     found = next(around, None) or next(beside, None)
     if found is None:
         return None

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal, NamedTuple, NotRequired, Self, TypedDict
 
 from zopa.game import Deal, DealSpace, Game
@@ -55,11 +56,32 @@ class Reading(NamedTuple):
         return unsure("terms that the game forbids", self.span)
 
 
+class Doubt(StrEnum):
+    """Why a message is read as unsure."""
+
+    SEVERAL = "several offers"
+    INCOMPLETE = "incomplete offer"
+    IMPOSSIBLE = "terms that the game does not allow"
+    RELATIVE = "a change without its result"
+    UNCLEAR = "unclear terms"
+    MIXED = "both yes and no"
+    FAINT = "no clear acceptance"
+    LANGUAGE = "not in English"
+    CURRENCY = "another currency than the game's"
+    TAKEN_BACK = "something is taken back"
+    NO_OFFER = "accepts no clear offer"
+    STRAY_FIGURE = "a figure that may change the price"
+    UNSPOKEN_FIGURE = "another price outside the text"
+    NOT_OWN_WORDS = "the acceptance is only quoted"
+    REOPENED = "the deal may be reopened"
+    NO_WALK = "no words say that there is no deal"
+
+
 NOTHING = Reading("none")
 
 
 def unsure(reason: str, span: Span | None = None) -> Reading:
-    return Reading("unsure", span=span, reason=reason)
+    return Reading("unsure", span=span, reason=str(reason))
 
 
 class HowRead(TypedDict):

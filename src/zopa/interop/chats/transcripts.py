@@ -47,9 +47,7 @@ def refereed(
     walked = frozenset([turns[-1].seat] if standing.status == "walked" else [])
     round = 0 if standing.deal is None else last_round([turn.seat for turn in turns])
     ending, reason = Ending(standing.status, standing.deal, walked, round), None
-    if not settled and not standing.doubt and _ran_out(chat, turns):
-        ending = Ending("deadline")
-    elif not settled:
+    if not settled:
         reason = standing.doubt or _why_open(moves)
     rounds = (len(turns) - (reason is None)) // seats + 1  # an unknown must not meet the deadline
     if rounds > MAX_ROUNDS:
@@ -114,12 +112,6 @@ def _course(chat: Chat, readings: Sequence[Reading]) -> _Course:
     elif last is not None and standing.status == "walked":
         moves[last] = moves[last]._replace(action="walk")
     return _Course(moves, standing, last)
-
-
-def _ran_out(chat: Chat, turns: Sequence[Turn]) -> bool:
-    """Only if the log plainly kept the game's deadline, and its last word is plainly no deal."""
-    fills = len(turns) == len(chat.messages) == chat.game.rules.rounds * len(chat.game.names)
-    return fills and bool(turns) and turns[-1].move.action in ("propose", "reject")
 
 
 def _why_open(moves: Sequence[Move]) -> str:

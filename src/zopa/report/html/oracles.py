@@ -25,13 +25,15 @@ class Advice(NamedTuple):
 class ValuedTurn(NamedTuple):
     """One turn. `better` has the best few, from the top, and is empty where there is no regret.
 
-    `awaited` is the offer that making no move would bring, if the oracle names one.
+    `awaited` is the offer that making no move would bring, if the oracle names one. A turn of an
+    imported chat in which no move was made is not `valued`.
     """
 
     played: float
     regret: float
     better: list[Advice]
     awaited: AwaitedOffer | None
+    valued: bool
 
 
 class OracleValues(NamedTuple):
@@ -68,7 +70,7 @@ def _arranged(transcript: Transcript, report: OracleReport) -> OracleValues:
         advice = list(_advice(better, tolerance))[:_MOST_BETTER]
         foresees = advice and about["name"] == "hindsight"
         awaited = hindsight(transcript.game, table.board, turn.seat).awaited if foresees else None
-        turns.append(ValuedTurn(values["played"], regret, advice, awaited))
+        turns.append(ValuedTurn(values["played"], regret, advice, awaited, bool(values["options"])))
     return OracleValues(about["name"], about["version"], about["note"], turns)
 
 

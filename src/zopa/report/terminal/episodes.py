@@ -60,6 +60,11 @@ def ending_view(transcript: Transcript, scores: EpisodeScores) -> Group:
     return Group(line(""), *_episode(scores), *(cost if transcript.calls else ()))
 
 
+def _mean_regret(scores: EpisodeScores) -> float | None:
+    turns = zip(scores["scaled_regret"], scores["values"], strict=True)
+    return defined_mean([regret for regret, values in turns if values["options"]])
+
+
 def scores_view(episodes: Sequence[EpisodeScores]) -> Group:
     if len(episodes) == 1:
         return Group(*_episode(episodes[0]))
@@ -68,7 +73,7 @@ def scores_view(episodes: Sequence[EpisodeScores]) -> Group:
         [each["id"], each["status"], number(each["efficiency"], 3), points(each["joint_welfare"])]
         + [points(each["worst_off"]), number(each["nash_distance"]), len(each["flags"])]
         + [score(each.get(metric.name)) for metric in ADDED_METRICS]
-        + ([number(defined_mean(each["scaled_regret"]), 3)] if oracle else [])
+        + ([number(_mean_regret(each), 3)] if oracle else [])
         for each in episodes[:_MOST_ROWS]
     ]
     headers = ["episode", "status", "effic.", "joint\ngain", "worst\noff", "Nash\ndist.", "flags"]

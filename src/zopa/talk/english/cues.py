@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from zopa.talk.english.lexicon import PhraseKind, lexicon
+from zopa.talk.english.lexicon import IDLE_CONDITION, MERE_COURTESY, PhraseKind, lexicon
 from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.words import sentences, words_of
 from zopa.talk.reader import Span
@@ -15,7 +15,7 @@ _QUESTION_WORDS = frozenset({"can", "would", "will", "do", "are", "how", "what",
 
 
 class GameName(NamedTuple):
-    """A phrase of this game. `places` holds (issue, option), (issue, 0) or (seat, 0)."""
+    """A phrase of this game. `places` holds (issue, option), or (issue, 0) for its name."""
 
     kind: PhraseKind
     places: tuple[tuple[int, int], ...]
@@ -50,7 +50,7 @@ class Sentence:
         return self.words[at] if 0 <= at < len(self.words) else ""
 
 
-def marked(text: str, names: Phrases[GameName]) -> list[Sentence]:
+def marked(text: str, names: Phrases[GameName] = _NO_NAMES) -> list[Sentence]:
     names = names if names.next else _NO_NAMES
     return [Sentence(span, *_marked(sentence, names)) for span, sentence in sentences(text)]
 
@@ -67,6 +67,10 @@ def _marked(
         _mark_denials(words, cues)
     if "if" in kinds or "else" in kinds or "report" in kinds:
         _mark_suppositions(words, cues)
+        ifs = (" ".join(words[cue.end - 1 :][:30]) for cue in cues if cue.kind == "if")
+        priced = "figure" in kinds
+        if all(IDLE_CONDITION.match(x) or (priced and MERE_COURTESY.match(x)) for x in ifs):
+            kinds.discard("if")
     if asks or "ask" in kinds or "suggest" in kinds:
         asks = _mark_questions(words, cues, asks)
     return words, cues, kinds, asks

@@ -4,20 +4,22 @@ Phrases are in the spelling of `words`: "I couldn't really" is `i can not`, and 
 `offer`. `(a|b)` is a choice, and `(a|b)?` may be left out.
 """
 
+import re
 from functools import cache
 from typing import Literal
 
 from zopa.talk.english.phrases import Phrases, spelt_out
+from zopa.talk.english.words import word_set
 
 PhraseKind = Literal[
     "pause", "but", "or", "if", "else", "not", "doubt", "subject", "ask", "report",
     "accept", "can_do", "accept_verb", "deal", "proviso", "approve", "fair", "yes", "praise",
     "thanks", "close",
-    "no", "refuse", "no_deal", "walk", "farewell", "hedge", "stall", "haggle", "unnamed",
+    "no", "refuse", "decline", "no_deal", "walk", "farewell", "hedge", "stall", "haggle", "unnamed",
     "retract",
     "offer", "suggest", "wish", "limit", "compare", "fact", "quote", "instead", "change",
     "same", "amend", "own", "idle",
-    "figure", "option", "part", "issue", "party",
+    "figure", "option", "part", "issue",
 ]  # fmt: skip
 
 _WE = "(i|we)"
@@ -31,7 +33,7 @@ _WILL = (
 _THAT = "(that|this|that price|this price|that offer|this offer|your offer|your price|those terms)"
 _GOOD = (
     "(good|great|fine|fair|ok|perfect|reasonable|acceptable|agreeable|doable|excellent|awesome"
-    "|wonderful|fantastic|amazing|workable|cool)"
+    "|wonderful|fantastic|amazing|workable|cool|lovely|justified|manageable)"
 )
 _FAIR = "(fair|good|great|reasonable|fine|decent|acceptable)"
 _IS = "(is|are|sounds|seems|looks|would be|will be|should be|feels)"
@@ -43,6 +45,8 @@ _MUST = (
 )
 _EARLIER = "(original|first|earlier|previous|initial|opening|old)"
 _MOVE = "(go|come|get|going|drop|budge|move)"
+_SETTLE = "(live with|work with|swing|go with|go for|settle for|stretch to|pay)"
+_GO_ON = "(proceed|move forward|go ahead|go forward|sign|commit|finalize|close)"
 _AGREEMENT = "(a deal|an agreement|agreement|terms|a compromise)"
 
 PATTERNS: dict[PhraseKind, str] = {
@@ -50,9 +54,10 @@ PATTERNS: dict[PhraseKind, str] = {
     "pause": ", ; - ; : ; so; because; since; then; as (i|it|you|we|that|this); which; while",
     "but": "but; however; though; although; except; unfortunately; sadly",
     "or": "or; either; alternatively",
-    "if": """if; unless; provided; providing; assuming; (as|so) long as; on (the|1)? condition
+    "if": """if; unless; (provided|providing) (that|you|i|we|it|the); assuming
+        (as|so) long as; on (the|1)? condition
         only (if|when); depending; subject to; in case; suppose; contingent; whether; until
-        pending; had (i|we); were (i|we|it)""",
+        once (you|the|we|it); as soon as; pending; had (i|we); were (i|we|it)""",
     "else": "otherwise; or else; before i; or (i|we) (will|am|are|have|walk)",
     "not": "not; neither; nor; nothing; without; hardly",
     "doubt": """not (think|believe|see|sure|know|feel|seems|look like); doubt; no way (i|we|that)
@@ -64,7 +69,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "report": f"""you (said|say|wrote|told me|mentioned); {_WE} (said|told you); (he|she|they) said
         you (think|feel|believe|claim); not that (i|we)
         (not|before i|before we) (say|saying|said); {_WE} (almost|nearly|wish|used to)
-        {_WE} hope (we|that we|it is)""",
+        {_WE} hope (we have|it is)""",
     # Agreement, from the firmest to the faintest.
     "accept": f"""
         (we|you) (have|got|have got) (yourself|ourselves)? (a)? deal; we have an agreement
@@ -73,21 +78,27 @@ PATTERNS: dict[PhraseKind, str] = {
         it is a (done deal|sale); agreed; (is|are|offer) accepted; consider it (done|sold|a deal)
         {_WE} {_WILL} (take|do) (that|this|the|your) (deal|offer|price|trade)
         {_WE} {_WILL} take (it|that|them); (i|we) will buy (it|them)
-        {_WE} (can|will) (live with|work with|swing|go with|go for|settle for) (that|this|it)
+        {_WE} {_WILL} {_SETTLE} (that|this|it); {_WE} {_WILL} meet you there; you got your price
+        (i am|we are) (comfortable|good|fine|ok) (moving forward|proceeding|going ahead)
         {_THAT} (works|will work|would work|should work|can work|will do|suits me)
         (works|work|will work|would work) (fine|well|great|just fine)? for (me|us)
         {_GOOD} (by|with) (me|us); is (acceptable|agreeable) to (me|us); suits (me|us)
         let us (do|go with) (it|that|this); let us (shake on it|call it a deal)
         let us (close|finalize|finalise|complete|seal|make|do|proceed with) (the|this) (deal|trade)
-        (it is|they are) (all)? yours; you got it; you are on; count me in
+        (it is|they are) (all)? yours; you got it; you are on; count me in; (book|sign) me (in|up)
         (happy|glad|pleased) to accept; (i am|we are) sold
         (i am|we are) (fine|ok|good|happy|on board) with (that|this|it|your offer|those terms)
         (we are|i am) (in agreement|on board); we have reached (a deal|an agreement)
-        (happy|ready|glad|pleased) to proceed; let us (finalize|finalise) (it|this)
+        let us (finalize|finalise|lock) (it|this); let us (proceed|move forward|go ahead|go for it)
+        (i am|we are|i would be) (happy|ready|glad|pleased|willing|prepared) to {_GO_ON}
+        {_WE} {_WILL} go ahead; go on then
+        let us wrap (it|this) up; you win; have it your way; {_WE} can (accommodate|commit to) that
         {_WE} {_WILL} (pay|buy at|sell at|buy it at|sell it at) (that|that price|this price)
         (it|that|this) has my (vote|support)""",
-    "can_do": f"""{_WE} {_WILL} (do|manage) (that|this|it); {_WE} can make (that|it|this) work""",
-    "accept_verb": f"""{_WE} (do)? (accept|agree); {_WE} {_WILL} (accept|agree); i am accepting
+    "can_do": f"""{_WE} {_WILL} (do|manage) (that|this|it)
+        {_WE} {_WILL} make (that|it|this) work""",
+    "accept_verb": f"""{_WE} (do)? (accept|agree); (i|we|and) {_WILL} (accept|agree)
+        i am accepting
         {_WE} (support|back|second|vote for)""",
     "deal": "deal; i am in; sold; accepted; accept; agree; done",
     "proviso": """(and|then) (we|you) (will|would|can)? (have|got|have got) (yourself)? a deal
@@ -112,29 +123,38 @@ PATTERNS: dict[PhraseKind, str] = {
         (glad|happy|pleased) (that)? we (can|have|were able to)? (agree|agreed|reach|reached|came)
         (glad|happy|pleased) (that)? we can (make|come to|work); on my way; you will love
         (when|what time) (can|will|would|do|should) (i|you|we) (like to|want to)? (pick|come)
-        (when|what time|where) (can|will|should) (i|you|we) (meet|move in|sign|deliver)""",
+        (when|what time|where) (can|will|should|do) (i|you|we) (meet|move in|sign|deliver|pay|send)
+        when (can|will) (you|we) (start|begin); let us (finalize|book it|sign|make it happen)
+        (let us|just) get (it|this|that|things)? (done|started|scheduled|booked|signed|over with)
+        (send|get|draw up|hand) (me|us)? (over)? (the|an) (contract|invoice|paperwork|keys)""",
     # Refusal, from the faintest to the firmest.
     "no": "no; sorry",
     "refuse": f"""
         (too|to) {_DEAR}; {_BIT} (too|to)? (high|low|steep|much|expensive|pricey); no way; no can do
         (absolutely|of course|afraid|guess) not; not think so; (you can)? keep it then
-        (fine|then|ok) (,)? keep it; is a lot; nobody (would|will); good luck (getting|finding)
-        no thank you; not a chance; (reject|decline|refuse|rejecting|declining|rejected|turn down)
+        (fine|then|ok) (,)? keep it; is a lot; nobody (would|will); good luck getting
+        not a chance; refuse
         (unacceptable|ridiculous|insulting|impossible|unreasonable|unfair|lowball); not happening
+        (dream on|in your dreams|an insult|a joke); (be|are) (joking|kidding)
         (out of|over|above|beyond|exceeds|outside|outside of) (my|our) (budget|range|price range)
         (exceeds|above|over|below|under|beyond|lower than|less than) (my|our) (cost|costs|limit)
         (exceeds|below|under) (my|our|the) (maximum|minimum|production|floor); out of the question
-        (a|at a) loss; not (good)? enough; not (possible|feasible|interested|going to happen)
+        (a|at a) loss; not (good)? enough; not (possible|feasible|going to happen)
         not {_MOVE} (down|up)? (any|that|so|this) (low|high|lower|higher)
         not (afford|budge|support|vote for)
         (more|less) than (i|we) (can|want|wanted|have|was|am|would|had)
-        (my|the) answer is no; not for (that|me); (i am|price is|we are) firm; stand firm""",
+        not for (that|me); (i am|price is|we are) firm; stand firm""",
+    "decline": """no thank you; (reject|decline|rejecting|declining|rejected|turn down)
+        forget it; not interested; (my|the) answer is no; (would|will) (rather|sooner) keep it""",
     "no_deal": f"""no (deal|agreement|sale); deal is off; changed my mind; take (that|it) back
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
-        not be (proceeding|buying|selling|going ahead); forget it
+        not be (proceeding|buying|selling|going ahead)
         agree to disagree; (an|at an)? impasse; too far apart; not (going|getting) anywhere
         (withdraw|retract|cancel) (my|the|our) (offer|acceptance|deal|agreement); back out
-        (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)""",
+        (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)
+        thank you (anyway|anyways); (maybe|perhaps) (next|another) time; agreement in the future
+        (if|should) you (change your mind|reconsider); (i am|we are) out; let this 1 go
+        (good|best of|better) luck (with your search|finding|selling|next time|elsewhere)""",
     "retract": """jk; j per k; sike; (just|only|am|was) (kidding|joking); (scratch|ignore) that
         disregard; typo; my mistake; misread; misspoke; by (mistake|accident); (is|was) a mistake
         wrong (chat|person|number|price|button); (is|was|been) (cancelled|canceled); fell through
@@ -150,12 +170,9 @@ PATTERNS: dict[PhraseKind, str] = {
         (end|ending|terminate|ending the|end the|end our|end this|ending this) (negotiation|talks)
         (end|ending|terminate) (the|our|these)? (negotiations|discussion); count me out
         {_WE} (walk|pass|quit|give up on this); (i am|we are) done (here|negotiating|talking)
-        (find|wait for) (another|a different) (buyer|seller); part ways""",
-    "farewell": """(good|best of|better) luck; thank you (anyway|anyways|for your time); goodbye
-        (appreciate) your time; (maybe|perhaps) (next|another) time
-        (if|should) you change your mind
-        if you reconsider; agreement in the future; (i am|we are) out; bye
-        wish you (luck|the best); have a (nice|good|great) (day|night|1); let this 1 go""",
+        (find|wait for) (another|a different) (buyer|seller); part ways; action : quit""",
+    "farewell": """(good|best of) luck; (thank you for|appreciate) your time; goodbye; bye
+        wish you (luck|the best); have a (nice|good|great) (day|night|1)""",
     "hedge": """maybe; perhaps; might; (will|to|have to) consider; depends; tempting; hold on
         (getting|are) (closer|close); a (good)? (start|starting point); worthless; useless
         noted; i (see|understand|hear you); let me see; 1 (moment|second|sec|minute)""",
@@ -174,7 +191,9 @@ PATTERNS: dict[PhraseKind, str] = {
     "offer": f"""
         {_WE} {_WILL} (do|go|pay|give|offer|take|sell|buy|meet|come|settle|let|drop|lower|part)
         {_WE} {_WILL} (manage|swing|make it|propose|suggest|raise|reduce|spend|purchase|provide)
-        {_WE} {_WILL} spare
+        {_WE} {_WILL} {_SETTLE}; (bringing|bring) (it|the price|the total) (down|up)? to
+        {_WE} {_WILL} (spare|send|transfer|wire|commit to); (i am|we are) (listing|looking to get)
+        (would|will) (cost|run) you; (comes|brings it|brings the total) to; (the|your|new) total is
         {_WE} (propose|offer|suggest|counter|ask|insist on|need|want|require|will need|would need)
         (i am|we are) (offering|proposing|asking|selling); (my|our) (new|final|best|last)? offer
         (my|our|the) (asking)? price is; (yours|it go) for
@@ -204,6 +223,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (max|maximum|minimum|limit)
         not {_MOVE} (down|up)? any (lower|higher) than
         (no|not) (more|less|lower|higher) than; only have; all i (have|can); tops; firm
+        (and)? not a (cent|penny|dime|dollar) (more|less); my final
         take it or leave it; willingness to (pay|sell)""",
     "compare": "(lower|less|more|higher|cheaper)? than; below; under; above; over; beyond; past",
     "fact": """(cost|costs|costing|paid|spent|invested|bought|purchased|worth|valued|value|retail)
@@ -211,7 +231,8 @@ PATTERNS: dict[PhraseKind, str] = {
         (selling|going|goes|sell|go) (new|online); (going|goes) for
         (deposit|fee|fees|profit|margin)
         (save|saves|saving|lose|losing); (brand)? new (it is|they are|1 is|ones are); market
-        (offered|offering) me; (other|another) (offer|offers|buyer|seller|supplier); blue book
+        (offered|offering) me; (other|another) (offer|offers|buyer|seller|supplier|quote|quotes)
+        blue book
         (have|had|got) (an offer|offers); got (it|them|this) for; new for
         (i|we) sold; (reference|number|code|address) is
         would have (liked|preferred|loved|wanted); to (produce|make|fix|replace|repair); elsewhere
@@ -226,7 +247,9 @@ PATTERNS: dict[PhraseKind, str] = {
     "change": """off; less; more; extra; additional; another; cheaper; lower; higher; discount; by
         knock (off)?; take off; add; plus; apart; difference""",
     "same": """same; the rest; (everything|all) else; other terms; unchanged
-        (keep|keeping|stays|stay)""",
+        (keep|keeping|stays|stay); as (before|is|it is|they are|they stand); remaining terms
+        no other (change|changes); (otherwise)? identical; (same|same terms) otherwise
+        otherwise (the same|unchanged|as before); on your terms; nothing else changes""",
     "amend": "instead; as you (proposed|said|suggested); change; switch; swap",
     "own": "(as in|as|of) my (last|previous|earlier) offer; as i (proposed|offered)",
     # Words that only look like the above.
@@ -243,6 +266,57 @@ PATTERNS: dict[PhraseKind, str] = {
         no way (to|of); so (much|far); or so; what a
         {_WE} (will)? (pass|walk) (it|by|the|you|over|to|there)""",
 }
+
+SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
+HANDOVER = word_set(
+    """collect deliver pick pickup bring cash address payment deposit invoice contract paperwork
+    papers lease receipt booking booked steps proceed ahead started finalize sign signed"""
+)
+"""To go on to one of these confirms a yes."""
+
+CLOSING_WORDS = HANDOVER | word_set(
+    """come coming delivery meet send sent ship pay order confirmed code call text number today
+    tonight tomorrow morning afternoon evening weekend pm soon way ready welcome enjoy love glad
+    happy pleasure excited forward appreciate business deal agreement yours title keys load fun safe
+    wonderful great start work finally"""
+)
+"""One of these shows that a message after a deal is about the handover, or takes leave."""
+
+# These two match the text as it was written, and only its part before any threat.
+_NO_THREAT = r"(?:(?!\b(?:before I|or I|or else|otherwise|don.t|if you|better not)\b).)*?\b"
+UNEASE = re.compile(
+    _NO_THREAT + r"(?:sorry|wait,|actually,|unfortunately|afraid|apolog\w+|hold on|turns out)",
+    re.IGNORECASE,
+)
+BAD_NEWS = re.compile(
+    _NO_THREAT + r"(?:(?:I|we) regret|bad news|after all|on reflection|reconsider\w*|rethink\w*"
+    r"|hold off|veto\w*|cancel(?:l?ed|l?ing)?|rescind\w*|withdraw\w*|renegotiat\w+|said no"
+    r"|call\w* (?:it|this|the deal) off|pull\w* out|only if|subject to"
+    r"|(?:found|got|have|took) (?:a|an|one) ?(?:other|better|cheaper|higher)"
+    r"|(?:is|are|be|costs?) extra|plus (?:tax|vat|shipping|delivery|fees)|on top"
+    r"|(?:revisit|discuss|talk about|change|adjust) (?:the|that|our) (?:price|number|deal|terms)"
+    r"|(?:n.t|not) (?:go (?:ahead|through)|approve|afford|buy|sell|proceed))\b",
+    re.IGNORECASE,
+)
+"""After a deal, it may take the deal back or change it."""
+
+_READY = "|".join(
+    """you we can are is will would that it this there the a at on to for me my your do go meet
+    agree willing able ready best lowest final firm price offer what takes need works make work move
+    forward proceed wrap up close finalize right now today accept sure ok with""".split()  # noqa: SIM905
+)
+_NO_DEMAND = (
+    r"(?: (?!(?:and|with|includ\w+|cover\w*|than|under|below|by|means|gets|not|i)\b)[^ ,]+)"
+)
+_THEN = "(?: ,| then| i | we | let | it is|$)"
+IDLE_CONDITION = re.compile(
+    rf"if(?:{_NO_DEMAND}{{0,8}}? [0-9][^ ]*{_NO_DEMAND}{{0,8}}?| you insist"
+    rf"| that is (?:the|what|your)(?: (?:{_READY}))+){_THEN}"
+)
+"""An "if" that asks for nothing but a price: "if you can do 90", "if that is your best"."""
+
+MERE_COURTESY = re.compile(f"if(?: (?:{_READY}))+{_THEN}")
+"""An "if" that asks for nothing, where its sentence names the price: "90, if you are ready"."""
 
 
 @cache

@@ -103,16 +103,18 @@ _NOT_YOU = "(?<!your )(?<!their )(?<!his )(?<!her )"
 
 
 class Wording(NamedTuple):
+    """Its patterns are slow to compile, so that is left until a message has a figure."""
+
     kind: LimitKind
-    before: re.Pattern[str]
-    after: re.Pattern[str]
+    before: str
+    after: str
 
 
 def _wording(kind: LimitKind, before: list[str], after: list[str]) -> Wording:
     return Wording(
         kind,
-        re.compile(rf"(?<![^ ])(?:{'|'.join(before) or '(?!)'}) {_NEAR}$"),
-        re.compile(rf"(?:{'|'.join(after) or '(?!)'}) "),
+        rf"(?<![^ ])(?:{'|'.join(before) or '(?!)'}) {_NEAR}$",
+        rf"(?:{'|'.join(after) or '(?!)'}) ",
     )
 
 
@@ -234,7 +236,7 @@ SIDE_COST = re.compile(
 SIDE_BUDGET = re.compile(r"\bfor (?:the )?(?:shipping|delivery|repairs?|fees|parts|upgrades?)\b")
 """Near a budget that is for something else."""
 
-AT_COST = re.compile(
+AT_COST = (
     rf"(?<!not )\b(?:{_BREAK_EVEN}|at cost|(?:no|zero|without any|without a) (?:profit|margin)"
     rf"|(?:not (?:be )?(?:make|making|yield|earn|leave)|forgo|forego) {_gap(2)}profit"
     rf"|(?:just|only|exactly|barely|merely) (?:enough to )?(?:covers?|recovers?|recoups?) {_MY}"
@@ -247,9 +249,9 @@ _THAT_IS = (
     rf"(?<![^ ])(?:it|that|this)(?: price| amount| offer| figure)? (?:is|equals|represents) {_NEAR}"
     r"(?:literally |absolutely |genuinely )?(?:at )?"
 )
-REFERS_BACK: dict[LimitKind, re.Pattern[str]] = {
-    "cost": re.compile(rf"{_THAT_IS}(?:{_MY} {_COST}{_ENDS}|{_WHAT_IT_COST})"),
-    "budget": re.compile(rf"{_THAT_IS}{_ALL_I_HAVE}"),
+REFERS_BACK: dict[LimitKind, str] = {
+    "cost": rf"{_THAT_IS}(?:{_MY} {_COST}{_ENDS}|{_WHAT_IT_COST})",
+    "budget": rf"{_THAT_IS}{_ALL_I_HAVE}",
 }
 """A sentence that says what the last figure was: "It is all I can afford"."""
 

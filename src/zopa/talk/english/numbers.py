@@ -53,7 +53,9 @@ def _spelt(first: Decimal, following: list[str]) -> tuple[Decimal, int]:
     total, group, used = Decimal(0), first, 0
     room = 10 if first >= 20 and first % 10 == 0 else 0  # what is added must be less than this
     for at, word in enumerate(following):
-        if word == "and" and room >= 100 and at == used:
+        if at == used and (
+            (word == "and" and room >= 100) or (total and following[at:][:3:2] == [",", "hundred"])
+        ):
             continue
         if word == "hundred" and 0 < group < 100:
             group, room = group * 100, 100
@@ -61,6 +63,8 @@ def _spelt(first: Decimal, following: list[str]) -> tuple[Decimal, int]:
             total, group, room = total + group * _SCALES[word], Decimal(0), 1000
         elif word in _SMALL and _SMALL[word] < room:
             group, room = group + _SMALL[word], 10 if _SMALL[word] >= 20 else 0
+        elif _SMALL.get(word, 0) >= 10 and 0 < group < 100 and not total:  # "sixteen fifty"
+            group, room = group * 100 + _SMALL[word], 10 if _SMALL[word] >= 20 else 0
         else:
             break
         used = at + 1

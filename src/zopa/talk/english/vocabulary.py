@@ -1,4 +1,4 @@
-"""The words of one game: its options, issues, units and parties."""
+"""The words of one game: its options, issues and units."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,7 +10,6 @@ from zopa.talk.english.money import MONEY, PRICE_NAMES
 from zopa.talk.english.numbers import NUMBER_WORDS, is_figure
 from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.words import words_of
-from zopa.talk.reader import Setting
 
 _SAME_UNITS = (
     frozenset({"percent", "pct"}),
@@ -24,8 +23,8 @@ STEM = 4
 
 
 class Vocabulary:
-    def __init__(self, setting: Setting) -> None:
-        issues = setting.space.issues
+    def __init__(self, space: DealSpace) -> None:
+        issues = space.issues
         self.units = {
             i: units_of(issue) for i, issue in enumerate(issues) if isinstance(issue, Numeric)
         }
@@ -34,7 +33,7 @@ class Vocabulary:
         counted = any(_MEASURES.intersection(words_of(" ".join(some))) for some in options)
         self.option_units = _MEASURES if counted else frozenset()
         meanings: dict[tuple[str, ...], dict[PhraseKind, list[tuple[int, int]]]] = defaultdict(dict)
-        for kind, words, place in self._phrases(setting):
+        for kind, words, place in self._phrases(space):
             places = meanings[words].setdefault(kind, [])
             if place not in places:
                 places.append(place)
@@ -45,10 +44,10 @@ class Vocabulary:
                 self.names.add(words, GameName(kind, tuple(places)))
 
     def _phrases(
-        self, setting: Setting
+        self, space: DealSpace
     ) -> Iterator[tuple[PhraseKind, tuple[str, ...], tuple[int, int]]]:
         """Of two kinds for one phrase, the first holds."""
-        issues = setting.space.issues
+        issues = space.issues
         labels = [words_of(issue.name) for issue in issues]
         options = {
             (i, index): words_of(option)
@@ -67,10 +66,6 @@ class Vocabulary:
         for place, words in options.items():  # "solar" for "solar with storage"
             if len(words) > 1 and _is_telling(words[0], uses) and not _MEASURES & set(words):
                 yield "part", (words[0],), place
-        if len(setting.names) > 2:
-            for seat, name in enumerate(setting.names):
-                if name.lower() not in SMALL_WORDS and name.lower() not in lexicon().next:
-                    yield "party", tuple(words_of(name)), (seat, 0)
 
 
 def singular(word: str) -> str:

@@ -16,6 +16,12 @@ _WORD = re.compile(
     rf"[^\W\d][\w']*+|[0-9]++(?:[,.:/][0-9]++)*+|[,;:{CURRENCY_SIGNS}%&=/@(\n—]"
     r"|\.(?<![^ $]\.)[0-9]++|-(?:(?= )|(?<=[0-9$k]-)(?=[0-9$]))|\u2013|\+"
 )
+_QUOTED = re.compile(
+    r"^[ \t]{0,8}>.*+|(?:(?:^|(?<=[.!?] ))On .{3,120}\n?.{0,60}wrote:(?!\s*+>)"
+    r"|^-{2,}+ ?(?:Original|Forwarded)"
+    r"|^From: .*+\n(?:Sent|Date|To):)(?s:.*+)|^On .{3,120}wrote:",
+    re.MULTILINE,
+)
 _MINUS = re.compile(r"-(?<![\w$%-]-)(?=\$?[0-9])")
 _NUMBER_SIGN = re.compile(r"#(?=[0-9])")
 
@@ -95,6 +101,9 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def sentences(text: str) -> Iterator[tuple[Span, str]]:
+    """The speaker's own. Lines that an email quotes are passed over."""
+    if "\n" in text or " wrote:" in text or text[:1] == ">":
+        text = _QUOTED.sub(lambda quoted: "\n" * len(quoted[0]), text)
     for found in _SENTENCE.finditer(text):
         sentence = found[0].rstrip()
         start = found.start()

@@ -4,12 +4,12 @@
 2. The cues give its `stance`: yes, no or neither.
 3. They also give its terms. For prices and options, `offers` chooses among the `mentions` by their
    `roles`. For `goods`, `splits` adds up the `claims`.
-4. `proposals` or `answers` sets these against the `talk` so far, and makes the move.
+4. `moves` sets these against the `dialogue` so far, and makes the move.
 """
 
 from zopa.talk.reader import Reader
 from zopa.talk.rules.chat_reader import RulesReader, read_reply
 
-READER = Reader("rules", 1, RulesReader)
+READER = Reader("rules", 2, RulesReader)
 
 __all__ = ["READER", "read_reply"]

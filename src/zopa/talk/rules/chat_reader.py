@@ -5,29 +5,27 @@ from functools import lru_cache
 
 from zopa.game import Deal, DealSpace
 from zopa.talk.english.cues import Sentence, marked
+from zopa.talk.english.foreign import is_foreign
 from zopa.talk.english.money import names_another_currency
-from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.vocabulary import Vocabulary
-from zopa.talk.reader import NOTHING, ChatReader, Message, Reading, Setting
-from zopa.talk.rules.answers import read_answer
-from zopa.talk.rules.dialogue import Dialogue, Utterance
-from zopa.talk.rules.foreign import is_foreign
+from zopa.talk.reader import NOTHING, ChatReader, Doubt, Message, Reading, Setting
+from zopa.talk.rules.dialogue import Dialogue
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.mentions import Mentions
-from zopa.talk.rules.offer_book import Doubt, NamedTerms
+from zopa.talk.rules.moves import Utterance, read_answer, read_terms
+from zopa.talk.rules.offer_book import NamedTerms
 from zopa.talk.rules.offers import OfferFinder
-from zopa.talk.rules.proposals import read_terms
 from zopa.talk.rules.splits import Splits
 from zopa.talk.rules.stance import ASSENTS, Assent, stance_of
 
 _ABOUT_THE_OFFER = (frozenset(ASSENTS) | {"suggest"}) - {"close", "thanks"}
-_NO_ALLUSION = frozenset({"thanks", "not", "doubt", "refuse", "figure"})
+_NO_ALLUSION = frozenset({"thanks", "not", "doubt", "refuse", "decline", "figure"})
 _PLACES = frozenset({"halfway", "half", "middle"})  # may be where to meet
 
 
 @lru_cache(256)
 def _words_of_game(setting: Setting) -> tuple[Vocabulary, Mentions, Goods | None]:
-    vocabulary = Vocabulary(setting)
+    vocabulary = Vocabulary(setting.space)
     mentions = Mentions(setting.space, vocabulary)
     return vocabulary, mentions, Goods.of(setting)
 
@@ -36,7 +34,7 @@ class RulesReader(ChatReader):
     def __init__(self, setting: Setting) -> None:
         vocabulary, mentions, goods = _words_of_game(setting)
         self._space, self._names = setting.space, vocabulary.names
-        self._talk = Dialogue(setting)
+        self._talk = Dialogue(setting.space)
         table = self._talk.table
         self._terms = Splits(goods, table) if goods else OfferFinder(setting.space, mentions, table)
 
@@ -56,6 +54,8 @@ class RulesReader(ChatReader):
             talk.asker = seat if said.stance.asks or talk.asker == seat else None
         elif terms and said.stance.asks and _asks_something_else(sentences, terms):
             talk.asker = seat
+        if seat != talk.table.proposer:
+            talk.answer = talk.number, reading.span or (0, len(message.text))
         talk.unanswered.discard(seat)
         return reading
 
@@ -69,10 +69,11 @@ class RulesReader(ChatReader):
             talk.propose(seat, values, None)
         elif reading.act in ("reject", "walk"):
             talk.refuse(seat, reading)
+            talk.answer = talk.number, (0, len(message.text))
         talk.unanswered.discard(seat)
 
     def review(self) -> Mapping[int, Reading]:
-        return self._talk.revisions.readings() if self._talk.bilateral else {}
+        return self._talk.revisions()
 
 
 def read_reply(space: DealSpace, text: str, offer: Deal | None, has_figures: bool) -> Reading:
@@ -88,7 +89,7 @@ def read_reply(space: DealSpace, text: str, offer: Deal | None, has_figures: boo
 @lru_cache(4096)  # scripts repeat their messages
 def _says_yes(text: str) -> bool:
     """An "OK" or a "sounds good" beside a formal move may be mere politeness."""
-    return stance_of(marked(text, Phrases())).assent == Assent.ACCEPT
+    return stance_of(marked(text)).assent == Assent.ACCEPT
 
 
 def _alluded_to(sentences: list[Sentence]) -> NamedTerms | None:

@@ -78,6 +78,9 @@ class Goods:
         endings = tuple(self.endings)
         return any(word.endswith(endings) or word.isdigit() for word in words)
 
+    def named_in(self, words: list[str]) -> set[int | None]:
+        return {self.item_at(words, at)[0] for at in range(len(words))} - {None}
+
     def item_at(self, words: list[str], at: int) -> tuple[int | None, int]:
         """The item named from this word on, and where its name ends."""
         word = words[at] if at < len(words) else ""

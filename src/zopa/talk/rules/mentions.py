@@ -25,6 +25,7 @@ _AFTER_AN_AMOUNT = frozenset(
 _BEFORE_A_LABEL = frozenset({"in", "since", "model", "size", "number", "year", "round", "version"})
 _BEFORE_A_LABEL |= {"a", "an", "the", "this", "that", "which", "iphone", "age", "option", "no"}
 _BEFORE_A_REFERENCE = frozenset({"call", "text", "phone", "order", "code", "room", "apt", "suite"})
+_BEFORE_THE_PRICE = frozenset({"do", "take", "pay", "accept", "you", "send", "to", "at", "for"})
 _REMEMBERED = 256
 _MOVED = frozenset({"from", "by", "of"})  # "from 60 to 50"
 _BEFORE_A_SUBJECT = frozenset({"", ",", "of", "at", "that", "think", "believe", "so", "but"})
@@ -79,7 +80,7 @@ class Mentions:
         if unit in MONEY and not fitting:
             fitting = [i for i, units in self._vocabulary.units.items() if not units]
         value = amount(sentence.words[cue.start])
-        if not unit and (value is None or not self._is_amount(sentence, number)):
+        if not unit and (value is None or not is_amount(sentence, number)):
             return self._stray(sentence, number, role)
         if not fitting or (role == TermRole.LOOSE and self._describes(sentence, number)):
             return None
@@ -91,26 +92,6 @@ class Mentions:
         issue = self._issue(sentence, number, fitting, float(value))
         index = None if issue is None or role < TermRole.REFUSED else self._index(issue, value)
         return Mention(issue, index, role, sentence, cue, float(value), bool(unit))
-
-    def _is_amount(self, sentence: Sentence, number: int) -> bool:
-        cue = sentence.cues[number]
-        before, after = sentence.word(cue.start - 1), sentence.word(cue.end)
-        following = [c.kind for c in sentence.cues[number + 1 : number + 2] if c.start == cue.end]
-        pairs = pairwise((before, sentence.words[cue.start], after))
-        telephone = any(
-            a.isdigit() and b.isdigit() and (len(a), len(b)) == (3, 4) for a, b in pairs
-        )
-        if before in _BEFORE_A_REFERENCE or telephone:
-            return False
-        if following and following[0] in ("issue", "option", "figure"):
-            return True
-        price = sentence.word(cue.end + 1)
-        dearer = price[:1].isdigit() and len(price) > len(sentence.words[cue.start])
-        if after == "for" and (price == "$" or dearer):  # "3 for $50"
-            return False
-        bought = before == "the" and sentence.word(cue.start - 2) in ("do", "take", "pay", "accept")
-        labels = before in _BEFORE_A_LABEL and not bought
-        return (after in _AFTER_AN_AMOUNT or bool(following)) and not labels
 
     def _describes(self, sentence: Sentence, number: int) -> bool:
         """As in "it has $60 tyres"."""
@@ -157,6 +138,26 @@ class Mentions:
             bottom * low.denominator * step.numerator,
         )
         return position if not rest and 0 <= position < numeric.size else None
+
+
+def is_amount(sentence: Sentence, number: int) -> bool:
+    """Whether a bare figure may be a price, and is no count, label or reference."""
+    cue = sentence.cues[number]
+    before, after = sentence.word(cue.start - 1), sentence.word(cue.end)
+    following = [c.kind for c in sentence.cues[number + 1 : number + 2] if c.start == cue.end]
+    pairs = pairwise((before, sentence.words[cue.start], after))
+    telephone = any(a.isdigit() and b.isdigit() and (len(a), len(b)) == (3, 4) for a, b in pairs)
+    if before in _BEFORE_A_REFERENCE or telephone:
+        return False
+    if following and following[0] in ("issue", "option", "figure"):
+        return True
+    price = sentence.word(cue.end + 1)
+    dearer = price[:1].isdigit() and len(price) > len(sentence.words[cue.start])
+    if after == "for" and (price == "$" or dearer):  # "3 for $50"
+        return False
+    bought = before == "the" and sentence.word(cue.start - 2) in _BEFORE_THE_PRICE
+    labels = before in _BEFORE_A_LABEL and not bought
+    return (after in _AFTER_AN_AMOUNT or bool(following)) and not labels
 
 
 def _named_issue(sentence: Sentence, number: int, fitting: set[int]) -> int | None:

@@ -2,29 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import NamedTuple
 
-from zopa.talk.reader import Span
+from zopa.talk.reader import Doubt, Span
 
 Values = tuple[int, ...]
 """For each issue, the index of its value."""
-
-
-class Doubt(StrEnum):
-    """Why a message is read as unsure."""
-
-    SEVERAL = "several offers"
-    INCOMPLETE = "incomplete offer"
-    IMPOSSIBLE = "terms that the game does not allow"
-    RELATIVE = "a change without its result"
-    UNCLEAR = "unclear terms"
-    MIXED = "both yes and no"
-    FAINT = "no clear acceptance"
-    LANGUAGE = "not in English"
-    CURRENCY = "another currency than the game's"
-    TAKEN_BACK = "something is taken back"
-    NO_OFFER = "accepts no clear offer"
 
 
 @dataclass

@@ -4,17 +4,17 @@ from collections import defaultdict
 
 from zopa.game import DealSpace, Numeric
 from zopa.talk.english.cues import Sentence
+from zopa.talk.english.lexicon import SURCHARGES
 from zopa.talk.english.words import word_set
-from zopa.talk.reader import Span
+from zopa.talk.reader import Doubt, Span
 from zopa.talk.rules.mentions import Mention, Mentions
-from zopa.talk.rules.offer_book import Doubt, NamedTerms, OfferBook, Values
+from zopa.talk.rules.offer_book import NamedTerms, OfferBook, Values
 from zopa.talk.rules.prices import Prices
 from zopa.talk.rules.roles import TERMS, TermRole
 from zopa.talk.rules.stance import Assent, Stance
 
 _MOST_FOR_AN_ISSUE = 100  # figures in a message, beyond which it is a table and not an offer
 _ESSAY = 60  # words
-_SURCHARGES = word_set("plus extra additional another add")
 _INSTALMENTS = word_set("payments instalments installments")
 _AT_FIRST = word_set("now today upfront up down")
 
@@ -44,34 +44,12 @@ class OfferFinder:
         put = [mention for mention in found if mention.role >= TermRole.LOOSE]
         if stance.assent >= Assent.APPROVE and not any(m.role >= TermRole.OFFER for m in put):
             put = _cited_in_assent(found, stance, self._table.offer_to(seat)) or put
-        if overlooked := self._overlooked(seat, put, found, sentences, stance):
-            return NamedTerms(_span(overlooked), doubt=Doubt.UNCLEAR)
         if not put:
             return _bare_change(found)
         chosen = self._chosen(seat, put)
         if isinstance(chosen, NamedTerms):
             return chosen
         return self._terms(seat, chosen, found, sentences, stance)
-
-    def _overlooked(
-        self,
-        seat: int,
-        put: list[Mention],
-        found: list[Mention],
-        sentences: list[Sentence],
-        stance: Stance,
-    ) -> list[Mention]:
-        """In what seems to be acceptance, prices that may be a counter-offer in unknown words."""
-        offer = self._table.offer_to(seat)
-        if not (self._prices and offer) or any("accept_verb" in s.kinds for s in sentences):
-            return []
-        top = max((mention.role for mention in put), default=None)
-        leading = [mention for mention in put if mention.role == top]
-        echoes = all(m.value == offer[0] and not m.cue.asked for m in leading)
-        accepts = echoes if leading else stance.assent >= Assent.YES
-        since = max(map(_place, leading), default=(-1, 0))
-        others = [m for m in found if m.value != offer[0] and _place(m) > since]
-        return self._prices.in_the_gap(others) if accepts else []
 
     def _chosen(self, seat: int, put: list[Mention]) -> list[Mention] | NamedTerms:
         """One mention for each issue that is named, or else the doubt."""
@@ -179,7 +157,9 @@ class OfferFinder:
         values = tuple(named.get(i, base[i]) for i in self._issues)
         disputed = own and values != base and any(own[i] != base[i] for i in kept)
         takes_theirs = "quote" in kinds and stance.contrasts and not stance.dissent
-        amends = "amend" in kinds or stance.assent >= Assent.YES or takes_theirs
+        amends = (
+            not kinds.isdisjoint(("amend", "same")) or stance.assent >= Assent.YES or takes_theirs
+        )
         return None if disputed and not amends else values
 
     def _drafted(self, named: dict[int, int], found: list[Mention]) -> Values | None:
@@ -229,7 +209,7 @@ def _has_surcharge(found: list[Mention], chosen: list[Mention]) -> bool:
     last = max(map(_place, chosen))
     changes = (m for m in found if m.role == TermRole.CHANGE and _place(m) > last)
     nearby = (m.sentence.words[max(0, m.cue.start - 3) : m.cue.end + 2] for m in changes)
-    return any(not _SURCHARGES.isdisjoint(words) for words in nearby)
+    return any(not SURCHARGES.isdisjoint(words) for words in nearby)
 
 
 def _is_a_part(mention: Mention) -> bool:
@@ -246,14 +226,15 @@ def _is_a_part(mention: Mention) -> bool:
 def _is_committed(mention: Mention) -> bool:
     """Whether the speaker says that it will do this, as in "I can do 40", or says nothing else."""
     sentence, cue = mention.sentence, mention.cue
-    if mention.role < TermRole.OFFER or cue.supposed:
+    within_reach = mention.role == TermRole.LIMIT and not (cue.denied or "wish" in sentence.kinds)
+    if cue.supposed or not (mention.role == TermRole.OFFER or within_reach):
         return False
     speaks_for_itself = not {"i", "we", "let", "my", "yours"}.isdisjoint(
         sentence.words[: cue.start]
     )
     modal = not {"can", "will"}.isdisjoint(sentence.words[: cue.start])
     offers = modal or not sentence.kinds.isdisjoint(("offer", "suggest"))
-    leads = cue.start <= 1 and sentence.word(cue.end) == "and"
+    leads = cue.start <= 1 and "and" in sentence.words[cue.end : cue.end + 2]
     return (speaks_for_itself and offers) or leads or len(sentence.words) <= 3
 
 

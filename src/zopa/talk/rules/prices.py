@@ -32,12 +32,6 @@ class Prices:
         kept = (self._sized(mention, least, standing) for mention in mentions)
         return [mention for mention in kept if mention]
 
-    def in_the_gap(self, mentions: list[Mention]) -> list[Mention]:
-        """Those between the parties' offers, which is where a counter-offer would lie."""
-        standing = self._standing() or [0.0]
-        low, high = min(standing), max(standing)
-        return [m for m in mentions if m.role != TermRole.CHANGE and m.size and low < m.size < high]
-
     def _standing(self) -> list[float]:
         return [self._low + self._step * index for (index,) in self._table.last_of.values()]
 

@@ -1,6 +1,7 @@
 """What a sentence does with each figure or option in it: offers it, refuses it, or cites it."""
 
 from enum import IntEnum
+from itertools import pairwise
 
 from zopa.talk.english.cues import JOINTS, Cue, Sentence
 from zopa.talk.english.lexicon import PhraseKind
@@ -24,7 +25,7 @@ _GOVERNORS: dict[PhraseKind, TermRole] = {
         ("offer", "suggest", "can_do", "accept", "accept_verb", "approve", "deal"), TermRole.OFFER
     ),
     **dict.fromkeys(("wish", "limit"), TermRole.LIMIT),
-    **dict.fromkeys(("refuse", "no_deal"), TermRole.REFUSED),
+    **dict.fromkeys(("refuse", "decline", "no_deal"), TermRole.REFUSED),
     **dict.fromkeys(("quote", "report"), TermRole.QUOTED),
     "fact": TermRole.FACT,
 }
@@ -37,6 +38,7 @@ _AFTER_A_CHANGE |= {"discount", "difference", "below", "under", "above", "over",
 _AFTER_A_FACT = frozenset({"new", "deposit", "fee", "value", "worth", "profit", "retail", "online"})
 _REFUSING_VERBS = frozenset({"reject", "decline", "refuse", "afford", "down", "deal"})
 _CHARGES = frozenset({"deposit", "fee"})  # "a 50 cleaning fee"
+_COMMITS = frozenset({("i", "can"), ("we", "can"), ("i", "will"), ("i", "am")})  # "... at $40"
 _ONWARD = frozenset({",", ":", "-"})
 _REACH = 12  # cues after a term in which its verdict is looked for
 _FACT_REACH = 7  # words from "cost" to its figure
@@ -104,6 +106,8 @@ def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> Te
         return TermRole.QUOTED
     if cue.kind != "figure":
         return TermRole.REFUSED if touching in ("not", "no") else None
+    if sentence.word(start - 1) == "is" and sentence.word(end + 1) == "than":
+        return TermRole.FACT  # "That is 10 more than I offered"
     if after in _AFTER_A_CHANGE or sentence.word(start - 1) in _BEFORE_A_CHANGE:
         return TermRole.CHANGE
     charge = sentence.word(start - 1) in ("a", "the") and sentence.word(end + 1) in _CHARGES
@@ -132,23 +136,27 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
         return TermRole.OFFER
     assents = number > 0 and sentence.cues[number - 1].kind in ("yes", "praise")
     short = len(sentence.words) <= _SHORT and "is" not in sentence.words[cue.end :]
-    leads = cue.start <= 1 and sentence.word(cue.end) == "and"  # "40 and I'll collect it"
-    return TermRole.OFFER if assents or short or leads else TermRole.LOOSE
+    leads = cue.start <= 1 and "and" in sentence.words[cue.end :][:2]  # "40 and I'll collect it"
+    clause = sentence.words[max(0, cue.start - _REACH) : cue.start]
+    commits = clause[-2:] == ["at", "$"] and not _COMMITS.isdisjoint(pairwise(clause))
+    return TermRole.OFFER if assents or short or leads or commits else TermRole.LOOSE
 
 
 def _verdict(sentence: Sentence, number: int) -> TermRole | None:
     for cue in sentence.cues[number + 1 : number + _REACH]:
         kind = cue.kind
         gap = cue.start - sentence.cues[number].end
-        if kind in ("refuse", "not", "doubt", "no_deal") or (kind == "compare" and gap <= 4):
+        if kind in ("refuse", "decline", "not", "doubt", "no_deal") or (
+            kind == "compare" and gap <= 4
+        ):
             return TermRole.REFUSED
         if kind in ("accept", "can_do", "approve", "fair", "proviso", "deal", "if"):
             return TermRole.OFFER
         if kind == "limit" or (kind == "offer" and sentence.words[cue.start] in ("my", "our")):
             theirs = sentence.word(cue.end) == "you"
             return TermRole.QUOTED if theirs else TermRole.OFFER  # "40 is my limit"
-        if kind == "fact":
-            return TermRole.FACT if gap <= 1 else None
+        if kind in ("fact", "quote"):  # "40 is your offer"
+            return _GOVERNORS[kind] if gap <= 1 else None
         if kind == "pause" and sentence.word(cue.end) == "take":
             continue  # "40, take it or leave it"
         if kind in JOINTS or kind in ("offer", "suggest", "subject"):

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from zopa.talk.english.cues import Sentence
+from zopa.talk.reader import Doubt
 from zopa.talk.rules.claims import OPPOSITE, Claim, Claims, Receiver, claims_in
 from zopa.talk.rules.goods import Goods
-from zopa.talk.rules.offer_book import Doubt, NamedTerms, OfferBook, Values
+from zopa.talk.rules.offer_book import NamedTerms, OfferBook, Values
 from zopa.talk.rules.stance import Assent, Dissent, Stance
 
 Shares = dict[int, int]

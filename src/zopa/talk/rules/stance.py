@@ -5,7 +5,7 @@ from enum import IntEnum
 from itertools import pairwise
 
 from zopa.talk.english.cues import JOINTS, Cue, Sentence
-from zopa.talk.english.lexicon import PhraseKind
+from zopa.talk.english.lexicon import HANDOVER, PhraseKind
 from zopa.talk.english.words import word_set
 from zopa.talk.reader import Span
 
@@ -23,8 +23,9 @@ class Dissent(IntEnum):
     NONE = 0
     NO = 1  # "No", which may answer anything
     REFUSE = 2  # "Too low"
-    NO_DEAL = 3
-    WALK = 4
+    DECLINE = 3  # "No thanks", which is the end if nothing follows
+    NO_DEAL = 4
+    WALK = 5
 
 
 @dataclass(slots=True)
@@ -43,7 +44,6 @@ class Stance:
     contrasts: bool = False  # has a "but"
     denies: bool = False  # has a "not"
     retracts: bool = False  # "Just kidding"
-    regrets: bool = False  # "Sorry, my wife has other plans for it"
     arranges: bool = False  # "Sure, I can come today"
     says_more: bool = False  # than yes and thanks: "Sure, I'll ask my manager"
     asks: bool = False
@@ -56,6 +56,10 @@ class Stance:
     @property
     def invites(self) -> bool:
         return self.asks or self.haggles or self.stalls
+
+    @property
+    def gives_up(self) -> bool:
+        return self.dissent >= Dissent.NO_DEAL or bool(self.dissent and self.farewell)
 
     @property
     def wavers(self) -> bool:
@@ -72,6 +76,7 @@ ASSENTS: dict[PhraseKind, Assent] = {
 _DISSENTS: dict[PhraseKind, Dissent] = {
     "no": Dissent.NO,
     "refuse": Dissent.REFUSE,
+    "decline": Dissent.DECLINE,
     "no_deal": Dissent.NO_DEAL,
     "walk": Dissent.WALK,
 }
@@ -92,15 +97,15 @@ _BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set(
 _BEFORE_A_WORD_ALONE = word_set("well and hey hi hello just") | {""}
 _AFTER_A_WORD_ALONE = word_set("and man sir friend buddy dude thing for at $ you") | {""}
 _LEADS = JOINTS | {"yes", "praise", "approve", "accept", "thanks", "deal", "figure", "no"}
-_AFTER_AN_OBJECT = _AFTER_A_WORD_ALONE | word_set(
+_AFTER_AN_OBJECT = _AFTER_A_WORD_ALONE | _TERMS
+_AFTER_AN_OBJECT |= word_set(
     "now today tonight tomorrow then off from with too sure my no just right"
 )
 _MOVEMENT = word_set("lower higher cheaper negotiate negotiable flexible")
 _THREATENS = word_set("may might prepared ready willing can rather hate hope want feel free")
 _CONTENTMENT = word_set("happy satisfied feeling with pleased")
-_WITH_A_YES = frozenset(ASSENTS) | {"pause", "figure", "option", "issue", "party"}
-_HANDOVER = word_set("come collect deliver pick bring meet cash address")
-_GRANTS = frozenset({("go", "ahead"), ("have", "it"), ("take", "it")})
+_WITH_A_YES = frozenset(ASSENTS) | {"pause", "figure", "option", "issue"}
+_GRANTS = frozenset({("go", "ahead"), ("have", "it"), ("take", "it"), ("can", "come")})
 _IDLE_WORDS = word_set("well and then man sir friend buddy dude my thing me to for it is do $")
 
 
@@ -111,7 +116,8 @@ def stance_of(sentences: list[Sentence]) -> Stance:
             kind = cue.kind
             if cue.denied and kind in _REFUSES_IF_DENIED:
                 if not (cue.supposed or cue.asked) and _refuses(sentence, number):
-                    _note_dissent(stance, sentence, Dissent.REFUSE)
+                    declines = kind == "accept" or "accept" in sentence.words[cue.start : cue.end]
+                    _note_dissent(stance, sentence, Dissent.DECLINE if declines else Dissent.REFUSE)
             elif kind in ASSENTS:
                 _weigh_assent(stance, sentence, number)
             elif kind in _DISSENTS:
@@ -121,20 +127,31 @@ def stance_of(sentences: list[Sentence]) -> Stance:
             elif kind == "retract" and not (cue.denied or cue.supposed or cue.asked):
                 stance.retracts = True
         _weigh_sentence(stance, sentence)
+    _weigh_the_yes(stance, sentences)
+    return stance
+
+
+def _weigh_the_yes(stance: Stance, sentences: list[Sentence]) -> None:
+    """Notes what else a message that assents goes on to say."""
     if stance.assent >= Assent.YES:
         stance.arranges = any(map(_arranges, sentences))
+    if stance.assent >= Assent.APPROVE:  # "Sounds good. Where do I send the deposit?"
+        stance.asks = any(s.asks and not _arranges(s) for s in sentences)
+    elif stance.assent == Assent.YES:
+        stance.asks = any(s.asks and "close" not in s.kinds for s in sentences)
     if stance.assent == Assent.YES and not stance.arranges:
         stance.says_more = any(map(_says_more, sentences))
-    if stance.hedges and stance.assent == Assent.ACCEPT:  # "Deal! Maybe I can come today."
-        accepting = next(s for s in sentences if s.span == stance.assent_span)
-        stance.hedges = "hedge" in accepting.kinds
-    return stance
+    if stance.hedges and stance.assent >= Assent.APPROVE:  # "I see. Deal! Maybe I can come today."
+        firm = stance.assent == Assent.ACCEPT
+        near = (s for s in sentences if s.span == stance.assent_span or not firm)
+        hedges = (s.words[c.start] for s in near for c in s.cues if c.kind in ("hedge", "doubt"))
+        stance.hedges = any(word != "i" for word in hedges)
 
 
 def _arranges(sentence: Sentence) -> bool:
     """To go on to the handover bears out a yes."""
     words = sentence.words
-    hands_over = not (_HANDOVER.isdisjoint(words) and _GRANTS.isdisjoint(pairwise(words)))
+    hands_over = not (HANDOVER.isdisjoint(words) and _GRANTS.isdisjoint(pairwise(words)))
     return "close" in sentence.kinds or (hands_over and "not" not in words)
 
 
@@ -155,7 +172,6 @@ def _weigh_sentence(stance: Stance, sentence: Sentence) -> None:
     stance.denies |= denies
     stance.hedges |= "hedge" in kinds or "doubt" in kinds
     stance.retracts |= sentence.words == ["not"]
-    stance.regrets |= sentence.words[:2] in (["sorry", ","], ["wait", ","])
     grateful = "thank" in sentence.words or "appreciate" in sentence.words
     if (
         sentence.words[-1:] == ["not"]
@@ -178,7 +194,7 @@ def _weigh_assent(stance: Stance, sentence: Sentence, number: int) -> None:
     if assent >= Assent.YES:
         wishes = "but" in sentence.kinds and "like" in sentence.words[cue.start + 2 : cue.start + 3]
         stance.conditional |= cue.kind == "proviso" or "if" in sentence.kinds or wishes
-        firmly = assent == Assent.ACCEPT or "but" in sentence.kinds
+        firmly = assent == Assent.ACCEPT or cue.kind == "fair" or "but" in sentence.kinds
         stance.relents |= stance.dissent > Dissent.NONE and firmly
     if assent == Assent.ACCEPT:
         alone = stance.assent < assent or stance.may_be_aside
@@ -205,7 +221,8 @@ def _means_assent(sentence: Sentence, number: int) -> bool:
         case "fair":  # "$50 is fine", and not "the paint is fine"
             subjects = sentence.cues[max(0, number - 2) : number]
             named = any(c.kind in ("figure", "option", "quote") for c in subjects)
-            return named or before in _TERMS
+            whole = sentence.words[cue.start] != "it" or _ends_clause(sentence, number)
+            return whole and (named or before in _TERMS)
         case "accept" | "approve":  # not "a price that works for me"
             relative = sentence.words[cue.start] == "that" or before == "what"
             noun = before in _BEFORE_A_RELATIVE_CLAUSE
@@ -257,7 +274,7 @@ def _weigh_dissent(stance: Stance, sentence: Sentence, number: int) -> None:
 def _is_threat(sentence: Sentence, cue: Cue) -> bool:
     if not sentence.kinds.isdisjoint(("if", "or", "else")):
         return True
-    before = sentence.words[max(0, cue.start - 3) : cue.start]
+    before = " ".join(sentence.words[max(0, cue.start - 3) : cue.start]).split(",")[-1].split()
     after = sentence.words[cue.end : cue.end + 2]
     unreal = not (_THREATENS.isdisjoint(before) and _CONTENTMENT.isdisjoint(after))
     return cue.kind == "walk" and unreal

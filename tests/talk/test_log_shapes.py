@@ -1,0 +1,209 @@
+"""Logs as people really keep them: other keys, plain lines, times, tools and swapped sides."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import zopa
+from zopa.episode import read_transcripts
+
+SAID = [
+    ("Seller", "I'm asking $1,000."),
+    ("Buyer", "Would you take $800?"),
+    ("Seller", "I can do $850."),
+    ("Buyer", "Deal."),
+]
+OTHER = [("Buyer", "I can pay $700."), ("Seller", "OK, deal.")]
+ROLES = {"Buyer": "user", "Seller": "assistant"}
+KINDS = {"Buyer": "human", "Seller": "ai"}
+
+
+def saved(name, content):
+    if name.endswith(".csv"):
+        with Path(name).open("w", newline="") as file:
+            csv.writer(file).writerows(content)
+    else:
+        Path(name).write_text(content if isinstance(content, str) else json.dumps(content))
+    return name
+
+
+def outcomes(path="out.jsonl"):
+    words = {"walked": "no deal", "deadline": "no deal", "unknown": "unknown"}
+    return [t.deal["Price"] if t.deal else words[t.status] for t in read_transcripts(Path(path))]
+
+
+def read(name, content, **keywords):
+    zopa.import_chat(saved(name, content), "out.jsonl", game="price", **keywords)
+    return outcomes()
+
+
+def listed(said=SAID):
+    return [{"role": ROLES[party], "content": text} for party, text in said]
+
+
+def as_lines(said=SAID, form="{party}: {text}"):
+    return "\n".join(form.format(party=p, text=t, n=n) for n, (p, t) in enumerate(said))
+
+
+def parts(said):
+    return [{"role": ROLES[p], "parts": [{"type": "text", "content": t}]} for p, t in said]
+
+
+CALL = {"type": "function_call", "name": "floor", "arguments": "{}"}
+ONE_CHAT = {
+    "responses": [*listed()[:2], CALL, {"type": "reasoning", "summary": []}, *listed()[2:]],
+    "request and response": {"input": listed()[:3], "output": [CALL, *listed()[3:]]},
+    "span": {
+        "name": "chat",
+        "attributes": {
+            "gen_ai.input.messages": json.dumps(parts(SAID[:3])),
+            "gen_ai.output.messages": json.dumps(parts(SAID[3:])),
+        },
+    },
+    "langchain": [{"type": KINDS[p], "content": t, "name": None} for p, t in SAID],
+    "langchain dicts": [{"type": KINDS[p], "data": {"content": t}} for p, t in SAID],
+    "langchain dumps": {
+        "messages": [
+            {
+                "type": "constructor",
+                "id": ["x", f"{KINDS[p].title()}Message"],
+                "kwargs": {"content": t},
+            }
+            for p, t in SAID
+        ]
+    },
+    "pairs": {"messages": SAID},
+    "gemini": {"contents": [{"role": ROLES[p], "parts": [{"text": t}]} for p, t in SAID]},
+    "lines in a value": {"transcript": as_lines()},
+    "a list of lines": {"dialogue": as_lines().splitlines()},
+    "inspect": {"version": 2, "samples": [{"id": 1, "input": "Go.", "messages": listed()}]},
+    "newest first": {
+        "messages": [
+            {"sender": p, "text": t, "sent_at": f"March 4, 2024 1:0{n} PM EST"}
+            for n, (p, t) in enumerate(SAID)
+        ][::-1]
+    },
+}
+
+
+@pytest.mark.parametrize("shape", ONE_CHAT)
+def test_each_shape_of_json(shape):
+    assert read("log.json", ONE_CHAT[shape]) == [850]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{party}: {text}",
+        "**{party}:** {text}\n",
+        "[3/4/24, 10:0{n}:11] {party}: {text}",
+        "13/04/2024, 10:0{n} - {party}: {text}",
+        "2024-03-04T10:0{n}:00Z {party}: {text}",
+        "Mar 4, 2024 9:0{n} AM {party}: {text}",
+        "{party} (10:0{n}): {text}",
+        "{party}: Hello.\nNote: see below.\n{text}",
+    ],
+)
+def test_plain_lines_in_a_file_or_a_cell(form):
+    first, second = as_lines(SAID, form), as_lines(OTHER, form)
+    assert read("log.txt", f"{first}\n---\n{second}") == [850, 700]
+    assert read("log.csv", [["uuid", "text"], [1, first], [2, second]]) == [850, 700]
+
+
+def test_dated_lines_are_put_in_order():
+    newest_first = as_lines(form="[3/4/24 10:0{n}] {party}: {text}").splitlines()[::-1]
+    assert read("log.txt", "\n".join(newest_first)) == [850]
+
+
+def test_fields_name_any_keys(cli):
+    history = [{"who": p, "words": t, "at": 9 - n} for n, (p, t) in enumerate(SAID[::-1])]
+    saved("log.json", {"runs": [{"room": "a", "history": history}]})
+    words = ["import", "chat", "log.json", "--game", "price", "--out", "out.jsonl"]
+    assert "found runs; name the keys with --fields chats=" in cli(*words, status=2).stderr
+    fields = "chats=runs,messages=history"
+    assert "found who, words, at" in cli(*words, "--fields", fields, status=2).stderr
+    cli(*words, "--fields", f"{fields},chat=room,speaker=who,text=words,time=at")
+    assert (outcomes(), zopa.score("out.jsonl")[0]["id"]) == ([850], "a")
+
+
+def rows(header, value_of):
+    said = [(n, *each) for n, chat in enumerate((SAID, OTHER)) for each in chat]
+    return [[*header, "speaker", "text"], *([*value_of(n), p, t] for n, p, t in said)]
+
+
+def test_chats_are_never_merged_in_silence():
+    assert read("log.csv", rows(["source_file"], lambda n: [f"{n}.doc"])) == [850, 700]
+    for header, value_of in ((["trial"], lambda n: [n]), (["session", "room"], lambda n: [1, n])):
+        with pytest.raises(zopa.InputError, match=f"--fields 'chat={header[-1]}'"):
+            read("log.csv", rows(header, value_of))
+        assert read("log.csv", rows(header, value_of), fields={"chat": header[-1]}) == [850, 700]
+    with pytest.raises(zopa.InputError, match="empty lines may part several chats"):
+        read("log.txt", f"{as_lines()}\n\n{as_lines(OTHER)}")
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        (["3/4/2024", "3/4/2024", "4/3/2024", "4/3/2024"], "the day or the month first"),
+        (["Monday-ish", "b", "c", "d"], "'Monday-ish' is no time"),
+        (["23:58", "23:59", "00:01", "00:02"], "which gives no date"),
+        ([4.2, 0.8, 3.1, 1.5], "not in the order of 'time'"),
+    ],
+)
+def test_an_order_that_cannot_be_told_is_refused(times, message):
+    table = [
+        ["time", "speaker", "text"],
+        *([t, *each] for t, each in zip(times, SAID, strict=True)),
+    ]
+    with pytest.raises(zopa.InputError, match=message):
+        read("log.csv", table)
+    assert read("log.csv", table, fields="time=-") == [850]
+
+
+def test_a_price_in_a_column_or_a_tool_call_must_be_the_deals():
+    def with_column(*prices):
+        return [["speaker", "text", "offer"], *([*s, p] for s, p in zip(SAID, prices, strict=True))]
+
+    assert read("log.csv", with_column(1000, 800, 850, "")) == [850]
+    assert read("log.csv", with_column(1000, 800, 850, 830)) == ["unknown"]
+    call = CALL | {"name": "send_quote", "arguments": '{"price": 830}'}
+    assert read("log.json", [*listed()[:3], call, *listed()[3:]]) == ["unknown"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Thought: $850 is fine, I accept.\nTalk: Where are you?",
+        "**Reasoning:** $850 works.\nI accept it. **Response:** Where are you?",
+        "Thinking: deal.\nWhere are you?",
+    ],
+)
+def test_a_private_thought_is_not_said(text):
+    assert read("log.json", listed([*SAID[:3], ("Buyer", text)])) == ["unknown"]
+    assert next(iter(read_transcripts(Path("out.jsonl")))).turns[3].move.message == "Where are you?"
+
+
+def test_sides_that_the_talk_belies_are_never_scored():
+    swapped = [{**m, "role": ROLES["Seller" if m["role"] == "user" else "Buyer"]} for m in listed()]
+    with pytest.raises(zopa.InputError, match="--parties"):
+        read("log.json", swapped)
+    assert read("log.json", swapped, parties="user=Seller") == [850]
+    assert read("log.json", [listed(), listed(), swapped]) == [850, 850, "unknown"]
+
+
+def test_an_inspect_archive_is_told_how_to_be_converted():
+    Path("run.eval").write_bytes(b"PK\3\4\0\0")
+    with pytest.raises(zopa.InputError, match="inspect log dump"):
+        zopa.import_chat("run.eval", "out.jsonl", game="price")
+
+
+def test_every_shared_case_gives_its_expected_or_a_tolerable_result(shared, cli):
+    shutil.copytree(shared / "logs", ".", dirs_exist_ok=True)
+    for case in map(json.loads, Path("cases.jsonl").read_text().splitlines()):
+        out = f"{case['file']}.out.jsonl"
+        cli("import", "chat", case["file"], *case["args"], "--out", out)
+        tolerable = [["unknown"] * len(case["expected"])] * ("unknown" in case["tolerable"])
+        assert outcomes(out) in [case["expected"], *tolerable], case["file"]
