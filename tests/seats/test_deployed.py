@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from builders import haggle, study
+from builders import haggle, lease, study
 from killable import killed_afterwards
 from shop import KEY, Shop
 
@@ -70,6 +70,15 @@ def test_a_file_is_named_as_any_agent_is(shop, cli):
     assert cli("run", "s.json", "--json").json["finished"] == 3
     Path("own.yaml").write_text("model: time\ne: 0.5")
     assert zopa.play("price", "own.yaml").turns == zopa.play("price", "time:e=0.5").turns
+
+
+def test_a_bare_price_amends_the_offer_on_the_table(shop):
+    shop.say = lambda heard: f"${97 - len(heard)} a unit, other terms unchanged."
+    terms = iter(["1 year", "5 years"])
+    agents = [lambda view: view.propose({"Term": next(terms), "Rent": 60}), "shop.yaml"]
+    turns = zopa.play(lease(rounds=2), agents).to_json()["turns"]
+    expected = [{"Term": "1 year", "Rent": 96}, {"Term": "5 years", "Rent": 95}]
+    assert [turn["deal"] for turn in turns[1::2]] == expected
 
 
 def test_a_template_without_quotes_is_explained():
