@@ -86,10 +86,10 @@ def test_the_command_gives_the_prompts_and_scores_of_our_own_run(provider, monke
     )
 
 
-def test_by_default_it_is_the_quick_suite():
+def test_by_default_it_is_the_field_suite():
     samples = [each.metadata for each in negotiate().dataset]
-    assert len(samples) == 120
-    assert len({(s["family"], s["seat"], s["opener"], s["opponent"]) for s in samples}) == 120
+    assert len(samples) == 200
+    assert len({(s["family"], s["seat"], s["opener"], s["opponent"]) for s in samples}) == 200
 
 
 def test_an_invalid_reply_gets_our_feedback_and_one_more_try():

@@ -34,7 +34,6 @@ def test_unknown_outcomes_give_bounds_and_stand_apart(visit, index, troubled):
     expect(page.locator("#welfare .plot circle")).to_have_count(1)
     expect(page.locator("#matrix .bounded")).to_contain_text(["3 of 12 seats missing"] * 2)
     expect(page.locator("#why-bounds")).to_contain_text("3 episodes ended unknown")
-    expect(chart.locator(".widened")).to_have_count(1)
     expect(page.locator("#undrawn")).to_contain_text("3 episodes")
 
     page.get_by_role("button", name="mock vs linear, unknown outcome: 3 episodes").click()
@@ -233,6 +232,7 @@ def test_a_report_card_with_episodes_to_come(visit, small_suites):
     page = visit(zopa.write_report("run", "report", pages=6))
     expect(page.locator(".lede")).to_have_text(card["verdict"])
     expect(page.locator("#differences .plot .bounds").first).to_be_attached()
+    expect(page.locator("#differences .plot .widened").first).to_be_attached()
     expect(page.locator("#sample")).to_contain_text("A sample of 6 of the")
     expect(page.locator("#progress")).to_contain_text("Stopped: ")
     expect(page.locator("#scripts")).to_contain_text("Holds firm, then concedes at the end")

@@ -41,6 +41,7 @@ def test_a_rate_gets_clopper_and_pearsons_interval(families, ones):
     found = estimate(rows([1] * ones + [0] * (families - ones), 0, 1))
     exact = stats.binomtest(ones, families).proportion_ci()
     assert found.interval == pytest.approx(exact, abs=0.004)
+    assert (found.estimate == 1) == (ones == families)
 
 
 @pytest.mark.parametrize("seed", range(12))

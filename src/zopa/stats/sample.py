@@ -42,7 +42,7 @@ class FamilyMeans(NamedTuple):
 
     @property
     def mean(self) -> float:
-        return float(self.weights @ self.values)
+        return float(np.average(self.values, weights=self.weights))
 
 
 @dataclass(frozen=True)
