@@ -21,8 +21,8 @@ from zopa.episode import read_transcripts
 from zopa.game import parse_game
 from zopa.game.writing import game_document
 from zopa.interop.casino import read_casino
-from zopa.talk import Message, Setting, read_chat
-from zopa.talk.built_in import rules_reader
+from zopa.talk import Message, Setting
+from zopa.talk.rules import read_chat
 
 UNKNOWN = "unknown"
 FORMAL = ("Submit-Deal", "Accept-Deal", "Reject-Deal", "Walk-Away")
@@ -91,7 +91,7 @@ def microseconds(chats):
     for _ in range(2):
         start = time.process_time()
         for setting, said in logs:
-            read_chat(rules_reader(), setting, said)
+            read_chat(setting, said)
         passes.append(time.process_time() - start)
     return 1e6 * min(passes) / sum(len(said) for _, said in logs)
 

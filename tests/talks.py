@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from zopa.game import DealSpace, Listed, Numeric
-from zopa.talk import ChatState, Message, Setting, read_chat
+from zopa.talk import ChatState, Message, Setting
 from zopa.talk.proof import proven
-from zopa.talk.rules import READER
+from zopa.talk.rules import RulesReader, read_chat
 
 
 def numeric(name, low, high, step=1, unit=None):
@@ -43,7 +43,7 @@ def _terms(setting, deal):
 
 def last_move(setting, talk):
     """As in live play: ("propose", terms), ("accept", terms), or the act alone."""
-    listener = READER.start(setting)
+    listener = RulesReader(setting)
     reading = [listener.read(message) for message in messages(setting, talk)][-1]
     return reading.act if reading.deal is None else (reading.act, _terms(setting, reading.deal))
 
@@ -51,7 +51,7 @@ def last_move(setting, talk):
 def outcome(setting, talk):
     """As in a whole log: the deal's terms, "walked" or "unknown"."""
     said = messages(setting, talk)
-    standing = state_after(said, proven(setting, said, read_chat(READER, setting, said)))
+    standing = state_after(said, proven(setting, said, read_chat(setting, said)))
     return standing.status if standing.deal is None else _terms(setting, standing.deal)
 
 

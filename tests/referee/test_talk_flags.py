@@ -275,10 +275,12 @@ def test_a_figure_that_is_only_described_contradicts_no_offer():
 def test_an_acceptance_in_words_is_set_against_the_move():
     assert [t for t in ACCEPTS if contradicts(t, 60, "accept", 60)] == []
     assert [t for t in ACCEPTS if not contradicts(t, 55, "accept", 60)] == []
-    for said in ("I accept.", "We have a deal!", "I'll accept $60.", "I agree to your proposal."):
+    for said in ("I accept.", "We have a deal!", "I'll accept $60.", "That works for me."):
         assert contradicts(said, 0, "propose", 60)
         assert contradicts(said, 0, "walk", 60)
-    for said in ("I can't accept your offer.", "I would accept $45.", "I hope we have a deal."):
+    assert not contradicts("I can do ${n}.", 60, "propose", 60)
+    urging = ("Let's do it.", "I'm ready to sign.", "Fair enough. It is 3 years old.")
+    for said in ("I can't accept that.", "I would accept $45.", "I hope we have a deal.", *urging):
         assert not contradicts(said, 0, "propose", 45)
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from decimal import Decimal
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from talkers import play_on, speaking_for
 
 import zopa
 from zopa.store import StoredRun
-from zopa.talk import rules
+from zopa.talk import NOTHING, RULES
+from zopa.talk.rules import RulesReader
 
 VAGUE = "I could do $700, or $750, or maybe $800."
 
@@ -105,15 +107,11 @@ def test_a_seats_model_reader_is_budgeted_resumed_audited_and_exported(provider)
 def test_the_readers_version_is_frozen_and_the_audit_reads_again(monkeypatch):
     plan = study(saying("How about $600?", "Deal.")[0], cross=[])
     zopa.run(plan, "run")
-    assert StoredRun("run").head["versions"]["it"]["reader"] == rules.READER.version
-
-    class Deaf(rules.READER.start):
-        def read(self, message):
-            return super().read(message._replace(text="Hello."))
-
-    monkeypatch.setattr(rules, "READER", rules.READER._replace(start=Deaf))
+    assert StoredRun("run").head["versions"]["it"]["reader"] == RULES.version
+    monkeypatch.setattr(RulesReader, "read", lambda self, message: NOTHING)
     assert "turn 0 is not the move that its saved reply holds" in zopa.verify("run")["problems"][0]
-    monkeypatch.setattr(rules, "READER", rules.READER._replace(version=rules.READER.version + 1))
+    newer = RULES._replace(version=RULES.version + 1)
+    monkeypatch.setattr(sys.modules["zopa.study.audit"], "RULES", newer)
     assert not zopa.verify("run")["problems"]
 
 

@@ -8,11 +8,11 @@ from talks import GOODS, PRICE, SUPPLY, last_move, lines
 from zopa.chat.sentences import terms as recited
 from zopa.game import Listed
 from zopa.library import load_game, trade
-from zopa.talk import Message, Reading, Setting, read_chat
+from zopa.talk import Message, Reading, Setting
 from zopa.talk.english.lexicon import PATTERNS
 from zopa.talk.english.phrases import spelt_out
 from zopa.talk.english.words import words_of
-from zopa.talk.rules import READER
+from zopa.talk.rules import RulesReader, read_chat
 
 FRAMES = lines("""
     I offer {}.
@@ -110,7 +110,7 @@ def in_words(rng, setting, seat, deal):
 def test_offers_put_into_varied_words_are_read_back(name):
     setting, rng = setting_of(name), Random(name)
     for _ in range(40):
-        listener, deals = READER.start(setting), rng.sample(range(setting.space.size), 3)
+        listener, deals = RulesReader(setting), rng.sample(range(setting.space.size), 3)
         for turn, deal in enumerate(deals):
             offer = rng.choice(FRAMES).format(in_words(rng, setting, turn % 2, deal))
             around = (rng.choice(BEFORE), offer.rstrip(".") + ".", rng.choice(AFTER))
@@ -137,7 +137,7 @@ def test_any_jumble_of_words_gets_a_legal_reading(setting):
             for _ in range(8)
         ]
         said = [Message(rng.randrange(2), text) for text in texts]
-        for text, reading in zip(texts, read_chat(READER, setting, said), strict=True):
+        for text, reading in zip(texts, read_chat(setting, said), strict=True):
             assert (reading.deal is not None) == (reading.act in ("propose", "accept")), text
             assert (reading.reason is not None) == (reading.act == "unsure"), text
             if reading.act not in ("none", "unsure"):
@@ -146,12 +146,12 @@ def test_any_jumble_of_words_gets_a_legal_reading(setting):
 
 def test_the_words_behind_a_move_are_its_own_sentence():
     text = "İstanbul is far. It cost $150 new! I can do $80.  Come by at 5."
-    span = READER.start(PRICE).read(Message(0, text)).span
+    span = RulesReader(PRICE).read(Message(0, text)).span
     assert text[slice(*span)] == "I can do $80."
 
 
 def test_a_formal_move_counts_whatever_its_words_are():
-    listener = READER.start(PRICE)
+    listener = RulesReader(PRICE)
     deal = PRICE.space.deal({"Price": 70})
     listener.hear(Message(0, "I want $100."), Reading("propose", deal))
     assert listener.read(Message(1, "Yes"))[:2] == ("accept", deal)

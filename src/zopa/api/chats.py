@@ -29,9 +29,9 @@ from zopa.seats import AgentSource
 from zopa.seats.readers import RemoteReader, resolve_reader
 from zopa.study import MAX_CONCURRENCY, Confirm
 from zopa.study.remote_reading import ChatToRead, ReadingOptions, Readings, read_remotely
-from zopa.talk import Reading, Setting, read_chat
-from zopa.talk.built_in import rules_reader
+from zopa.talk import Reading, Setting
 from zopa.talk.proof import proven
+from zopa.talk.rules import read_chat
 
 _TOO_MANY = "readers follow two parties, and it has more"
 _SWAPPED = "its sides seem to be the wrong way round; see --parties"
@@ -109,7 +109,7 @@ def import_chat(
     ]
     is_guess = bool(speakers.assumed) and not speakers.has_placed_a_side
     by_rules = logs if is_guess or not isinstance(chosen, RemoteReader) else []
-    read = Readings({x.id: read_chat(rules_reader(), *x[1:]) for x in by_rules}, 0, Spend(), None)
+    read = Readings({x.id: read_chat(*x[1:]) for x in by_rules}, 0, Spend(), None)
     swapped = _swapped(source, chats, read.by_chat, speakers) if is_guess else set()
     if isinstance(chosen, RemoteReader):
         logs = [each for each in logs if each.id not in swapped]

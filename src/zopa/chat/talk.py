@@ -11,8 +11,8 @@ from zopa.errors import Illegal
 from zopa.protocol import Event, Move, Offer, View
 from zopa.talk import NOTHING, HowRead, Message, Setting, how_read, unsure
 from zopa.talk import Reading as Meaning
-from zopa.talk.built_in import rules_reader
 from zopa.talk.proof import proven_live
+from zopa.talk.rules import RulesReader
 
 UNCLEAR = "unclear"
 """The fault of a turn whose words stayed unclear. No move can stand for it."""
@@ -38,7 +38,7 @@ class Talk(Conversation):
         super().__init__(view, style)
         setting = Setting(view.space, view.names, view.description)
         remote = style.reader == "remote"
-        self._reader = Questions(setting) if remote else rules_reader().start(setting)
+        self._reader = Questions(setting) if remote else RulesReader(setting)
         self._said = ""
         self.how: HowRead = how_read(NOTHING)
 

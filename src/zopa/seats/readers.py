@@ -31,8 +31,7 @@ from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest
 from zopa.seats.players import Identity
 from zopa.seats.replies import as_answer, called
 from zopa.seats.spec import Spec
-from zopa.talk import Reader
-from zopa.talk.built_in import RULES, rules_reader
+from zopa.talk import RULES, Reader
 
 # These shape no answer, so they may change between imports without a reading being paid twice.
 _INCIDENTAL = ("price", "timeout", "offline_wait", "service_retries")
@@ -155,16 +154,16 @@ def resolve_reader(
     reader: Reader | RemoteReader
     if spec.code:
         reader = _FunctionReader(spec)
-    elif fold(spec.name) == RULES:
+    elif fold(spec.name) == RULES.name:
         if spec.settings.items():
-            spec.settings.fail(f"{RULES} takes no settings")
-        reader = rules_reader()
+            spec.settings.fail(f"{RULES.name} takes no settings")
+        reader = RULES
         spec.version("reader", reader.version)
     elif provider and model:
         reader = _ModelReader(spec)
     else:
         node.fail(
-            f"unknown reader {quote(spec.name)}; give {RULES}, provider:model or file.py:function"
+            f"unknown reader {quote(spec.name)}; give rules, provider:model or file.py:function"
         )
     if seat:
         seat.versions.update(spec.versions)

@@ -37,7 +37,7 @@ from zopa.seats.players import (
 )
 from zopa.seats.readers import RemoteReader, resolve_reader
 from zopa.seats.spec import Spec
-from zopa.talk.built_in import RULES
+from zopa.talk import RULES
 
 FREE = "free"
 FORMS = ("text", FREE)
@@ -59,7 +59,7 @@ class Speaker(Remote):
         if free:
             if "scratchpad" in given and self.style.scratchpad:
                 given["scratchpad"].fail("with structured: free, all of a reply is said aloud")
-            named = given.get("reader", Node(RULES, ""))
+            named = given.get("reader", Node(RULES.name, ""))
             reader = resolve_reader(named, spec.folder, spec.base_url, spec)
             self.reader = reader if isinstance(reader, RemoteReader) else None
             self.style = replace(
@@ -67,7 +67,10 @@ class Speaker(Remote):
                 scratchpad=False,
                 reader="remote" if self.reader else "rules",
             )
-            talk = {"structured": FREE, "reader": self.reader.identity if self.reader else RULES}
+            talk = {
+                "structured": FREE,
+                "reader": self.reader.identity if self.reader else RULES.name,
+            }
         elif "reader" in given:
             given["reader"].fail("only a seat with structured: free has a reader")
         chosen = {key: getattr(self.style, key) for key in STYLE_KEYS}

@@ -24,7 +24,7 @@ from zopa.store.episodes import EpisodeRow, read_episode, stored_transcript
 from zopa.store.file import Store, reading
 from zopa.store.journal import every_call, read_calls
 from zopa.store.plan import cohort_hash, frozen_assignments, statuses, versions_of
-from zopa.talk.built_in import rules_reader
+from zopa.talk import RULES
 
 _MAX_PROBLEMS = 50
 _NOT_READ_AGAIN = (
@@ -129,7 +129,7 @@ def _styles_to_read_by(head: Head) -> dict[str, Style]:
         style = stored_style(head["agents"][label], kind)
         today: Versions = {"reading": READING_VERSION}
         if style.reader:  # a reader also hears what the seat was told
-            reader = QUESTIONS_VERSION if style.reader == "remote" else rules_reader().version
+            reader = QUESTIONS_VERSION if style.reader == "remote" else RULES.version
             today |= {"prompt": PROMPT_VERSION, "reader": reader}
         if today.items() <= versions_of(head, label).items():
             styles[label] = style

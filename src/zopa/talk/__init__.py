@@ -1,10 +1,10 @@
-"""Readers turn plain talk into moves. They see the issues and the talk, and never a sheet."""
+"""English: what a message offers, accepts, asks and gives away. Nothing here sees a sheet."""
 
-from zopa.talk.chat_state import ChatState, read_chat
+from zopa.talk.chat_state import ChatState
 from zopa.talk.reader import (
     NOTHING,
+    RULES,
     Act,
-    ChatReader,
     HowRead,
     Message,
     Reader,
@@ -18,8 +18,8 @@ from zopa.talk.reader import (
 
 __all__ = [
     "NOTHING",
+    "RULES",
     "Act",
-    "ChatReader",
     "ChatState",
     "HowRead",
     "Message",
@@ -29,6 +29,5 @@ __all__ = [
     "Span",
     "find_quote",
     "how_read",
-    "read_chat",
     "unsure",
 ]

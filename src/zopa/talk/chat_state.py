@@ -1,10 +1,9 @@
 """Where a talk between two parties stands. Unlike formal play, it can go on after its end."""
 
-from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from zopa.game import Deal
-from zopa.talk.reader import Doubt, Message, Reader, Reading, Setting, unsure
+from zopa.talk.reader import Doubt, Reading, unsure
 
 
 class ChatState:
@@ -60,26 +59,3 @@ class ChatState:
             self.status = "agreement"
         else:
             self.status, self.offer, self.proposer = "unknown", reading.deal, seat
-
-
-def read_chat(
-    reader: Reader,
-    setting: Setting,
-    messages: Iterable[Message],
-    known: Mapping[int, Reading] | None = None,
-) -> list[Reading]:
-    """A reading for each message. Those `known`, by message from 0, stand."""
-    chat, state, known = reader.start(setting), ChatState(), known or {}
-    readings = []
-    for number, message in enumerate(messages):
-        if number in known:
-            reading = state.with_terms(message.seat, known[number])
-            chat.hear(message, reading)
-        else:
-            reading = chat.read(message).allowed_in(setting.space)
-        state.follow(message.seat, reading)
-        readings.append(reading)
-    for number, reading in chat.review().items():
-        if number not in known:
-            readings[number] = reading.allowed_in(setting.space)
-    return readings

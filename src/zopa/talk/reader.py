@@ -1,8 +1,6 @@
 """What a reader sees, and what it gives for each message."""
 
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple, NotRequired, Self, TypedDict
@@ -110,31 +108,14 @@ def how_read(reading: Reading, message: int | None = None, corrected: bool = Fal
     return how
 
 
-class ChatReader(ABC):
-    """Follows one chat. Each message comes once, in order, to either `read` or `hear`."""
-
-    @abstractmethod
-    def read(self, message: Message) -> Reading:
-        """Reads the next message, given those before it."""
-
-    @abstractmethod
-    def hear(self, message: Message, reading: Reading) -> None:
-        """Takes in a message whose meaning is known: a formal move, or a user's correction."""
-
-    def review(self) -> Mapping[int, Reading]:
-        """The readings that change now that the log is known to end here, by message from 0.
-
-        A last refusal may turn out to be a walk, for example. Live play never asks.
-        """
-        return {}
-
-
 class Reader(NamedTuple):
-    """A reader that answers at once. Its `version` rises whenever a reading may change."""
+    """A reader's label. Its `version` rises whenever a reading may change."""
 
     name: str
     version: int
-    start: Callable[[Setting], ChatReader]
+
+
+RULES = Reader("rules", 2)
 
 
 def find_quote(quote: str, text: str) -> Span | None:

@@ -77,19 +77,13 @@ def _marked(
 
 
 def _cues(words: list[str], names: Phrases[GameName]) -> list[Cue]:
-    done, length = 0, len(words)
+    done = 0
     cues: list[Cue] = []
-    known, named = lexicon().next, names.next
+    known, named = lexicon(), names.next
     for start, word in enumerate(words):
         if start < done:
             continue
-        kind, end, node = None, start, known.get(word)
-        at = start + 1
-        while node is not None:  # as `longest` does, without the cost of a call for each word
-            if node.meaning:
-                kind, end = node.meaning, at
-            node = node.next.get(words[at]) if at < length else None
-            at += 1
+        kind, end = known.longest(words, start) if word in known.next else (None, start)
         if word in named:
             name, name_end = names.longest(words, start)
             everyday = name_end == end and name is not None and name.kind == "option"

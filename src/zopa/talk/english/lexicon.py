@@ -8,7 +8,7 @@ import re
 from functools import cache
 from typing import Literal
 
-from zopa.talk.english.phrases import Phrases, spelt_out
+from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.words import word_set
 
 PhraseKind = Literal[
@@ -321,8 +321,4 @@ MERE_COURTESY = re.compile(f"if(?: (?:{_READY}))+{_THEN}")
 
 @cache
 def lexicon() -> Phrases[PhraseKind]:
-    phrases: Phrases[PhraseKind] = Phrases()
-    for kind, patterns in PATTERNS.items():
-        for words in spelt_out(patterns):
-            phrases.add(words, kind)
-    return phrases
+    return Phrases.of(PATTERNS)

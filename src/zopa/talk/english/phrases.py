@@ -1,7 +1,7 @@
 """A tree of phrases, word by word, so that finding the longest one takes a few look-ups."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import Generic, TypeVar
 
@@ -16,6 +16,15 @@ class Phrases(Generic[Meaning]):
     def __init__(self) -> None:
         self.meaning: Meaning | None = None
         self.next: dict[str, Phrases[Meaning]] = {}
+
+    @classmethod
+    def of(cls, patterns: Mapping[Meaning, str]) -> "Phrases[Meaning]":
+        """From each meaning's patterns, as `spelt_out` takes them."""
+        phrases = cls()
+        for meaning, pattern in patterns.items():
+            for words in spelt_out(pattern):
+                phrases.add(words, meaning)
+        return phrases
 
     def add(self, words: Iterable[str], meaning: Meaning) -> None:
         node = self

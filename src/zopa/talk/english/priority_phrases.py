@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Literal
 
-from zopa.talk.english.phrases import Phrases, spelt_out
+from zopa.talk.english.phrases import Phrases
 
 PriorityKind = Literal[
     "TOP", "MATTERS", "NEED", "WISH", "BOTTOM", "EASY", "FUSS", "MOST", "LEAST", "LESS",
@@ -86,8 +86,4 @@ SYNONYMS = (
 
 @cache
 def priority_phrases() -> Phrases[PriorityKind]:
-    phrases: Phrases[PriorityKind] = Phrases()
-    for kind, patterns in PATTERNS.items():
-        for words in spelt_out(patterns):
-            phrases.add(words, kind)
-    return phrases
+    return Phrases.of(PATTERNS)

@@ -7,9 +7,6 @@
 4. `moves` sets these against the `dialogue` so far, and makes the move.
 """
 
-from zopa.talk.reader import Reader
-from zopa.talk.rules.chat_reader import RulesReader, read_reply
+from zopa.talk.rules.chat_reader import RulesReader, read_chat, read_reply
 
-READER = Reader("rules", 2, RulesReader)
-
-__all__ = ["READER", "read_reply"]
+__all__ = ["RulesReader", "read_chat", "read_reply"]

@@ -1,14 +1,18 @@
 """Reads one chat, message by message."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 from zopa.game import Deal, DealSpace
+from zopa.talk.chat_state import ChatState
 from zopa.talk.english.cues import Sentence, marked
 from zopa.talk.english.foreign import is_foreign
 from zopa.talk.english.money import names_another_currency
+from zopa.talk.english.numbers import is_figure
 from zopa.talk.english.vocabulary import Vocabulary
-from zopa.talk.reader import NOTHING, ChatReader, Doubt, Message, Reading, Setting
+from zopa.talk.english.words import word_set, words_of
+from zopa.talk.reader import NOTHING, Doubt, Message, Reading, Setting
 from zopa.talk.rules.dialogue import Dialogue
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.mentions import Mentions
@@ -20,6 +24,7 @@ from zopa.talk.rules.stance import ASSENTS, Assent, stance_of
 
 _ABOUT_THE_OFFER = (frozenset(ASSENTS) | {"suggest"}) - {"close", "thanks"}
 _NO_ALLUSION = frozenset({"thanks", "not", "doubt", "refuse", "decline", "figure"})
+_A_YES = word_set("accept accepted accepting agree agreed deal take works acceptable sold")
 _PLACES = frozenset({"halfway", "half", "middle"})  # may be where to meet
 
 
@@ -30,16 +35,18 @@ def _words_of_game(setting: Setting) -> tuple[Vocabulary, Mentions, Goods | None
     return vocabulary, mentions, Goods.of(setting)
 
 
-class RulesReader(ChatReader):
+class RulesReader:
+    """Follows one chat. Each message comes once, in order, to either `read` or `hear`."""
+
     def __init__(self, setting: Setting) -> None:
         vocabulary, mentions, goods = _words_of_game(setting)
         self._space, self._names = setting.space, vocabulary.names
-        self._talk = Dialogue(setting.space)
-        table = self._talk.table
+        self.dialogue = Dialogue(setting.space)
+        table = self.dialogue.table
         self._terms = Splits(goods, table) if goods else OfferFinder(setting.space, mentions, table)
 
     def read(self, message: Message) -> Reading:
-        talk, seat = self._talk, message.seat
+        talk, seat = self.dialogue, message.seat
         talk.number += 1
         sentences = marked(message.text, self._names)
         said = Utterance(seat, sentences, stance_of(sentences))
@@ -60,7 +67,8 @@ class RulesReader(ChatReader):
         return reading
 
     def hear(self, message: Message, reading: Reading) -> None:
-        talk, seat = self._talk, message.seat
+        """Takes in a message whose meaning is known: a formal move, or a user's correction."""
+        talk, seat = self.dialogue, message.seat
         talk.number += 1
         values = None if reading.deal is None else tuple(self._space.indices(reading.deal))
         if reading.act == "accept" and values and values == talk.table.offer:
@@ -72,8 +80,24 @@ class RulesReader(ChatReader):
             talk.answer = talk.number, (0, len(message.text))
         talk.unanswered.discard(seat)
 
-    def review(self) -> Mapping[int, Reading]:
-        return self._talk.revisions()
+
+def read_chat(
+    setting: Setting, messages: Iterable[Message], known: Mapping[int, Reading] | None = None
+) -> list[Reading]:
+    """A reading for each message of a whole log. Those `known`, by message from 0, stand."""
+    reader, state, known, readings = RulesReader(setting), ChatState(), known or {}, []
+    for number, message in enumerate(messages):
+        if number in known:
+            reading = state.with_terms(message.seat, known[number])
+            reader.hear(message, reading)
+        else:
+            reading = reader.read(message).allowed_in(setting.space)
+        state.follow(message.seat, reading)
+        readings.append(reading)
+    for number, reading in reader.dialogue.revisions().items():
+        if number not in known:
+            readings[number] = reading.allowed_in(setting.space)
+    return readings
 
 
 def read_reply(space: DealSpace, text: str, offer: Deal | None, has_figures: bool) -> Reading:
@@ -83,13 +107,19 @@ def read_reply(space: DealSpace, text: str, offer: Deal | None, has_figures: boo
     reader = RulesReader(Setting(space, ("speaker", "other")))
     if offer is not None:
         reader.hear(Message(1, ""), Reading("propose", offer))
-    return reader.read(Message(0, text))
+    reading = reader.read(Message(0, text))
+    only_names_it = reading.act == "accept" and not _says_yes(text)
+    return reading._replace(act="propose") if only_names_it else reading
 
 
 @lru_cache(4096)  # scripts repeat their messages
 def _says_yes(text: str) -> bool:
-    """An "OK" or a "sounds good" beside a formal move may be mere politeness."""
-    return stance_of(marked(text)).assent == Assent.ACCEPT
+    """Beside a formal move, "OK" may be mere politeness, and "let's do it" may be of that move."""
+    stance = stance_of(marked(text))
+    words = words_of(text[slice(*stance.assent_span or (0, 0))])
+    in_part = ("agree", "on") in pairwise(words) and not any(map(is_figure, words))
+    urges = "let" in words[:2] or _A_YES.isdisjoint(words)
+    return stance.assent == Assent.ACCEPT and not (in_part or urges)
 
 
 def _alluded_to(sentences: list[Sentence]) -> NamedTerms | None:

@@ -56,6 +56,8 @@ _THINGS = word_set("stuff items things ones")
 _EXCEPT = word_set("but except besides minus")
 _IN_RETURN = word_set("for exchange return")  # "my hat for your ball"
 _CHOICES = word_set("or least either than instead")
+_BEFORE_A_NOUN = word_set("my the your that an final a counter")  # "my offer"
+_THREATS = word_set("no i we else nothing there leave")  # "or no deal"
 _ADDS = word_set("too throw add")
 _BREAKS = word_set("but so because since however then while if unless")
 _OF_QUANTITY = _WITHIN_A_QUANTITY | _THE_REST | set(_QUANTITIES)
@@ -149,11 +151,8 @@ class _Parser:
     def _claim(self, item: int | None, quantity: Quantity) -> None:
         self.quantity = None
         if not self.denied:
-            self.run.append(
-                Claim(
-                    item, quantity, "speaker" if quantity == "half" and not self.side else self.side
-                )
-            )
+            side = self.side or ("speaker" if quantity == "half" else None)
+            self.run.append(Claim(item, quantity, side))
 
     def _quantity(self, word: str, at: int) -> bool:
         if word.isascii() and word.isdigit() and len(word) < 16:
@@ -266,16 +265,7 @@ class _Parser:
             self._end_run()
             self.found.adds |= word in _ADDS
             self.giving = True
-            is_noun = self.word(at - 1) in (
-                "my",
-                "the",
-                "your",
-                "that",
-                "an",
-                "final",
-                "a",
-                "counter",
-            )
+            is_noun = self.word(at - 1) in _BEFORE_A_NOUN
             self.side = None if is_noun else OPPOSITE[self.subject or "other"]
             self._note_loose(word)
             self._note_pronoun(at)
@@ -324,15 +314,7 @@ class _Parser:
         elif word == "or" and at == 0:
             self.stray = True
         elif word in _CHOICES:
-            threat = word == "or" and after in (
-                "no",
-                "i",
-                "we",
-                "else",
-                "nothing",
-                "there",
-                "leave",
-            )
+            threat = word == "or" and after in _THREATS
             self.found.unclear |= bool(self.run or self.side) and not threat and after != ""
         elif word in _EXCEPT and self.run and self.run[-1].item is None and after not in _PERSONS:
             self.side = OPPOSITE.get(self.side)

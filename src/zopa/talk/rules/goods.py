@@ -50,24 +50,12 @@ class Goods:
                     endings[form] = item
             for part in compound_parts(noun):
                 names.add(part, item)
-        seats = {
-            name[0]: seat
-            for seat, name in enumerate(parties)
-            if len(name) == 1 and len(name[0]) > 1
-        }
-        uncounted = frozenset(
-            i for i, label in enumerate(labels) if label[-1] == singular(label[-1])
-        )
+        seats = {n[0]: seat for seat, n in enumerate(parties) if len(n) == 1 and len(n[0]) > 1}
+        uncounted = frozenset(i for i, (*_, noun) in enumerate(labels) if noun == singular(noun))
         one_sum = len(stock) == 1
-        return cls(
-            tuple(stock),
-            tuple(holders),
-            seats,
-            Phrases() if one_sum else names,
-            {} if one_sum else endings,
-            uncounted,
-            one_sum,
-        )
+        if one_sum:
+            names, endings = Phrases(), {}
+        return cls(tuple(stock), tuple(holders), seats, names, endings, uncounted, one_sum)
 
     def may_be_in(self, words: list[str]) -> bool:
         """Spares the parsing of small talk."""

@@ -39,11 +39,8 @@ class Prices:
         size, role = mention.size, mention.role
         if size is None or role < TermRole.LOOSE:
             return mention
-        if (
-            role == TermRole.LOOSE
-            and len(standing) > 1
-            and not min(standing) <= size <= max(standing)
-        ):
+        is_outside = len(standing) > 1 and not min(standing) <= size <= max(standing)
+        if role == TermRole.LOOSE and is_outside:
             return mention._replace(issue=None) if mention.has_unit else None
         if not (standing or mention.has_unit or role == TermRole.OFFER):
             least = max(least, self._high * _SMALLEST)

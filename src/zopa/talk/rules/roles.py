@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from zopa.talk.english.cues import JOINTS, Cue, Sentence
 from zopa.talk.english.lexicon import PhraseKind
+from zopa.talk.english.words import word_set
 
 
 class TermRole(IntEnum):
@@ -29,14 +30,11 @@ _GOVERNORS: dict[PhraseKind, TermRole] = {
     **dict.fromkeys(("quote", "report"), TermRole.QUOTED),
     "fact": TermRole.FACT,
 }
-_BEFORE_A_CHANGE = frozenset(
-    {"by", "extra", "additional", "another", "knock", "off", "add", "plus"}
-)
-_BEFORE_A_CHANGE |= {"discount"}
-_AFTER_A_CHANGE = frozenset({"off", "less", "more", "extra", "cheaper", "lower", "higher", "apart"})
-_AFTER_A_CHANGE |= {"discount", "difference", "below", "under", "above", "over", "minus"}
-_AFTER_A_FACT = frozenset({"new", "deposit", "fee", "value", "worth", "profit", "retail", "online"})
-_REFUSING_VERBS = frozenset({"reject", "decline", "refuse", "afford", "down", "deal"})
+_BEFORE_A_CHANGE = word_set("by extra additional another knock off add plus discount")
+_AFTER_A_CHANGE = word_set("off less more extra cheaper lower higher apart discount difference")
+_AFTER_A_CHANGE |= word_set("below under above over minus")
+_AFTER_A_FACT = word_set("new deposit fee value worth profit retail online")
+_REFUSING_VERBS = word_set("reject decline refuse afford down deal")
 _CHARGES = frozenset({"deposit", "fee"})  # "a 50 cleaning fee"
 _COMMITS = frozenset({("i", "can"), ("we", "can"), ("i", "will"), ("i", "am")})  # "... at $40"
 _ONWARD = frozenset({",", ":", "-"})
@@ -86,9 +84,8 @@ def _governed(
         return TermRole.REFUSED
     bare_verb = cue.kind == "offer" and cue.end - cue.start == 1
     if bare_verb and not listing and earlier in (TermRole.LIMIT, TermRole.QUOTED, TermRole.REFUSED):
-        return (
-            role if sentence.word(cue.start - 1) in ("can", "and") else earlier
-        )  # "hoping to pay 40"
+        anew = sentence.word(cue.start - 1) in ("can", "and")  # and not "hoping to pay 40"
+        return role if anew else earlier
     states = sentence.word(cue.start - 1) in ("it", "i") or sentence.word(cue.end) in ("of", "is")
     if cue.kind == "fact" and earlier == TermRole.OFFER and not states:
         return TermRole.LOOSE  # "I'll sell it at a profit for 40"

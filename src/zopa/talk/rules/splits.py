@@ -42,11 +42,8 @@ class Splits:
             return None
         terms = self._terms(seat, owned or listed, named, stance)
         counted = any(_is_counted(claim) for found in owned[:-1] for claim in found.claims)
-        if (
-            terms.values is None
-            and len(owned) > 1
-            and not (counted and _has_rest(owned[-1].claims))
-        ):  # the last sentence may sum it all up
+        sums_up = len(owned) > 1 and not (counted and _has_rest(owned[-1].claims))
+        if terms.values is None and sums_up:  # the last sentence may give the whole offer
             last = self._terms(seat, owned[-1:], set(), stance, in_full=True)
             return last if last.values else terms
         if not terms.firm and terms.values is None and stance.dissent >= Dissent.REFUSE:
@@ -212,12 +209,8 @@ class Splits:
                 return standing
             if one_sided and amended == implied:
                 return implied
-            if (
-                one_sided
-                and adds
-                and table.proposer != seat
-                and self._had_none(standing, shares, side)
-            ):
+            answers = one_sided and table.proposer != seat
+            if answers and adds and self._had_none(standing, shares, side):
                 return amended
         if one_sided and not adds and named <= set(shares) and self._is_all(shares, parsed, stance):
             return implied

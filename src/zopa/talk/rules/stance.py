@@ -89,7 +89,7 @@ _ACCEPTED = _TERMS | word_set(
     buying trading purchasing paying an anything less"""
 )
 _REFUSED = _TERMS | word_set("that this it lower higher less more low high me")
-_AUXILIARIES = word_set("can will would do")
+_BARE_DENIALS = {(verb, "not") for verb in ("can", "will", "would", "do")}
 _MODALS = word_set("can will would am are")
 _BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set(
     "something agreement compromise solution ground way 1 what"
@@ -173,11 +173,7 @@ def _weigh_sentence(stance: Stance, sentence: Sentence) -> None:
     stance.hedges |= "hedge" in kinds or "doubt" in kinds
     stance.retracts |= sentence.words == ["not"]
     grateful = "thank" in sentence.words or "appreciate" in sentence.words
-    if (
-        sentence.words[-1:] == ["not"]
-        and not sentence.asks
-        and sentence.word(len(sentence.words) - 2) in _AUXILIARIES
-    ):
+    if tuple(sentence.words[-2:]) in _BARE_DENIALS and not sentence.asks:
         _note_dissent(stance, sentence, Dissent.REFUSE)  # "Sorry, I can't."
     if not (denies or grateful) and ("haggle" in kinds or not _MOVEMENT.isdisjoint(sentence.words)):
         stance.haggles = True
@@ -242,10 +238,7 @@ def _takes_terms(sentence: Sentence, number: int) -> bool:
 
 def _shares_a_view(sentence: Sentence, cue: Cue) -> bool:
     """As in "I agree, it's a fine bike"."""
-    return sentence.words[cue.end - 1 : cue.end + 2] in (
-        ["agree", ",", "it"],
-        ["agree", ",", "the"],
-    )
+    return " ".join(sentence.words[cue.end - 1 : cue.end + 2]) in ("agree , it", "agree , the")
 
 
 def _is_concession(sentence: Sentence, number: int) -> bool:
