@@ -1,13 +1,14 @@
 """The analysis of a run, of transcripts or of a table. Only a run has a plan to be held to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from zopa.analysis.conduct import conduct_by_agent
 from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.exported_table import ExportedTable
+from zopa.analysis.factors import factors_of, level_pairs
 from zopa.analysis.metrics import Metric, find_metric, outcome_metric
 from zopa.analysis.outcome_table import read_outcomes
 from zopa.analysis.outcomes import EpisodePrice, Outcomes, Planner, category_weights, grouping
@@ -40,6 +41,7 @@ from zopa.errors import InputError
 from zopa.stats import Estimator, Observation, Pair, corrected, pair_up
 from zopa.store import PlannedAnalysis, StoredRun
 from zopa.study import GROUPINGS, Plan
+from zopa.study.grids import grid_place
 
 DEFAULT_METRIC = "efficiency"
 
@@ -69,6 +71,7 @@ def check_request(plan: Plan) -> None:
     analysis, settings = plan.study.analysis, plan.settings.values()
     outcome_metric(analysis.get("metric", DEFAULT_METRIC), (each.game for each in settings))
     category_weights(analysis.get("weights"), (each.category for each in settings))
+    _groupings(analysis.get("by", ()), [*GROUPINGS, *factors_of(plan.agents)])
     check_probe(plan)
 
 
@@ -93,10 +96,13 @@ def analyze_run(
     """`records` are the run's own, for a caller that has them already."""
     plan, games = run.head["analysis"], [each.game for each in run.settings.values()]
     records = run_records(run) if records is None else records
-    planned = outcome_metric(plan.get("metric", DEFAULT_METRIC), games)
+    factors = factors_of(run.head["agents"])
+    by = _groupings(
+        plan.get("by", []) if request.by is None else request.by, [*GROUPINGS, *factors]
+    )
+    planned = outcome_metric(plan.get("metric", _default_metric(by, factors)), games)
     metric = find_metric(request.metric, games) if request.metric else planned
     is_planned = "metric" in plan and metric == planned
-    by = _groupings(plan.get("by", []) if request.by is None else request.by, GROUPINGS)
     request = replace(
         request,
         metric=request.metric or plan.get("metric"),
@@ -133,9 +139,11 @@ def analyze_transcripts(
     transcripts: Sequence[Transcript], request: Request, records: Sequence[Record] | None = None
 ) -> Findings:
     records = transcript_records(transcripts) if records is None else records
-    metric = find_metric(request.metric or DEFAULT_METRIC, (each.game for each in transcripts))
+    factors = _factors_in(records)
     names = (name for each in records if not each.is_retry for name in each.labels)
-    request = replace(request, by=_groupings(request.by or (), names))
+    request = replace(request, by=(by := _groupings(request.by or (), [*names, *factors])))
+    name = request.metric or _default_metric(by, factors)
+    metric = find_metric(name, (each.game for each in transcripts))
     # A transcript with no calls on record may come from anywhere, and need not have been free.
     played = [each for each in transcripts if each.turns or each.calls]
     paid = request.gap and all(each.calls for each in played)
@@ -153,9 +161,12 @@ def analyze_exported(table: ExportedTable, request: Request) -> Findings:
     column = _column(table.path, request)
     if table.has_plain_column(column or "value"):
         return analyze_table(table.path, request)
-    by = _groupings(map(fold, request.by or ()), table.spelled)
-    metric, price = table.metric(column or DEFAULT_METRIC), table.price() if request.gap else None
-    found = _Analysis(table.records(by), metric, replace(request, by=by), price, {}).findings()
+    records = table.records([fold(name) for name in request.by or ()])
+    factors = _factors_in(records)
+    by = _groupings(map(fold, request.by or ()), [*table.spelled, *factors])
+    metric = table.metric(column or _default_metric(by, factors))
+    price = table.price() if request.gap else None
+    found = _Analysis(records, metric, replace(request, by=by), price, {}).findings()
     return {**found, "summary": sentences(found)}
 
 
@@ -204,6 +215,7 @@ class _Analysis:
         self.own = self._of_the_card(self._records)
         self.estimator = request.estimator(each.category for each in self._records)
         self._planner = Planner(request.gap, len(self.own), price)
+        self._factors = [name for name in _factors_in(every) if name in (request.by or ())]
 
     def findings(self) -> Findings:
         outcomes = Outcomes.of([(each, None) for each in self.own], self._metric)
@@ -220,7 +232,13 @@ class _Analysis:
         found = {**found, **details}
         by_repeat = found["families"] > 1 and self.own[0].family.startswith(REPEAT)
         games = len({each.labels["family"] for each in self.own})
-        return _of_repeats(found, games) if by_repeat else found
+        if not by_repeat:
+            return found
+        variants = Counter(
+            (each.labels.get("arm"), each.labels.get("orientation"))
+            for each in {each.game: each for each in self.own}.values()
+        )
+        return {**_of_repeats(found, games), "games": max(variants.values())}
 
     def cohorts(self, names: Sequence[str], run: StoredRun) -> list[CohortEstimate]:
         """Each cohort apart; and, if there are retries, everything with them standing in."""
@@ -248,7 +266,10 @@ class _Analysis:
         return [each for each in records if agent in (None, each.agents[each.seat])]
 
     def _groups(self) -> list[Group]:
-        """By `agent`, an episode counts once for each seat, unless a label has that name."""
+        """By `agent`, an episode counts once for each seat, unless a label has that name.
+
+        By a grid's setting, it counts once for each seat whose agent has that setting varied.
+        """
         if not (by := self._request.by):
             return []
         records = self._every if "cohort" in by else self._records
@@ -257,13 +278,17 @@ class _Analysis:
         seats: list[tuple[Record, int | None]] = []
         keys: list[Mapping[str, Label]] = []
         for each in records:
-            if "agent" not in by or "agent" in each.labels:
+            if not self._factors and ("agent" not in by or "agent" in each.labels):
                 seats.append((each, None))
                 keys.append(each.labels)
                 continue
             for seat in [each.seat] if "card" in self._plan else range(len(each.agents)):
-                seats.append((each, seat))
-                keys.append({**each.labels, "agent": each.agents[seat], "seat": each.parties[seat]})
+                levels = grid_place(agent := each.agents[seat]).levels
+                if all(name in levels for name in self._factors):
+                    seats.append((each, seat))
+                    keys.append(
+                        {**each.labels, "agent": agent, "seat": each.parties[seat], **levels}
+                    )
         groups = grouping({name: key.get(name) for name in by} for key in keys)
         return Outcomes.of(seats, self._metric).groups(groups, self.estimator)
 
@@ -279,6 +304,7 @@ class _Analysis:
             pairs = self._agent_pairs(self._metric)[1]
         details: Details = {
             "comparisons": [
+                *self._levels(),
                 *(self._comparison(pair, "agents") for pair in pairs),
                 *self._lineups_and_arms(),
             ]
@@ -301,12 +327,22 @@ class _Analysis:
         details["ranked_by"] = {"metric": by.name, "lower_is_better": lower, "basis": ranking.basis}
         return details
 
+    def _levels(self) -> Iterator[Comparison]:
+        for factor in self._factors:
+            for pair in level_pairs(
+                self._sides(self._metric), factor, self._metric, self.estimator
+            ):
+                yield {**self._comparison(pair, "levels"), "factor": factor}
+
     def _agent_pairs(self, metric: Metric) -> tuple[Sides, list[Pair]]:
+        sides = self._sides(metric)
+        return sides, agent_pairs(sides, metric, self.estimator, correction_of(self._plan))
+
+    def _sides(self, metric: Metric) -> Sides:
         # The counterparts of a card, and the conditions of a pressure study, are no rivals.
         leaders_only = "card" in self._plan or self._plan.get("probe") == "pressure"
         records = (each for each in self._records if each.category in self.estimator.weights)
-        sides = head_to_head(sides_of(records, metric, leaders_only), metric)
-        return sides, agent_pairs(sides, metric, self.estimator, correction_of(self._plan))
+        return head_to_head(sides_of(records, metric, leaders_only), metric)
 
     def _lineups_and_arms(self) -> list[Comparison]:
         """Self-play lineups with each other, and arms within a lineup, corrected together."""
@@ -336,7 +372,7 @@ class _Analysis:
             **self._planner.plan(pair.differences, self.estimator.weights),
         }
         if pair.within:
-            found["seat" if of == "agents" else "lineup"] = pair.within
+            found["lineup" if of == "arms" else "seat"] = pair.within
         return found
 
 
@@ -348,6 +384,15 @@ def _of_repeats(found: Findings, games: int) -> Findings:
     for planned in (found, *pairs):
         planned["families_needed"] = None
     return {**found, "repeats": repeats}
+
+
+def _factors_in(records: Iterable[Record]) -> list[str]:
+    return factors_of(sorted({agent for each in records for agent in each.agents}))
+
+
+def _default_metric(by: Sequence[str], factors: Sequence[str]) -> str:
+    """A setting's effect is first of all that on its own agent."""
+    return "share" if set(by) & set(factors) else DEFAULT_METRIC
 
 
 def _groupings(asked: Iterable[str], names: Iterable[str]) -> list[str]:

@@ -78,7 +78,7 @@ class CohortEstimate(Figures):
 
 
 Direction = Literal["higher", "lower", "identical", "not established"]
-Contrast = Literal["agents", "lineups", "arms"]
+Contrast = Literal["agents", "lineups", "arms", "levels"]
 
 
 class Needed(TypedDict):
@@ -98,6 +98,7 @@ class Comparison(EstimateJson, Planning):
     """`sign` and `reading` are corrected for the number of comparisons; the interval is not.
 
     Arms are compared within a `lineup`, and agents' terms, such as a price, within a `seat`.
+    Levels are those of a `factor`, which is a setting that a grid varies.
     """
 
     of: Contrast
@@ -105,6 +106,7 @@ class Comparison(EstimateJson, Planning):
     second: str
     lineup: NotRequired[str]
     seat: NotRequired[str]
+    factor: NotRequired[str]
     pairs: int
     reading: Direction
 
@@ -157,13 +159,14 @@ class Details(TypedDict, total=False):
     """Only a run has cohorts and probes, and a table has no conduct.
 
     `agent` is the one that comes first in every lineup, if there is one.
-    With `repeats`, there is one game: every interval is over its repeats, and holds for it alone.
+    With `repeats`, every interval is over the repeats of so many `games`, and holds for them alone.
     """
 
     lineups: int
     agent: str | None
     pending: int
     repeats: int
+    games: int
     ranking: list[RankedAgent]
     ranked_by: RankedBy
     pairs: list[Comparison]

@@ -15,7 +15,7 @@ def sentences(found: Findings) -> list[str]:
     estimate = [*_estimate(found), *_need(found)] if shows_estimate(found) else []
     ranking = list(_ranking(found))
     lead = ranking + estimate if is_tournament(found) else estimate + ranking
-    return [*lead, *_comparisons(found), *_probes(found), *_cautions(found)]
+    return [*_effects(found), *lead, *_comparisons(found), *_probes(found), *_cautions(found)]
 
 
 def is_tournament(found: Findings) -> bool:
@@ -65,6 +65,11 @@ def why_no_interval(found: Findings) -> str:
 def sample(found: Findings) -> str:
     """What the intervals are over."""
     return "repeats" if "repeats" in found else "families"
+
+
+def repeated(found: Findings) -> str:
+    """What was repeated, where repeats stand in for families."""
+    return "one game" if found["games"] == 1 else f"{found['games']:,} games"
 
 
 def need_in_words(needed: Needed, unit: str) -> str:
@@ -195,11 +200,24 @@ def _ranking(found: Findings) -> Iterator[str]:
         )
 
 
+def _effects(found: Findings) -> Iterator[str]:
+    """Whoever groups by a grid's setting is asking for its effect, so that comes first."""
+    rows = [row for row in found.get("comparisons", ()) if "factor" in row]
+    for row in sorted(rows, key=lambda row: not row["sign"])[:_MOST_NAMED]:
+        metric = in_words(found["metric"]) + in_seat(row.get("seat"))
+        size = "has no estimate" if row["estimate"] is None else f"is {_figure(row['estimate'])}"
+        interval = f" (95% interval {_span(row['interval'])})" if row["interval"] else ""
+        yield (
+            f"With all else equal, the {metric} with {row['factor']}={row['first']} minus that"
+            f" with {row['factor']}={row['second']} {size}{interval}: {row['reading']}."
+        )
+
+
 def _comparisons(found: Findings) -> Iterator[str]:
     rows = shown_pairs(found)
     settled = [row for row in rows if row["sign"]]
     unranked = [row for row in rows[len(found.get("pairs", ())) :] if row["sign"]]
-    for row in unranked[:_MOST_NAMED]:
+    for row in [each for each in unranked if "factor" not in each][:_MOST_NAMED]:
         within = f" for {row['lineup']}" if "lineup" in row else in_seat(row.get("seat"))
         yield (
             f"In pairs{within}, the {in_words(found['metric'])} is {row['reading']} with"
@@ -238,8 +256,8 @@ def _probes(found: Findings) -> Iterator[str]:
 
 
 def _cautions(found: Findings) -> Iterator[str]:
-    if "repeats" in found and found["families"] > 1:
-        yield "Intervals are over repeated plays, and hold for these games only."
+    if found.get("games", 1) > 1:
+        yield f"Intervals are over repeats of {repeated(found)}, and hold for these games only."
     elif "repeats" in found:
         yield "There is one game, so intervals are over its repeats, and hold for that game only."
     if found["method"] == "classic":

@@ -16,6 +16,7 @@ from zopa.analysis.sentences import (
     in_seat,
     in_words,
     is_tournament,
+    repeated,
     sample,
     shown_pairs,
     shows_estimate,
@@ -137,7 +138,7 @@ def _ranking(found: Findings) -> Grid:
         for name, row in zip(names, ranking, strict=True)
     ]
     headers = ["#", "Agent", "Seats", "Missing", "Mean", range_header(ranking), "Rank", "Beats #"]
-    over = "repeats of one game" if "repeats" in found else "families"
+    over = f"repeats of {repeated(found)}" if "repeats" in found else "families"
     note = (
         f"The mean is {_whose(by['metric'], True)}, over"
         f" {found.get('repeats', found['families']):,} {over}, {_BASES[by['basis']]}."
@@ -161,7 +162,8 @@ def _runs(numbers: Sequence[int]) -> str:
 
 def _pair_name(row: Comparison) -> str:
     within = f" ({row['lineup']})" if "lineup" in row else in_seat(row.get("seat"))
-    return f"{row['first']} minus {row['second']}{within}"
+    factor = f"{row['factor']}=" if "factor" in row else ""
+    return f"{factor}{row['first']} minus {factor}{row['second']}{within}"
 
 
 def _exploratory(row: Findings | Group | CohortEstimate) -> str:
@@ -187,7 +189,7 @@ def _estimates(found: Findings) -> Grid:
     notes = [
         "lineups" in found
         and f"It is {_whose(found['metric'], False)}.{_meaning(found['metric'])}",
-        "repeats" in found and f"The interval is over {found['repeats']:,} repeats of one game.",
+        "repeats" in found and f"It is over {found['repeats']:,} repeats of {repeated(found)}.",
         len(found["weights"]) > 1 and f"Category weights: {weights}.",
     ]
     return Grid(
@@ -213,7 +215,8 @@ def _groups(title: str, groups: Sequence[Group], found: Findings) -> Grid:
         ]
         for group, each in zip(groups, counts, strict=True)
     ]
-    by_agent = "agent" in groups[0]["key"] and "lineups" in found
+    of_seats = {"agent", *(row.get("factor") for row in found.get("comparisons", ()))}
+    by_agent = not of_seats.isdisjoint(groups[0]["key"]) and "lineups" in found
     idle = {
         "Missing": not any(each["unknown"] for each in counts),
         "Defined": all(each["defined"] + each["unknown"] == each["n"] for each in counts),

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from pathlib import Path
 from typing import Annotated, NamedTuple, cast
 
@@ -14,6 +14,7 @@ from zopa.document.shapes import (
     TEXT,
     Record,
     Shape,
+    any_of,
     choice,
     decimal,
     deferred_object,
@@ -29,6 +30,7 @@ from zopa.scripts import SCRIPTS
 from zopa.seats import Agent, installed, resolve_agent
 from zopa.seats.shapes import AGENT, AGENT_NAME
 from zopa.store import Assignment, Counterpart, PlannedAnalysis
+from zopa.study.grids import grid_agents
 from zopa.study.people import PEOPLE, People
 
 MAX_ASSIGNMENTS = 2_000_000
@@ -85,12 +87,20 @@ class _Analysis(NamedTuple):
     ] = None
     weights: Annotated[dict[str, float] | None, mapping_of(real(0)), "By category."] = None
     by: Annotated[
-        list[str] | None, one_or_more(choice(GROUPINGS, "grouping")), "What to group by."
+        list[str] | None,
+        one_or_more(NAME.with_schema(examples=list(GROUPINGS))),
+        "What to group by, or a setting that a grid varies.",
     ] = None
     probe: Annotated[str | None, choice(PROBES, "probe"), "A test of one bias."] = None
 
 
 _ANALYSIS = Record(_Analysis)
+_EACH = {"type": "object", "required": ["each"]}
+_GRID = NAME.with_schema(
+    type="object",
+    description="A grid: {each: [A, B]} on a setting makes an agent of each value.",
+    anyOf=[_EACH, {"not": {"additionalProperties": {"not": _EACH}}}],
+).named("grid")
 _ARMS = deferred_object({key: one_or_more(shape.named(key)) for key, shape in RULES.keys.items()})
 
 
@@ -110,7 +120,9 @@ class _StudyFile(NamedTuple):
     description: Annotated[Node | None, TEXT.deferred(), "For whoever reads the file."] = None
     seed: Annotated[int, whole(), "Fixes everything that is random."] = Study.seed
     agents: Annotated[
-        Mapping[str, Node], mapping_of(AGENT), "Labels for agents, with their settings."
+        Mapping[str, Node],
+        mapping_of(any_of(AGENT, _GRID)),
+        "Labels for agents, with their settings.",
     ] = {}
     lineups: Annotated[
         Node | None,
@@ -119,7 +131,7 @@ class _StudyFile(NamedTuple):
     ] = None
     round_robin: Annotated[
         Node | None,
-        list_of(AGENT_NAME).with_schema(minItems=2).deferred(),
+        list_of(AGENT_NAME).with_schema(minItems=1).deferred(),
         "Every pair of these agents, in place of lineups.",
     ] = None
     cross: Annotated[
@@ -222,23 +234,30 @@ def _spelling(node: Node) -> str:
 
 def _labelled(
     declared: Mapping[str, Node], replaced: Mapping[str, object], folder: Path, base_url: str | None
-) -> dict[str, Agent]:
+) -> dict[str, list[Agent]]:
+    """A label stands for one agent, or for all those of its grid."""
     specs = {label: (spec, folder) for label, spec in declared.items()}
     for label, spec in Node(replaced, "agent").named(declared, "label").items():
         specs[label] = (spec, Path())
-    return {label: resolve_agent(*spec, base_url).labelled(label) for label, spec in specs.items()}
+    return {
+        label: [
+            resolve_agent(settings, home, base_url).labelled(name)
+            for name, settings in grid_agents(label, spec).items()
+        ]
+        for label, (spec, home) in specs.items()
+    }
 
 
 def _lineups(
     node: Node,
     file: _StudyFile,
-    declared: Mapping[str, Agent],
+    declared: Mapping[str, list[Agent]],
     folder: Path,
     base_url: str | None,
 ) -> list[list[Agent]]:
     agents = {fold(label): each for label, each in declared.items()}
 
-    def agent(entry: Node) -> Agent:
+    def label(entry: Node) -> str:
         name = entry.name()
         if fold(name) not in agents:
             if (
@@ -247,13 +266,22 @@ def _lineups(
                 and fold(name) not in (*SCRIPTS, *installed())
             ):
                 entry.fail(unknown("agent", name, [*declared, *SCRIPTS]))
-            agents[fold(name)] = resolve_agent(entry, folder, base_url)
-        return agents[fold(name)]
+            agents[fold(name)] = [resolve_agent(entry, folder, base_url)]
+        return fold(name)
+
+    def every_lineup(row: Node) -> Iterator[list[Agent]]:
+        """A label that is named twice is the same agent in both seats."""
+        labels = [label(entry) for entry in row.elements()]
+        distinct = list(dict.fromkeys(labels))
+        for chosen in product(*(agents[each] for each in distinct)):
+            yield [chosen[distinct.index(each)] for each in labels]
 
     if file.round_robin and not file.lineups:
-        pairs = combinations([agent(entry) for entry in file.round_robin.elements()], 2)
-        return [list(pair) for pair in pairs] or file.round_robin.fail("needs two agents or more")
+        players = [each for entry in file.round_robin.elements() for each in agents[label(entry)]]
+        pairs = [list(pair) for pair in combinations(players, 2)]
+        return pairs or file.round_robin.fail("needs two agents or more")
     if file.round_robin or not file.lineups:
         node.fail("give either 'lineups' or 'round_robin'")
-    lineups = [[agent(entry) for entry in row.elements()] for row in file.lineups.elements()]
+    every = (lineup for row in file.lineups.elements() for lineup in every_lineup(row))
+    lineups = list(islice(every, MAX_ASSIGNMENTS + 1))  # the plan refuses so many
     return lineups or file.lineups.fail("the study needs at least one lineup")
