@@ -10,6 +10,7 @@ from builders import haggle
 from playwright.sync_api import expect
 
 import zopa
+from zopa.report.html.progress import read_progress
 
 STUDY = {
     "games": [{"generate": "split", "families": 8}],
@@ -131,3 +132,41 @@ def test_the_public_record_has_no_sealed_offer_that_was_never_opened(visit):
         expect(page.locator("main")).to_contain_text("37")
         page.get_by_role("switch").check()
         assert not re.search("37|Sealed!|proposes", page.locator("main").inner_text())
+
+
+def test_a_card_counts_its_agents_episodes_and_says_where_it_sat(visit, provider, small_suites):
+    provider.policy = lambda body: "no move"
+    card = zopa.evaluate(provider.agent(), out="run", budget="0.05", concurrency=1)
+    played = f"Stopped: {card['planned'] - card['pending']} of {card['planned']} episodes played"
+    assert 0 < card["pending"] < card["planned"]
+    assert read_progress(Path("run"), False).sentence.startswith(played)
+    page = visit(zopa.write_report("run", "report", pages=4), 360)
+    expect(page.locator("#progress")).to_contain_text(played)
+    result = page.get_by_role("region", name="Against what").locator(".badge").first.bounding_box()
+    assert result["x"] + result["width"] < 360
+    link = page.locator("#failures .moments a").first
+    party = link.inner_text().partition(" as ")[2]
+    link.click()
+    expect(page.locator(".parties li", has_text="your agent").locator("b")).to_have_text(party)
+
+
+def test_a_phone_shows_the_reading_of_each_pair_without_scrolling(visit, reports):
+    page = visit(reports[0], 360)
+    for badge in page.get_by_role("region", name="Paired differences").locator(".badge").all():
+        assert (box := badge.bounding_box())["x"] + box["width"] < 360
+
+
+def test_a_page_of_transcripts_counts_one_way(shared):
+    source = shared / "episodes" / "opus-and-one-script.jsonl"
+    page = zopa.write_report(source, "report", pages=0).read_text()
+    assert "That pools" not in page
+    assert "80 seats; 2 with no share" in page
+    assert len(zopa.analyze(source, by="lineup")["groups"]) == 1
+
+
+def test_games_that_share_a_family_are_not_called_one_game():
+    records = [
+        {"game": haggle(limit=limit), "outcome": {"deal": {"Price": 40}}} for limit in range(50, 61)
+    ]
+    page = zopa.write_report(records, "report", pages=0).read_text()
+    assert ("11 games" in page, "There is one game" in page) == (True, False)

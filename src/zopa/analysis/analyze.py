@@ -183,7 +183,7 @@ def _headline(
     metric: str, outcomes: Outcomes, groups: list[Group], estimator: Estimator, planner: Planner
 ) -> Findings:
     is_weighted = outcomes.every.is_among(estimator.weights)
-    return {  # type: ignore[typeddict-item]  # the details are optional
+    return {
         "metric": metric,
         "method": "classic" if estimator.classic else "gaffke",
         **outcomes.counts(),
@@ -191,7 +191,7 @@ def _headline(
         "weighted": outcomes.counts(is_weighted),
         "left_out": outcomes.left_out(estimator),
         "gap": planner.gap,
-        **planner.plan(outcomes.sample, estimator.weights),
+        **planner.plan(outcomes.sample, estimator.weights),  # type: ignore[typeddict-item]
         "exploratory": None,
         "groups": groups,
         "retries_left_out": 0,
@@ -362,14 +362,14 @@ class _Analysis:
         return [self._comparison(p, "arms" if p.within else "lineups") for p in corrected(pairs)]
 
     def _comparison(self, pair: Pair, of: Contrast) -> Comparison:
-        found: Comparison = {  # type: ignore[typeddict-item]  # its optional keys follow
+        found: Comparison = {
             "of": of,
             "first": pair.first,
             "second": pair.second,
             "pairs": len(pair.differences),
             **pair.found.to_json(),
             "reading": "identical" if pair.identical else _DIRECTIONS[pair.found.sign],
-            **self._planner.plan(pair.differences, self.estimator.weights),
+            **self._planner.plan(pair.differences, self.estimator.weights),  # type: ignore[typeddict-item]
         }
         if pair.within:
             found["lineup" if of == "arms" else "seat"] = pair.within

@@ -150,11 +150,12 @@ def labelled(transcript: Transcript) -> Labelled:
     plain = ((k, v) for k, v in transcript.labels.items() if isinstance(v, str | int | float))
     given = {fold(key): value for key, value in plain if value != ""}
     category = category_of(game, given.get("category", game.category))
+    lineup, first = _lineup(agents_of(transcript), pooled="seat" not in given)
     key: dict[str, Label] = {
         "family": game.family or game.name,
         "game": game.name,
         "opener": game.names[transcript.opener],
-        "lineup": " vs ".join(agents_of(transcript)),
+        "lineup": lineup,
         **given,
         "category": category,
     }
@@ -165,7 +166,16 @@ def labelled(transcript: Transcript) -> Labelled:
     arm = str(key["arm"]) if "arm" in key else None
     setting = Setting(game, family, category, str(key.get("orientation", "original")), arm)
     seats = {fold(tidy(name)): seat for seat, name in enumerate(game.names)}
-    return Labelled(setting, seats.get(fold(tidy(str(key.get("seat", "")))), 0), key)
+    return Labelled(setting, seats.get(fold(tidy(str(key.get("seat", "")))), first), key)
+
+
+def _lineup(agents: Sequence[str], pooled: bool) -> tuple[str, int]:
+    """Its name, and its first agent's seat. One agent among copies of another may sit anywhere."""
+    *others, (usual, count) = reversed(Counter(agents).most_common())
+    if not pooled or count < max(2, len(agents) - 1) or len(agents) == 2:
+        return " vs ".join(agents), 0
+    names = [*(name for name, _ in others), f"{usual} \N{MULTIPLICATION SIGN}{count}"]
+    return " vs ".join(names), agents.index(others[0][0]) if others else 0
 
 
 def _respelled(transcripts: Sequence[Transcript]) -> list[Transcript]:

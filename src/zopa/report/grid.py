@@ -25,10 +25,11 @@ class Badge(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """A turn of the episode at a place in its collection."""
+    """A turn of the episode at a place in its collection, and the seat of the agent in question."""
 
     place: int
     turn: int | None
+    seat: int
 
 
 class Moments(NamedTuple):
@@ -44,9 +45,16 @@ class Grid(NamedTuple):
     left: Sequence[int] = (0,)
     note: str | None = None
 
+    def with_reading_early(self) -> "Grid":
+        """Moves the column that says in words what a row shows to where a phone has room for it."""
+        late = [n for n in self.left if n > 2 and self.rows and isinstance(self.rows[0][n], Badge)]
+        return self._columns(list(dict.fromkeys([0, *late, *range(len(self.headers))])))
+
     def without(self, *headers: str) -> "Grid":
         dropped = set(map(self.headers.index, headers))
-        kept = [i for i in range(len(self.headers)) if i not in dropped]
+        return self._columns([i for i in range(len(self.headers)) if i not in dropped])
+
+    def _columns(self, kept: Sequence[int]) -> "Grid":
         return self._replace(
             headers=[self.headers[i] for i in kept],
             rows=[[row[i] for i in kept] for row in self.rows],

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +10,11 @@ from typing import NamedTuple
 
 from zopa.analysis import Request, analyze_run, analyze_transcripts, report_card
 from zopa.analysis.records import Record, agents_of, labelled, run_records, transcript_records
-from zopa.analysis.results import Card, Findings
+from zopa.analysis.results import Card, Example, Findings
 from zopa.calls import CallRecord
 from zopa.episode import Transcript, origin_of
 from zopa.referee import Scores, outcome
+from zopa.report.grid import Moment
 from zopa.report.html.parting import first_different_move
 from zopa.report.html.progress import RunProgress
 from zopa.store import PLANNED, Result, Setting, StoredRun
@@ -78,6 +78,16 @@ class Collection(ABC):
         played = (place for place, entry in enumerate(self.entries) if entry.status != "pending")
         return sorted(played, key=lambda place: _shuffle_key(self.entries[place].id))
 
+    def own_seat(self, place: int) -> int | None:
+        """On a card, the seat of its agent, unless the episode is a baseline's."""
+        entry = self.entries[place]
+        return entry.seat if self.card and entry.seats[entry.seat] == self.card["agent"] else None
+
+    def moment(self, example: Example, agent: str) -> Moment:
+        entry = self.entries[place := self.places[example["episode"]]]
+        seat = entry.seat if entry.seats[entry.seat] == agent else entry.seats.index(agent)
+        return Moment(place, example["turn"], seat)
+
     def page_name(self, place: int) -> str:
         """An id from elsewhere may be no file name at all, or may come twice."""
         name = self.entries[place].id
@@ -92,8 +102,8 @@ class RunCollection(Collection):
         self.run, self.path, self._has_writer = run, run.folder, has_writer(run.folder)
         self.name = run.head["name"]
         self.entries = [_result_entry(result) for result in self.run.results]
-        played = sum(entry.status != "pending" for entry in self.entries)
-        self.progress = RunProgress(played, len(self.entries), self._has_writer)
+        ended = {entry.id for entry in self.entries if entry.status != "pending"}
+        self.progress = RunProgress.of(run.head, run.assignments, ended, self._has_writer)
         self.records = run_records(run)
         if "card" in run.head["analysis"]:
             self.card = card or report_card(run, self.records)
@@ -153,8 +163,6 @@ def _result_entry(result: Result) -> Entry:
 def _transcript_entry(transcript: Transcript, by_id: Mapping[str, Transcript]) -> Entry:
     (setting, seat, labels), seats = labelled(transcript), agents_of(transcript)
     lineup = str(labels["lineup"])
-    if lineup == " vs ".join(seats) and "seat" not in labels:
-        lineup = _lineup(seats)
     status, retried = transcript.status, labels.get("retry_of")
     scores = None if status == "unknown" else outcome(transcript.game, transcript.ending)
     origin, parting = (str(retried), None) if retried else origin_of(transcript) or (None, None)
@@ -162,11 +170,3 @@ def _transcript_entry(transcript: Transcript, by_id: Mapping[str, Transcript]) -
         parting = max(parting, first_different_move(by_id[origin], transcript) or 0)
     table, cohort = (lineup, seats, seat, transcript.opener), str(labels.get("cohort", PLANNED))
     return Entry(transcript.id, setting, *table, cohort, status, scores, origin, parting)
-
-
-def _lineup(seats: Sequence[str]) -> str:
-    """Tables that differ only in who sits where are one matchup."""
-    if len(seats) == 2:
-        return " vs ".join(seats)
-    counts = sorted(Counter(seats).items(), key=lambda each: (each[1], each[0]))
-    return " vs ".join(label + f" \N{MULTIPLICATION SIGN}{n}" * (n > 1) for label, n in counts)

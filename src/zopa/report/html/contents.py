@@ -8,7 +8,7 @@ from zopa.analysis.sentences import is_tournament, shown_pairs
 from zopa.document import plural
 from zopa.report import card_grids, findings_grids
 from zopa.report.formats import percent, points, span, thousandths
-from zopa.report.grid import Moment, Moments, mean_or_known
+from zopa.report.grid import Moments, mean_or_known
 from zopa.report.html import glossary, matchups
 from zopa.report.html.bill import Bill, cost_grid
 from zopa.report.html.collection import Collection
@@ -70,7 +70,7 @@ class Contents:
         self.tiles.append(_cost_tile(bill))
 
     def _link(self, example: Example) -> Moments:
-        return Moments([Moment(self.collection.places[example["episode"]], example["turn"])])
+        return Moments([self.collection.moment(example, self.title)])
 
 
 def _cost_tile(bill: Bill) -> Tile:
@@ -136,7 +136,8 @@ def _estimate_tile(found: Findings) -> Tile:
         known = None if found["known_mean"] is None else mean_or_known(found)
         return Tile(label, "no estimate", "; ".join(filter(None, (bounds, known))), "absent")
     note = f"95% interval {span(found['interval'])}" if found["interval"] else "no interval"
-    note += ", for this game only" * ("repeats" in found)
+    if "repeats" in found:
+        note += ", for this game only" if found["games"] == 1 else ", for these games only"
     return Tile(label, points(found["estimate"]), note, unit=metric_unit(found["metric"]))
 
 

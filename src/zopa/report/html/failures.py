@@ -21,7 +21,7 @@ def failure_grid(collection: Collection) -> Grid:
     rows, clean = [], []
     for agent, flag, rate in _rates(collection):
         if first := rate["example"]:
-            example = Moment(collection.places[first["episode"]], first["turn"])
+            example = collection.moment(first, agent)
             counted = f"{rate['count']:,} of {rate['of']:,} {rate['unit']}"
             beside = [baseline_rates(card["failures"][flag])] if card else []
             links = Moments(found[agent, flag] or [example])
@@ -66,18 +66,17 @@ def _moments(collection: Collection) -> dict[tuple[str, str], list[Moment]]:
         seats = [entry.seat] if collection.card else range(len(entry.seats))
         only = entry.seat if collection.card else None
         for flag, seat, turn, raised, _ in opportunities(transcript, only):
-            for agent in {entry.seats[each] for each in seats if raised and seat in (None, each)}:
-                moments = found[agent, flag]
+            for each_seat in (each for each in seats if raised and seat in (None, each)):
+                moments = found[entry.seats[each_seat], flag]
                 if len(moments) < _MOST_LINKS and all(each.place != place for each in moments):
-                    moments.append(Moment(place, turn))
+                    moments.append(Moment(place, turn, each_seat))
     return found
 
 
 def _searched(collection: Collection) -> Sequence[int]:
-    card, entries = collection.card, collection.entries
     return [
         place
         for place in collection.shuffled
-        if not (entry := entries[place]).is_retry
-        and (not card or entry.seats[entry.seat] == card["agent"])
+        if not collection.entries[place].is_retry
+        and (not collection.card or collection.own_seat(place) is not None)
     ][:_SEARCHED]

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.files import write_file
 from zopa.report.html import episode, shell
@@ -42,9 +41,12 @@ def write_folder(collection: Collection, folder: Path, pages: int) -> Path:
     stale = set((folder / "episodes").glob("*.html"))
     for place, transcript in collection.transcripts(paged):
         page = folder / f"episodes/{collection.page_name(place)}.html"
-        stale.discard(write(page, _page(transcript)))
-    for name, text in ASSETS.items():
-        write(folder / name, text())
+        # The private oracle is left out: it costs several times as much as the rest of the page.
+        seat = collection.own_seat(place)
+        text = episode.episode_page(transcript, ["hindsight"], in_folder=True, own_seat=seat)
+        stale.discard(write(page, text))
+    for name, asset in ASSETS.items():
+        write(folder / name, asset())
     write(folder / "findings.md", writeup(contents))
     index = write(folder / "index.html", study_page(contents, set(paged)))
     # A page left from an earlier report could show what this one leaves out.
@@ -62,18 +64,13 @@ def write(path: Path, text: str, backup: bool = False) -> Path:
     return path
 
 
-def _page(transcript: Transcript) -> str:
-    """The private oracle is left out: it costs several times as much as the rest of the page."""
-    return episode.episode_page(transcript, ("hindsight",), in_folder=True)
-
-
 def _sample(contents: Contents, most: int) -> list[int]:
     """The failures' examples and some unknown episodes, then a random draw."""
     collection = contents.collection
-    entries, card, order = collection.entries, collection.card, collection.shuffled
+    entries, order = collection.entries, collection.shuffled
     examples = [moment.place for moment in linked_moments(*contents.opening, contents.failures)]
     unknown = (place for place in order if entries[place].status == "unknown")
-    own = (p for p in order if card and entries[p].seats[entries[p].seat] == card["agent"])
+    own = (p for p in order if collection.own_seat(p) is not None)
     wanted = dict.fromkeys([*examples, *islice(unknown, most // 5), *own, *order])
     return sorted(islice(wanted, most), key=lambda place: entries[place].setting.game.name)
 

@@ -22,21 +22,22 @@ _Seats = Sequence[tuple[Record, int | None]]
 class Figures(Uncertain):
     n: int
     missing: int
+    undefined: int
 
 
-class Cell(Figures):
+class MatrixCell(Figures):
     lineups: list[str]
 
 
-class Matrix(NamedTuple):
+class MatchupMatrix(NamedTuple):
     """A cell is the row's share against the column, with the `lineups` that it comes from."""
 
     agents: list[str]
     opponents: list[str]
-    cells: dict[tuple[str, str], Cell]
+    cells: dict[tuple[str, str], MatrixCell]
 
 
-def matrix(collection: Collection) -> Matrix:
+def matrix(collection: Collection) -> MatchupMatrix:
     estimator, counted = _counted(collection)
     seats: dict[tuple[str, str], list[tuple[Record, int]]] = defaultdict(list)
     lineups: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -46,13 +47,13 @@ def matrix(collection: Collection) -> Matrix:
             key = (record.agents[seat], " + ".join(sorted(others)))
             seats[key].append((record, seat))
             lineups[key].add(lineup)
-    cells: dict[tuple[str, str], Cell] = {
+    cells: dict[tuple[str, str], MatrixCell] = {
         key: {**_figures(each, "share", estimator), "lineups": sorted(lineups[key])}
         for key, each in seats.items()
     }
     first = collection.card and collection.card["agent"]
     agents = sorted({agent for agent, _ in cells}, key=lambda agent: (agent != first, agent))
-    return Matrix(agents, sorted({opponent for _, opponent in cells}), cells)
+    return MatchupMatrix(agents, sorted({opponent for _, opponent in cells}), cells)
 
 
 def welfare(collection: Collection) -> dict[str, dict[str, Figures]]:
@@ -82,6 +83,7 @@ def _figures(seats: _Seats, metric: str, estimator: Estimator) -> Figures:
     return {
         "n": found["n"],
         "missing": found["unknown"],
+        "undefined": found["n"] - found["unknown"] - found["defined"],
         "estimate": found["estimate"],
         "known_mean": found["known_mean"],
         "interval": found["interval"],

@@ -94,8 +94,9 @@ class Site:
         self._renew()
         now, edition = self._progress(self.state()), self._edition
         words = [now.sentence] if now else []
-        if now and isinstance(edition.source, Collection) and len(edition.pages) != now.played:
-            words.append(f"The figures below are of {len(edition.pages):,}, and will catch up.")
+        then = edition.source.progress if isinstance(edition.source, Collection) else None
+        if now and then and then.played != now.played:
+            words.append(f"The figures below are of {then.played:,}, and will catch up.")
         if self._fault:
             words.append(f"The figures below are not being renewed: {self._fault}")
         status = now.status if now else "Live"
@@ -145,5 +146,6 @@ class Site:
         if address not in pages or isinstance(source, Transcript):
             return None
         with self._drawing:
-            found = source.transcripts([pages[address]])
-            return next((episode_page(each, in_folder=True) for _, each in found), None)
+            for place, each in source.transcripts([pages[address]]):
+                return episode_page(each, in_folder=True, own_seat=source.own_seat(place))
+        return None

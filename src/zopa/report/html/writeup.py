@@ -41,7 +41,7 @@ def _section(grid: Grid, contents: Contents) -> Iterator[str]:
     def cell(value: object) -> str:
         if not isinstance(value, Moments):
             return _text(value)
-        place, turn = value.moments[0]
+        place, turn, _ = value.moments[0]
         return _text(contents.collection.entries[place].id) + f", turn {turn}" * (turn is not None)
 
     rules = ["---" if column in grid.left else "---:" for column in range(len(grid.headers))]

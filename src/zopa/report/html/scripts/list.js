@@ -4,7 +4,6 @@ const PAGE = 25;
 const MOST_OPTIONS = 200;
 const PHONE = matchMedia("(max-width: 700px)");
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
-const unpagedNote = one("#count").parentNode.appendChild(html("span", { id: "unpaged", class: "note" }));
 
 function statusBadge(episode) {
   const [name, tone] = data.statuses[episode.label("status")];
@@ -114,7 +113,7 @@ function drawList() {
   const [columns, members, about] = [shownColumns(), listed(), selection()?.[0]];
   const unpaged = members.filter((each) => !each.address && each.label("status") !== "pending");
   const advice = `No page for ${figure(unpaged.length)} of these. Choose an id for its outcome, and for the command that writes its page.`;
-  fill(unpagedNote, advice).hidden = !unpaged.length;
+  fill(one("#unpaged"), advice).hidden = !unpaged.length;
   fill(one("#save-episodes"), "Episodes (CSV)", members.length < episodes.length && `: the ${figure(members.length)} listed`);
   const last = Math.ceil(members.length / PAGE);
   const page = Math.max(1, Math.min(last, parseInt(choices.get("page")) || 1));
