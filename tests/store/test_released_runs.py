@@ -81,6 +81,20 @@ def test_an_old_field_card_keeps_its_ceiling():
     assert report_card(StoredRun("run"))["ceiling"]["share"] == pytest.approx(known["ceiling"])
 
 
+def test_an_old_card_goes_on_with_its_own_games_and_pairs_only_like_with_like(openai):
+    unpack("field-2")
+    with pytest.raises(zopa.InputError, match=r"version of field.*--amend"):
+        zopa.evaluate(paid.MODEL, out="run")
+    with pytest.raises(zopa.InputError, match="differs from the frozen one"):
+        zopa.evaluate(paid.MODEL, out="run", against="linear", amend="new release")
+    card = zopa.evaluate(paid.MODEL, out="run", amend="new release")
+    assert (card["episodes"], card["pending"]) == (6, 0)
+    first = [r for r in StoredRun("run").results if r.assignment.cohort == "planned"]
+    paired = [r for r in first if r.assignment.lineup[0] == paid.MODEL]
+    with_zone = sum(each.setting.category != "no_zone" for each in paired)
+    assert card["versus_baselines"]["linear"]["pairs"] == with_zone < 5
+
+
 def test_verify_says_what_it_did_not_read_again(cli):
     unpack("paid-1")
     assert "were not read again" in " ".join(cli("verify", "run").output.split())
@@ -139,7 +153,7 @@ def test_a_study_of_a_users_agent_goes_on_under_its_new_fingerprint(name):
 
 
 def test_a_public_copy_of_an_old_run_keeps_no_secret():
-    for name in ("paid-2", "people-2"):
+    for name in ("paid-1", "paid-2", "people-2"):
         unpack(name, name)
         assert b"SECRET" in Path(name, "run.sqlite").read_bytes()
         zopa.export(name, public=f"public-{name}")

@@ -76,6 +76,16 @@ def test_pages_and_chats_show_the_prompt_that_was_sent(monkeypatch):
     assert "Other words" not in next(zopa.load("run").transcripts())._repr_html_()
 
 
+def test_a_public_cards_labels_hold_no_persona(provider, small_suites):
+    rival = f"local:m:base_url={provider.url}:persona=SECRET:price=0/0"
+    provider.policy = lambda body: '{"action": "walk"}'
+    zopa.evaluate("linear", suite="quick", against=[rival], limit=1, out="run")
+    zopa.export("run", public="public")
+    assert b"SECRET" not in Path("public/run.sqlite").read_bytes()
+    assert zopa.verify("public")["problems"] == []
+    zopa.write_report("public", "report")
+
+
 def test_a_reader_that_holds_the_run_open_is_named_as_the_cause():
     zopa.run(study("linear"), "run")
     with reading(StoredRun("run").folder), pytest.raises(zopa.InputError, match="still reading"):

@@ -77,7 +77,8 @@ def run_records(run: StoredRun, results: Sequence[Result] | None = None) -> list
     for result in results:
         each, setting, names = result.assignment, result.setting, result.setting.game.names
         key = {**labels(each, setting), "opener": names[each.opener], "game": setting.game.name}
-        table = (each.game, names, each.seats, each.rotation, each.repeat)
+        game = (each.game, "earlier") if run.met_earlier_version(each) else each.game
+        table = (game, names, each.seats, each.rotation, each.repeat)
         where = (setting.family, setting.category, result.status)
         records.append(
             Record(cast(dict[str, Label], key), *table, *where, partial(observer, result))

@@ -88,6 +88,26 @@ class StoredRun:
                 results.append(Result(assignment, setting, status, scores, counterpart))
         return results
 
+    def met_earlier_version(self, assignment: Assignment) -> bool:
+        """Whether its counterparts played otherwise than after the run's latest amendment.
+
+        Such an episode cannot be paired with one from after it: they met different opponents.
+        """
+        return not self._changed_since[assignment.cohort].isdisjoint(assignment.lineup[1:])
+
+    @cached_property
+    def _changed_since(self) -> dict[str, set[str]]:
+        """For each cohort, the agents whose script or prompt has another version now."""
+        return {
+            cohort["name"]: {
+                label
+                for label, then in cohort["head"]["versions"].items()
+                for part in ("script", "prompt")
+                if then.get(part) != self.head["versions"].get(label, then).get(part)
+            }
+            for cohort in self.cohorts
+        }
+
     def transcripts(self) -> Iterator[Transcript]:
         return (transcript for _, transcript in self.played() if transcript)
 

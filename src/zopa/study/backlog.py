@@ -178,7 +178,7 @@ def copy_of_plan(store: Store) -> Writer:
     """In memory, where a run's checks and amendments can be tried without changing it."""
     copy = Writer.in_memory()
     for table in TABLES:
-        if table not in ("episodes", "calls"):
+        if table not in ("episodes", "calls", "moves", "prompts"):
             for key, row in store.rows(table):
                 copy.put(table, key, encode(row))
     for key, status in statuses(store).items():

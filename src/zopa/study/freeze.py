@@ -101,7 +101,8 @@ def _added(store: Store, head: Head, stored: Sequence[Assignment], plan: Plan) -
 
 def _is_card_of_other_suite(frozen: Head, head: Head) -> bool:
     old, new = frozen["analysis"], head["analysis"]
-    is_same_card = "card" in old and old["card"] == new.get("card")
+    chosen = ("card", "against", "game", "seat")
+    is_same_card = "card" in old and all(old.get(key) == new.get(key) for key in chosen)
     return is_same_card and old.get("suite_version") != new.get("suite_version")
 
 

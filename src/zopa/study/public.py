@@ -104,6 +104,8 @@ class _PublicCopy:
         public["analysis"] = analysis = dict(head["analysis"])
         if "card" in analysis:
             analysis["card"] = labels[head["analysis"]["card"]]
+        if "against" in analysis:
+            analysis["against"] = [labels[each] for each in head["analysis"]["against"]]
         public["agents"] = {labels[k]: _public_identity(v) for k, v in head["agents"].items()}
         for key, by_label in _only(head, _BY_AGENT_KEYS).items():
             public[key] = {labels[label]: value for label, value in by_label.items()}
