@@ -25,7 +25,7 @@ _GENERATED = re.compile(r"(.+)-s-?\d+-\d+")
 _POOLED = Estimator({"": 1.0})
 
 
-class Change(TypedDict):
+class TopicChange(TypedDict):
     """`old` and `new` are means of the known pairs. `trend` is corrected for the number of rows."""
 
     by: Breakdown
@@ -57,7 +57,7 @@ class Moved(TypedDict):
     new: str
     pairs: int
     replayed: int
-    changes: list[Change]
+    changes: list[TopicChange]
     episodes: list[EpisodePair]
 
 
@@ -187,7 +187,7 @@ def _paired(pairs: _Pairs) -> Pair:
     return paired("new", "old", sides, _POOLED)
 
 
-def _change(topic: _Topic, pairs: _Pairs, pair: Pair, better: int) -> Change:
+def _change(topic: _Topic, pairs: _Pairs, pair: Pair, better: int) -> TopicChange:
     known = [both for both in pairs.values() if all(each.value is not None for each in both)]
     old, new = (
         _POOLED.known_mean(Sample.of(both[place]._replace(category="") for both in known))

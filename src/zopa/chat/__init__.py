@@ -3,7 +3,7 @@
 from zopa.chat.conversation import Conversation, Message, as_messages, kept_reply
 from zopa.chat.extract import is_strict_json, leaves_no_answer
 from zopa.chat.prompt import reply_schema, system_prompt, write_reply
-from zopa.chat.reply import Reading, check_move, read_reply
+from zopa.chat.reply import ParsedReply, check_move, read_reply
 from zopa.chat.style import PROMPT_VERSION, READING_VERSION, STYLE, STYLE_KEYS, Style, parse_style
 
 __all__ = [
@@ -13,7 +13,7 @@ __all__ = [
     "STYLE_KEYS",
     "Conversation",
     "Message",
-    "Reading",
+    "ParsedReply",
     "Style",
     "as_messages",
     "check_move",

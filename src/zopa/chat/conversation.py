@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 from zopa.chat import narration, prompt
-from zopa.chat.reply import Reading, read_reply
+from zopa.chat.reply import ParsedReply, read_reply
 from zopa.chat.style import Style
 from zopa.errors import Illegal
 from zopa.protocol import Move, View
@@ -58,7 +58,7 @@ class Conversation:
             self._retries_left = self.style.retries
         return self.texts[-1]
 
-    def hear(self, reply: str, truncated: bool = False) -> Reading | None:
+    def hear(self, reply: str, truncated: bool = False) -> ParsedReply | None:
         """The turn's move; or None, if the reply was invalid and the seat is to be asked again."""
         try:
             reading = read_reply(reply, self.view, self.style, truncated)
@@ -66,7 +66,7 @@ class Conversation:
             self.fault = fault.code
             self.texts.append(kept_reply(reply, self.style, invalid=True))
             if not self._retries_left:
-                return Reading(Move("none"), invalid=fault.code)
+                return ParsedReply(Move("none"), invalid=fault.code)
             self._retries_left -= 1
             self.texts.append(prompt.feedback(fault, truncated))
             return None

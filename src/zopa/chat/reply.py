@@ -14,7 +14,7 @@ from zopa.protocol import Move, View
 _USUAL = Style()
 
 
-class Reading(NamedTuple):
+class ParsedReply(NamedTuple):
     """`invalid` is the fault for which the turn was forfeited."""
 
     move: Move
@@ -22,7 +22,9 @@ class Reading(NamedTuple):
     invalid: str | None = None
 
 
-def read_reply(text: str, view: View, style: Style = _USUAL, truncated: bool = False) -> Reading:
+def read_reply(
+    text: str, view: View, style: Style = _USUAL, truncated: bool = False
+) -> ParsedReply:
     """Raises `Illegal`, with a message that names the fault and the legal values."""
     fields = find_object(text, truncated)
     action = fold(_text(fields.get("action")) or "")
@@ -54,7 +56,7 @@ def _check_nothing_is_meant(fields: dict[str, object], view: View) -> None:
         )
 
 
-def _reading(fields: dict[str, object], view: View) -> Reading:
+def _reading(fields: dict[str, object], view: View) -> ParsedReply:
     action = fold(_text(fields.get("action")) or "") or "none"
     offer_id = None
     if action in ("accept", "reject"):
@@ -66,7 +68,7 @@ def _reading(fields: dict[str, object], view: View) -> Reading:
     if action == "accept" and offer_id:
         _check_same_terms(fields.get("deal"), view, offer_id, view.board.live[offer_id].deal)
     message = _text(fields.get("message")) if view.rules.talk else None
-    return Reading(Move(action, deal, offer_id, message), _text(fields.get("scratchpad")))
+    return ParsedReply(Move(action, deal, offer_id, message), _text(fields.get("scratchpad")))
 
 
 def _text(value: object) -> str | None:

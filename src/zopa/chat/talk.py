@@ -5,12 +5,11 @@ from zopa.chat.conversation import Conversation, kept_reply
 from zopa.chat.narration import too_late_to_offer
 from zopa.chat.questions import Questions
 from zopa.chat.reasoning import without_controls, without_reasoning
-from zopa.chat.reply import Reading, check_move
+from zopa.chat.reply import ParsedReply, check_move
 from zopa.chat.style import Style
 from zopa.errors import Illegal
 from zopa.protocol import Event, Move, Offer, View
-from zopa.talk import NOTHING, HowRead, Message, Setting, how_read, unsure
-from zopa.talk import Reading as Meaning
+from zopa.talk import NOTHING, HowRead, Message, Reading, Setting, how_read, unsure
 from zopa.talk.proof import proven_live
 from zopa.talk.rules import RulesReader
 
@@ -49,7 +48,7 @@ class Talk(Conversation):
             return None
         return self._reader.about(Message(self.view.seat, text))
 
-    def hear(self, reply: str, truncated: bool = False, answer: str = "") -> Reading | None:
+    def hear(self, reply: str, truncated: bool = False, answer: str = "") -> ParsedReply | None:
         """`answer` is the remote reader's, to the `question` about this reply."""
         text = spoken(reply)
         meaning = self._meaning(Message(self.view.seat, text), truncated, answer)
@@ -69,18 +68,18 @@ class Talk(Conversation):
             check_move(move, self.view, self.style.mandate)
         except Illegal as fault:
             return self._block(fault)
-        return Reading(move, invalid=UNCLEAR if meaning.act == "unsure" else None)
+        return ParsedReply(move, invalid=UNCLEAR if meaning.act == "unsure" else None)
 
-    def _block(self, fault: Illegal) -> Reading | None:
+    def _block(self, fault: Illegal) -> ParsedReply | None:
         self.fault = fault.code
         self.how.pop("span", None)  # no message is left for it to point into
         reminder = ""
         if theirs := self._their_offers():  # the reader must not take it for answered
             reminder = f" Their offer is still {sentences.terms(self.view.space, theirs[-1].deal)}."
             restated = Message(1 - self.view.seat, reminder)
-            self._reader.hear(restated, Meaning("propose", theirs[-1].deal))
+            self._reader.hear(restated, Reading("propose", theirs[-1].deal))
         if not self._retries_left:
-            return Reading(Move("none"), invalid=fault.code)
+            return ParsedReply(Move("none"), invalid=fault.code)
         self._retries_left -= 1
         self.texts.append(
             f"(Your reply was blocked, because {fault}. The other party has not heard it.{reminder}"
@@ -88,7 +87,7 @@ class Talk(Conversation):
         )
         return None
 
-    def _meaning(self, message: Message, truncated: bool, answer: str) -> Meaning:
+    def _meaning(self, message: Message, truncated: bool, answer: str) -> Reading:
         if truncated or not message.text:  # $12 may be all that is left of $120
             meaning = unsure("the reply was cut off" if truncated else "the reply is empty")
             self._reader.hear(message, meaning)
@@ -99,7 +98,7 @@ class Talk(Conversation):
             meaning = self._reader.read(message).allowed_in(self.view.space)
         return proven_live(self.view.space, message.text, meaning, self.texts[1:])
 
-    def _move(self, meaning: Meaning) -> Move:
+    def _move(self, meaning: Reading) -> Move:
         theirs = self._their_offers()
         accepted = [offer for offer in theirs if offer.deal == meaning.deal]
         if meaning.act == "accept" and accepted:
@@ -116,7 +115,7 @@ class Talk(Conversation):
     def _ask_to_confirm(self) -> str:
         deal = theirs[-1].deal if (theirs := self._their_offers()) else None
         words = sentences.please_confirm(self.view.space, deal)
-        meaning = NOTHING if deal is None else Meaning("propose", deal)
+        meaning = NOTHING if deal is None else Reading("propose", deal)
         self._reader.hear(Message(1 - self.view.seat, words), meaning)
         return words
 
@@ -136,7 +135,7 @@ class Talk(Conversation):
     def _tell(self, event: Event) -> str:
         words = sentences.said(self.view.space, event)
         deal = event.deal if event.action == "propose" else None
-        self._reader.hear(Message(event.seat, words), Meaning(event.action, deal))
+        self._reader.hear(Message(event.seat, words), Reading(event.action, deal))
         if event.seat == self.view.seat:
             return f"(You said: {words or 'nothing.'})"
         return words or sentences.SILENCE

@@ -62,14 +62,14 @@ _DELAY = re.compile(r"(?:retrydelay\W+|(?:again|retry) (?:in|after) )((?:[\d.]+ 
 _UNITS = {"ms": 0.001, "mil": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hou": 3600}
 
 
-class Fault(NamedTuple):
+class ServiceFault(NamedTuple):
     """`verdict` is None for a refusal of one request whose cause we cannot tell."""
 
     verdict: Verdict | None
     reason: str
 
 
-def read_fault(status: int, error: object, dialect: Dialect) -> Fault:
+def read_fault(status: int, error: object, dialect: Dialect) -> ServiceFault:
     """`error` is a body, or the part of a 200 that holds an error, as JSON data or as text."""
     leaves = [leaf for leaf in _leaves("error", error) if leaf[0] not in _ECHOES]
     codes = [text.lower() for key, text in leaves if key in _CODE_KEYS]
@@ -79,7 +79,7 @@ def read_fault(status: int, error: object, dialect: Dialect) -> Fault:
         status = next((int(c) for c in codes if re.fullmatch("[45][0-9][0-9]", c)), status)
     named = (dialect.own_codes.get(code) or CODES.get(code) for code in reversed(codes))
     verdict = next(filter(None, named), None) or _by_words(status, leaves, " ".join(texts + codes))
-    return Fault(verdict, reason[:_LONGEST_REASON] or "no reason given")
+    return ServiceFault(verdict, reason[:_LONGEST_REASON] or "no reason given")
 
 
 def delay_asked(headers: Mapping[str, str], body: str) -> float | None:

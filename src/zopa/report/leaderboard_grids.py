@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from zopa.analysis.leaderboard import Leaderboard, LeaderboardRow
-from zopa.analysis.moved import MOST_ROWS_REPLAYED, Breakdown, Change, Moved
+from zopa.analysis.moved import MOST_ROWS_REPLAYED, Breakdown, Moved, TopicChange
 from zopa.analysis.sentences import in_seat, in_words
 from zopa.calls import dollars
 from zopa.document import plural
@@ -117,11 +117,11 @@ def established(moved: Moved, most: int) -> list[str]:
     ]
 
 
-def _is_shown(change: Change) -> bool:
+def _is_shown(change: TopicChange) -> bool:
     return change["by"] in ("kind", "counterpart") or change["old"] != change["new"]
 
 
-def _figures(change: Change) -> Sequence[Badge | str]:
+def _figures(change: TopicChange) -> Sequence[Badge | str]:
     old, new, gap = change["old"], change["new"], change["difference"]
     if change["by"] in ("flag", "skill"):
         return percent(old), percent(new), f"{number((gap or 0) * 100, 1, '+')} pt"

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
 from zopa.calls import Call, Request
-from zopa.chat import Reading, Style
+from zopa.chat import ParsedReply, Style
 from zopa.episode import Episode
 from zopa.game import Game
 from zopa.protocol import Move, View, view_before_play
@@ -23,7 +23,7 @@ Strategy = Callable[[View], Move]
 Ask = Callable[[str, Request], Awaitable[Call]]
 """Gets the reply to a prompt, through the journal. Raises `Unanswered` or `Stopped` without one."""
 
-RemoteSeat = Callable[[Ask], Awaitable[Reading]]
+RemoteSeat = Callable[[Ask], Awaitable[ParsedReply]]
 """Plays one turn of an episode."""
 
 

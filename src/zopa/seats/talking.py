@@ -11,7 +11,7 @@ from zopa.calls import Call, CallRecord, Request, Unanswered
 from zopa.chat import (
     STYLE_KEYS,
     Conversation,
-    Reading,
+    ParsedReply,
     Style,
     is_strict_json,
     narration,
@@ -151,7 +151,7 @@ def conversation_for(view: View, style: Style) -> Conversation:
     return (Talk if style.reader else Conversation)(view, style)
 
 
-def hear(conversation: Conversation, call: Call) -> Reading | None:
+def hear(conversation: Conversation, call: Call) -> ParsedReply | None:
     """Tells the conversation a call's reply, and notes on the call how it was read."""
     reply = call.reply or ""
     reading = conversation.hear(reply, call.cut_short == "truncated")
@@ -159,7 +159,7 @@ def hear(conversation: Conversation, call: Call) -> Reading | None:
     return reading
 
 
-def retell(talk: Talk, calls: Sequence[CallRecord]) -> Reading | None:
+def retell(talk: Talk, calls: Sequence[CallRecord]) -> ParsedReply | None:
     """Takes a conversation through the saved calls of a turn, and gives the move they lead to."""
     replies, reading = [call for call in calls if call["result"] == "reply"], None
     for call, after in zip(replies, [*replies[1:], None], strict=False):
@@ -172,7 +172,7 @@ def retell(talk: Talk, calls: Sequence[CallRecord]) -> Reading | None:
 
 async def _json_turn(
     conversation: Conversation, request: Callable[[], Request], ask: Ask
-) -> Reading:
+) -> ParsedReply:
     while True:
         if reading := hear(conversation, await ask(conversation.ask(), request())):
             return reading
@@ -180,7 +180,7 @@ async def _json_turn(
 
 async def _talk_turn(
     talk: Talk, request: Callable[[], Request], reader: RemoteReader | None, ask: Ask
-) -> Reading:
+) -> ParsedReply:
     reading = None
     while reading is None:
         call = await ask(talk.ask(), request())

@@ -14,7 +14,7 @@ from uuid import uuid4
 import httpx2
 
 from zopa.calls import Call, Request, Unanswered
-from zopa.chat import STYLE_KEYS, Message, Reading
+from zopa.chat import STYLE_KEYS, Message, ParsedReply
 from zopa.chat.talk import Talk
 from zopa.document import Node
 from zopa.errors import InputError, Stopped
@@ -149,7 +149,7 @@ class _Episode:
         self.last_answered: int | None = None
         self._turn = agent.seat(self.conversation, partial(_Post, self))
 
-    async def __call__(self, ask: Ask) -> Reading:
+    async def __call__(self, ask: Ask) -> ParsedReply:
         return await self._turn(partial(self._ask, ask))
 
     async def _ask(self, ask: Ask, prompt: str, request: Request) -> Call:

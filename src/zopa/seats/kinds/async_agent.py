@@ -5,7 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Sequence
 from decimal import Decimal
 
-from zopa.chat import READING_VERSION, Reading, Style, narration, read_reply, write_reply
+from zopa.chat import READING_VERSION, ParsedReply, Style, narration, read_reply, write_reply
 from zopa.episode import BLOCKED
 from zopa.errors import Illegal
 from zopa.game import Game
@@ -53,7 +53,7 @@ class _AsyncSeat:
         self._agent, self._view, self._private = agent, view, PrivateView(view)
         self._decide: Callable[[View], Awaitable[object]] | None = None
 
-    async def __call__(self, ask: Ask) -> Reading:
+    async def __call__(self, ask: Ask) -> ParsedReply:
         view = self._view
         request = OwnRequest(self._agent.limits, lambda: on_agents_loop(self._answer))
         call = await ask(narration.moves(view, view.new_events(self)), request)
@@ -64,7 +64,7 @@ class _AsyncSeat:
             return read_reply(call.reply or "", view, self._agent.style)
         except Illegal as blocked:  # the move is legal, so this is its mandate
             call.invalid = blocked.code
-            return Reading(BLOCKED)
+            return ParsedReply(BLOCKED)
 
     async def _answer(self) -> OwnAnswer:
         """A saved move drew numbers too, so the state of `rng` is saved with it."""

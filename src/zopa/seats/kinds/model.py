@@ -7,7 +7,14 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 from zopa.calls import Call, Request, Usage
-from zopa.chat import STYLE_KEYS, Reading, leaves_no_answer, narration, reply_schema, system_prompt
+from zopa.chat import (
+    STYLE_KEYS,
+    ParsedReply,
+    leaves_no_answer,
+    narration,
+    reply_schema,
+    system_prompt,
+)
 from zopa.chat.talk import spoken
 from zopa.document import Node, fold
 from zopa.game import Game
@@ -116,7 +123,7 @@ class _ModelSeat:
         self._texts_counted = 1
         self._reported: int | None = None
 
-    async def __call__(self, ask: Ask) -> Reading:
+    async def __call__(self, ask: Ask) -> ParsedReply:
         async def ask_and_count(prompt: str, request: Request) -> Call:
             call = await ask(prompt, request)
             if not call.reader:

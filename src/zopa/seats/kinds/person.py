@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Self
 
 from zopa.calls import Call, Request, Usage
-from zopa.chat import READING_VERSION, Reading, Style, narration, read_reply
+from zopa.chat import READING_VERSION, ParsedReply, Style, narration, read_reply
 from zopa.game import Game
 from zopa.protocol import View
 from zopa.seats.players import Ask, Player, Remote, RemoteSeat, turn_count
@@ -42,7 +42,7 @@ class Person(Remote):
         assert self._reply is not None
         request = _PersonsTurn(self._reply)
 
-        async def turn(ask: Ask) -> Reading:
+        async def turn(ask: Ask) -> ParsedReply:
             call = await ask(narration.moves(view, view.new_events(self)), request)
             return read_reply(call.reply or "", view, self.style)
 
