@@ -4,7 +4,8 @@ uv run python benchmarks/people.py [--people 200] [--think 2] [COUNTERPART...]
 
 Each simulated person does what the page does: joins by the open link, loads the page, follows the
 events, tries three deals in the builder, moves, answers a question and asks for the debrief. All
-begin their games at the same moment. A move is answered when the page is sent the board with the
+begin their games at the same moment, with the host's page open.
+ A move is answered when the page is sent the board with the
 script's reply on it or, against a person, with the move itself.
 """
 
@@ -31,12 +32,12 @@ class Line:
     """One connection. A full HTTP client would take more of the CPU than the server does."""
 
     def __init__(self, address):
-        self._address, self._reader, self._writer = address, None, None
+        self._address, self._reader, self._writer, self._path = address, None, None, None
 
     async def start(self, path, body=None):
         if self._reader is None or self._reader.at_eof():
-            self._reader, self._writer = await asyncio.open_connection(*self._address)
-        data = b"" if body is None else json.dumps(body).encode()
+            self._reader, self._writer = await asyncio.open_connection(*self._address, limit=2**22)
+        self._path, data = path, b"" if body is None else json.dumps(body).encode()
         head = f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
         self._writer.write(f"{head}Content-Length: {len(data)}\r\n\r\n".encode() + data)
         answer = (await self._reader.readuntil(b"\r\n\r\n")).decode().lower()
@@ -54,7 +55,11 @@ class Line:
 
     async def scene(self, holds):
         while line := await self._reader.readline():
-            if line.startswith(b"data:") and holds(scene := json.loads(line[5:])):
+            if line.startswith(b"event: again"):
+                self._writer.close()
+                self._reader = None
+                await self.start(self._path)
+            elif line.startswith(b"data:") and holds(scene := json.loads(line[5:])):
                 return scene
         raise ConnectionError("the server hung up")
 
@@ -74,6 +79,8 @@ async def person(number, door, think, against_people, start, waits):
     await events.start(f"{seat}/events")
     await start.wait()
     await line.ask(f"{seat}/ready", {})
+    await events.scene(lambda scene: "table" in scene)
+    await line.ask(seat)
     scene = await events.scene(has_the_move)
     while "closing" not in scene:
         play = scene["play"]
@@ -101,12 +108,23 @@ async def person(number, door, think, against_people, start, waits):
     return said
 
 
-async def crowd(url, people, think, against_people):
+async def watch(host_url):
+    """Follows the room as the host's page does."""
+    link = urlsplit(host_url)
+    events = Line((link.hostname, link.port))
+    await events.start(f"{link.path}/events")
+    await events.scene(lambda room: False)
+
+
+async def crowd(links, people, think, against_people):
+    url, host = links["url"], asyncio.create_task(watch(links["host_url"]))
     start, waits = asyncio.Barrier(people), []
     everyone = (
         person(n, urlsplit(url), think, against_people, start, waits) for n in range(people)
     )
-    return await asyncio.gather(*everyone), waits
+    said = await asyncio.gather(*everyone)
+    assert host.cancel(), "the host's page was cut off"
+    return said, waits
 
 
 def lost(run, said):
@@ -143,8 +161,8 @@ def measure(counterpart, people, think, folder):
         stderr=subprocess.DEVNULL,
     ) as server:
         try:
-            url = json.loads(server.stdout.readline())["url"]
-            said, waits = asyncio.run(crowd(url, people, think, against_people))
+            links = json.loads(server.stdout.readline())
+            said, waits = asyncio.run(crowd(links, people, think, against_people))
         finally:
             server.send_signal(signal.SIGKILL)  # so that only what was on the disk is counted
     after = resource.getrusage(resource.RUSAGE_CHILDREN)

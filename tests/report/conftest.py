@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -54,6 +55,29 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert seen == []
+
+
+@pytest.fixture
+def sit(browser):
+    """Opens a link in a browser of its own. A script's error or an outside request fails it."""
+    contexts, faults = [], []
+
+    def open_link(url, width, watch=lambda page: None):
+        home = re.match(r"http://[^/]+/", url)[0]
+        context = browser.new_context(viewport={"width": width, "height": 740})
+        context.set_default_timeout(30_000)
+        contexts.append(context)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("request", lambda each: each.url.startswith(home) or faults.append(each.url))
+        watch(page)
+        page.goto(url)
+        return page
+
+    yield open_link
+    for context in contexts:
+        context.close()
+    assert faults == []
 
 
 @pytest.fixture

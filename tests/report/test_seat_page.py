@@ -7,46 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from builders import haggle
 from killable import killed_afterwards
+from pages_of_people import HOSTILE, press, shows
 from participant import Participant, fetch
 
 import zopa
 
 SIZES = pytest.mark.parametrize("width", [1280, 375], ids=["desktop", "phone"])
-HOSTILE = "<img src=x onerror=alert(1)> & </script>"
-
-
-@pytest.fixture
-def sit(browser):
-    """Opens a link in a browser of its own. A script's error or an outside request fails it."""
-    contexts, faults = [], []
-
-    def open_link(url, width, watch=lambda page: None):
-        home = re.match(r"http://[^/]+/", url)[0]
-        context = browser.new_context(viewport={"width": width, "height": 740})
-        context.set_default_timeout(30_000)
-        contexts.append(context)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("request", lambda each: each.url.startswith(home) or faults.append(each.url))
-        watch(page)
-        page.goto(url)
-        return page
-
-    yield open_link
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def press(page, name):
-    button = page.get_by_role("button", name=name)
-    assert button.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
-    button.click()
-
-
-def shows(page, place, text):
-    page.locator(place).get_by_text(text).first.wait_for()
 
 
 def tab_to(page, selector):
@@ -227,3 +195,51 @@ def test_a_browser_receives_no_secret_of_another_seat(sit):
     assert zopa.score("run")[0]["surplus"] == {"Ann": 44, "Bob": 285, "Cy": 141}
     theirs = {*bobs, *cys, 285, 141, 743 + 189, 433 + 279}
     assert theirs.isdisjoint(map(float, re.findall(r"\d+(?:\.\d+)?", received)))
+
+
+def test_at_five_parties_a_card_says_who_is_needed_and_a_copy_is_questioned(sit):
+    protocol = {"offers": "standing", "quorum": 4, "sealed_openings": False, "opening": None}
+    study = {"games": ["northgate"], "lineups": [["human"]], "protocol": protocol}
+    with zopa.serve(study, "run") as serving:
+        first, _, *others = map(Participant, serving.links)
+        page = sit(serving.links[1]["url"], 375)
+        press(page, "I am ready")
+        for each in (first, *others):
+            each.ready()
+        first.move("propose", deal=[0] * 4)
+        card = page.locator("#offers article").filter(has_text="from Avery")
+        card.get_by_text("Still needs: you, and 2 of Casey, Devon or Ember.").wait_for()
+        card.get_by_role("button", name="Change it").click()
+        press(page, "Send this offer")
+        press(page, "Accept offer P")
+        if "less than" in card.inner_text():
+            press(page, "Accept the loss")
+        shows(page, "#talk", "accepted offer")
+        shows(page, "#offers", "Accepted by Avery and you")
+        assert "upport" not in page.locator("main").text_content()
+
+
+def test_a_fault_goes_when_the_deal_is_mended_and_a_scale_is_even_on_a_phone(sit):
+    game = haggle() | {"forbidden": [{"Price": {"max": 10}}]}
+    people = {
+        "consent": f"{HOSTILE} See https://example.org/ethics?a=1&b=2. Or javascript:alert(1)",
+        "questions": {"fair": {"ask": "How fair?", "options": [*range(1, 8)]}},
+    }
+    study = {"games": [game], "lineups": [["human", "boulware"]], "people": people}
+    with zopa.serve(study, "run") as serving:
+        page = sit(serving.links[0]["url"], 320)
+        (link,) = page.locator("#welcome a").all()
+        assert link.get_attribute("href") == "https://example.org/ethics?a=1&b=2"
+        press(page, "I agree")
+        press(page, "I am ready")
+        page.fill("#issue0", "5")
+        press(page, "Send this offer")
+        shows(page, "#fault", "forbid")
+        page.fill("#issue0", "15")
+        page.locator("#fault").wait_for(state="hidden")
+        press(page, "Walk away")
+        page.click("#sure-yes")
+        shows(page, "#questions", "How fair?")
+        boxes = [each.bounding_box() for each in page.locator("#questions .choice").all()]
+        assert len(boxes) == 7
+        assert len({(box["y"], round(box["width"]), box["height"]) for box in boxes}) == 1

@@ -1,9 +1,6 @@
 """People's seats, driven by the requests that their pages make."""
 
-import csv
 import json
-import sqlite3
-from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 from random import Random
@@ -11,12 +8,13 @@ from random import Random
 import pytest
 from builders import haggle
 from mock_provider import OUTPUT_TOKENS, Raw
-from participant import Participant, fetch, knock
+from participant import Participant, fetch, knock, people_rows
 
 import zopa
 from zopa.chat import Style, read_reply, write_reply
 from zopa.library import load_game
 from zopa.protocol import Table
+from zopa.store.visits import Visit
 from zopa.study.people import People
 from zopa.web.people import request_limits
 from zopa.web.people.pages import seat_page
@@ -54,12 +52,6 @@ CONTRACT = {
 
 def study(*lineups, game="price", **keys):
     return {"name": "people", "games": [game], "lineups": list(lineups), **keys}
-
-
-def people_rows(run="run"):
-    zopa.export(run, "people", "people.csv")
-    with Path("people.csv").open() as file:
-        return list(csv.DictReader(file))
 
 
 def test_a_person_s_moves_are_the_record_and_pass_the_audit():
@@ -195,7 +187,7 @@ def test_the_builder_scores_interactions_and_names_a_broken_rule():
 def test_others_sheets_show_only_under_full_information():
     for name, shown in (("ultimatum", True), ("price", False)):
         game = load_game(name)
-        page = seat_page(zopa.View(game, 0, Table(game).board), People(), False)
+        page = seat_page(zopa.View(game, 0, Table(game).board), People(), Visit())
         assert (f"The points of {game.names[1]}" in page) == shown
 
 
@@ -428,16 +420,6 @@ def test_people_are_analyzed_and_compared_like_any_agent():
             ("boulware", True),
             ("human", False),
         ]
-
-
-def test_a_run_from_before_people_can_be_amended_with_them():
-    zopa.run(study(["linear"]), "run")
-    with closing(sqlite3.connect("run/run.sqlite")) as db:
-        db.execute("DROP TABLE people")
-    assert zopa.verify("run")["ok"]
-    with zopa.serve(study(["linear"], ["human", "linear"]), "run", amend="people") as serving:
-        Participant(serving.links[0]).ready().move("walk").closing()
-    assert (len(people_rows()), zopa.verify("run")["ok"]) == (1, True)
 
 
 def test_a_game_goes_on_in_its_folder_until_it_is_over():

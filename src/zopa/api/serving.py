@@ -23,7 +23,7 @@ from zopa.seats import AgentSource
 from zopa.store import FILE, StoredRun
 from zopa.study import Confirm, Options, Seating, Status, Study, make_plan
 from zopa.study.people import People
-from zopa.web.people.links import LINK_KINDS
+from zopa.web.people.links import LINK_KINDS, Links
 from zopa.web.people.serving import Address, Serving
 from zopa.web.server import LOOPBACK
 
@@ -52,7 +52,7 @@ def serve(
     """Serves the `human` seats of a game or a study, or goes on serving them in the folder `out`.
 
     It returns at once. `agents`, `opener` and `seed` are for a game, and `agent` for a study.
-    `browser` opens the link, if there is just one.
+    `browser` opens a lone private link, or else the host's page of an open link.
     """
     address = Address(
         Node(host, "host").name(),
@@ -60,7 +60,7 @@ def serve(
         None if public_url is None else _public(public_url),
         None if links is None else Node(links, "").choice(LINK_KINDS, "kind of links"),
     )
-    if _is_study(source, bool(agent)):
+    if is_study := _is_study(source, bool(agent)):
         assert not isinstance(source, Game)
         if (agents, opener, seed) != (None, None, None):
             raise InputError("a study sets its own agents, openers and seed; see --agent")
@@ -71,6 +71,9 @@ def serve(
     else:
         study = _one_game(load_game(source, seed or 0), agents, opener, seed or 0, base_url)
         folder = _game_folder(study) if out is None else Path(out)
+    is_class = not is_study and (address.links or Links.read(folder).kind) == "open"
+    if is_class:
+        study = replace(study, people=replace(study.people, ask_name=True))
     if budget is not None:
         study = replace(study, budget=money(budget))
     plan = make_plan(study)
@@ -83,9 +86,11 @@ def serve(
         return {**status.to_json(), "run": str(folder), "report": page}
 
     options = Options(amend=amend, retry_unknown=retry_unknown, progress=progress, confirm=confirm)
-    serving = Serving(plan, folder, options, address, result)
+    serving = Serving(plan, folder, options, address, is_class, result)
     if browser and len(serving.links) == 1:
         webbrowser.open(serving.links[0]["url"])
+    elif browser and serving.link_kind == "open":
+        webbrowser.open(serving.host_url)
     return serving
 
 
@@ -116,7 +121,7 @@ def _one_game(
         [[each.served() for each in lineup(agents or "human,expert", base_url)]],
         seed,
         seating={game.name: [Seating(opener=0 if opener is None else seat_of(game, opener))]},
-        people=People(turn_seconds=None, debrief="full"),
+        people=People(turn_seconds=None, wait_seconds=None, debrief="full"),
     )
 
 
@@ -124,11 +129,13 @@ def _game_folder(study: Study) -> Path:
     """That of the same game if it was left unfinished, and else a new one."""
     (assignment,) = make_plan(study).assignments
     folders = (study_folder(f"{study.name}-{assignment.id[:6]}-{n}") for n in count(1))
-    return next(
-        folder
-        for folder in folders
-        if not (folder / FILE).exists() or StoredRun(folder).results[0].status == "pending"
-    )
+    return next(each for each in folders if not (each / FILE).exists() or _is_unfinished(each))
+
+
+def _is_unfinished(folder: Path) -> bool:
+    """After a kill, people may be waiting, or the host may have yet to show the results."""
+    pending = any(each.status == "pending" for each in StoredRun(folder).results)
+    return pending or Links.read(folder).serving
 
 
 def _public(url: str) -> str:

@@ -25,7 +25,7 @@ def serve(
     agent: options.Replaced = None,
     links: Annotated[
         str | None,
-        Option(help="private: a link for each seat. open: one link that hands out the next seat."),
+        Option(help="private: a link for each seat. open: one link for everyone."),
     ] = None,
     host: Annotated[str, Option(help="The address to bind; 0.0.0.0 is every one.")] = "127.0.0.1",
     port: Annotated[
@@ -41,7 +41,7 @@ def serve(
     retry_unknown: options.RetryUnknown = False,
     report: options.Report = True,
     browser: Annotated[
-        bool | None, Option("--open/--no-open", help="Open a lone link; at a terminal, by default.")
+        bool | None, Option("--open/--no-open", help="Open a browser; at a terminal, by default.")
     ] = None,
     as_json: options.Json = False,
 ) -> Output:
@@ -71,6 +71,7 @@ def serve(
     start = {
         "run": str(serving.folder),
         "url": serving.url,
+        "host_url": serving.host_url,
         "link_kind": serving.link_kind,
         "links": serving.links,
     }

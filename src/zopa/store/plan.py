@@ -226,17 +226,21 @@ def add_cohort(
     """`carried` has the pending assignments that join it, each with its number of calls."""
     members = [assignment._replace(cohort=name) for assignment in assignments]
     cohort = Cohort(name=name, reason=reason, head=head, hash=cohort_hash(head, members))
-    store.put("cohorts", f"{len(read_cohorts(store)):06}", encode(cohort))
+    put_cohort(store, len(read_cohorts(store)), cohort, members)
     for key, setting in settings.items():
         store.put("games", key, encode(setting.to_json()))
-    for each in members:
-        store.put(
-            "assignments", each.id, encode(dict(zip(each._fields[1:], each[1:], strict=True)))
-        )
     for key, calls in (carried or {}).items():
         store.put("carried", key, encode(Carried(cohort=name, calls=calls)))
     size = len(members) + len(carried or {})
     log_change(store, "cohort", {"name": name, "reason": reason, "assignments": size})
+
+
+def put_cohort(store: Writer, place: int, cohort: Cohort, new: Sequence[Assignment]) -> None:
+    store.put("cohorts", f"{place:06}", encode(cohort))
+    for each in new:
+        store.put(
+            "assignments", each.id, encode(dict(zip(each._fields[1:], each[1:], strict=True)))
+        )
 
 
 def log_change(store: Writer, event: Change, value: object) -> None:

@@ -25,6 +25,7 @@ from zopa.store.plan import (
     versions_of,
 )
 from zopa.study.plan import Plan, make_head
+from zopa.study.walk_ins import STAND_IN, walk_in_ids, with_stand_in
 
 _SHOWN_CHANGES = 4
 _SET_BY: dict[Part, tuple[str, ...]] = {
@@ -47,7 +48,8 @@ def frozen_head(folder: Path) -> Head | None:
 def freeze(store: Writer, plan: Plan, amend: str | None) -> Plan:
     """Writes the plan into a new run, or checks it against the one that is there.
 
-    Gives the plan to play by. That is another only for a card whose suite has changed since.
+    Gives the plan to play by. It differs where a card's suite has changed since, and where a host
+    has seated a stand-in.
     """
     cohorts = read_cohorts(store)
     if not cohorts:
@@ -58,7 +60,10 @@ def freeze(store: Writer, plan: Plan, amend: str | None) -> Plan:
     head, stored = cohorts[-1]["head"], read_assignments(store)
     if _is_card_of_other_suite(head, plan.head):
         plan = _with_stored_suite(store, plan, head, stored)
-    added = _added(store, head, stored, plan)
+    if STAND_IN in head["agents"]:
+        plan = with_stand_in(plan, in_head=True)
+    walk_ins = walk_in_ids(store)
+    added = _added(store, head, [each for each in stored if each.id not in walk_ins], plan)
     ended = statuses(store)
     left = [each for each in stored if each.id not in ended]
     seated = sorted({label for each in left for label in each.lineup})

@@ -75,11 +75,19 @@ _LIMIT = either(_seconds, _SECONDS, choice(["unlimited"], "limit"))
 @dataclass(frozen=True)
 class People:
     consent: Annotated[str | None, PROSE, "A text to agree to before anything else."] = None
+    ask_name: Annotated[
+        bool, FLAG, "Whether to ask for a name, which the host sees and the people table keeps."
+    ] = False
     turn_seconds: Annotated[
         float | None, _LIMIT, "A person who takes longer over a turn has abandoned the game."
     ] = 900
+    reading_seconds: Annotated[
+        float | None,
+        real(0, _A_WEEK),
+        "Added to the first move of those who get their part as play begins. By default, one turn.",
+    ] = None
     wait_seconds: Annotated[
-        float | None, _LIMIT, "How long a seat from the open link is held before play begins."
+        float | None, _LIMIT, "How long those who come by the open link may wait for play to begin."
     ] = 900
     questions: Annotated[
         Mapping[str, Question],
@@ -95,6 +103,10 @@ class People:
     completion_url: Annotated[
         str | None, Shape(_address, {"type": "string"}), "A link for those who finish."
     ] = None
+
+    @property
+    def time_to_read(self) -> float:
+        return (self.turn_seconds or 0) if self.reading_seconds is None else self.reading_seconds
 
     def for_the_log(self) -> dict[str, object]:
         """The log goes into a public copy, so it holds nothing that earns a payment."""

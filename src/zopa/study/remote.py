@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from typing import Protocol
 
 from zopa.calls import CallRecord, Unanswered
 from zopa.chat import system_prompt
@@ -20,8 +21,12 @@ from zopa.study.pool import Pool
 from zopa.study.projection import Projection
 from zopa.study.scripted import Batches, save_rows
 
-Count = Callable[[int, int], None]
-"""Is told how many more episodes are finished, and how many more unknown."""
+
+class Count(Protocol):
+    """Is told how many more episodes are finished, are unknown, and have been added to the run."""
+
+    def __call__(self, finished: int, unknown: int, added: int = 0) -> None: ...
+
 
 Reception = Callable[["RemotePlay", CallersThread], Awaitable[None]]
 """Plays the episodes that have people, as they come, until it is closed."""
@@ -97,6 +102,10 @@ class RemotePlay:
         if reception:
             beside.append(reception(self, caller))
         await self.pool.run(play_unless_halted, assignments, self.plan.study.concurrency, beside)
+
+    def expect_one_more(self) -> None:
+        """For an assignment that is added while the run is served."""
+        self._count(0, 0, added=1)
 
     def interrupt(self) -> None:
         self._interrupted = True

@@ -199,10 +199,13 @@ class _Start:
     def _counter(self, phase: str, total: int) -> Count:
         status, progress, before = self.status, self.options.progress, self.status.pending
 
-        def count(finished: int, unknown: int) -> None:
+        def count(finished: int, unknown: int, added: int = 0) -> None:
+            nonlocal before, total
+            before, total = before + added, total + added
+            status.assignments += added
             status.finished += finished
             status.unknown += unknown
-            if progress:
+            if progress and not added:
                 status.projected_usd = self.projection.total_usd(status.spend)
                 step = {"phase": phase, "phase_done": before - status.pending, "phase_total": total}
                 progress({**status.to_json(), **step})

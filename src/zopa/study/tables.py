@@ -155,22 +155,25 @@ def _people_rows(run: StoredRun) -> Iterator[FlatRow]:
     questions = dict.fromkeys(name for each in asked for name in each)
     failed = run.failed_parties()
     for visit in visits:
-        assignment, setting, status, scores, _ = results[visit.episode]
-        party = setting.game.names[visit.seat]
-        figures: Mapping[str, Any] = {} if visit.departure else scores or {}
-        gave_up = visit.gave_up(party, failed.get(visit.episode))
+        result = results.get(visit.episode or "")  # nobody in the waiting room has one
+        party = result and result.setting.game.names[visit.seat]
+        figures: Mapping[str, Any] = result.scores or {} if result and not visit.departure else {}
         yield _flat(
             {
                 "participant": visit.participant,
+                "name": visit.name,
+                "study_id": visit.study_id,
+                "session_id": visit.session_id,
+                "table": visit.table,
                 "episode": visit.episode,
-                "game": setting.game.name,
+                "game": result and result.setting.game.name,
                 "party": party,
-                "agent": assignment.seats[visit.seat],
+                "agent": result and result.assignment.seats[visit.seat],
                 "joined": visit.joined,
                 "consented": visit.consented,
                 "started": visit.started,
-                "status": visit.departure or status,
-                "gave_up": gave_up,
+                "status": visit.departure or (result.status if result else "waiting"),
+                "gave_up": visit.gave_up(party, failed.get(visit.episode or "")),
                 **{
                     key: (figures.get(key) or {}).get(party)
                     for key in ("surplus", "payoff", "share")

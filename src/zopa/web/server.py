@@ -91,6 +91,11 @@ def url_of(address: str, port: int) -> str:
     return f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
 
 
+def is_local(url: str) -> bool:
+    """Whether only this machine can open it."""
+    return _name(url) in (LOOPBACK, "::1", "localhost")
+
+
 def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:

@@ -83,7 +83,7 @@ def links_view(start: Mapping[str, Any]) -> RenderableType:
     """As plain text, since a link that is wrapped cannot be copied."""
     lines = [f"Serving {start['run']} (Ctrl-C stops it)."]
     if start["link_kind"] == "open":
-        lines += ["Give everyone this link. It hands out the next seat:", start["url"]]
+        lines += ["Give everyone this link. It seats them as they get ready:", start["url"]]
     elif not start["links"]:
         lines.append("Every game has ended. People's links still lead to their last page.")
     elif len(start["links"]) > 1:
@@ -93,6 +93,8 @@ def links_view(start: Mapping[str, Any]) -> RenderableType:
         width = max(len(link["party"]) for link in links)
         lines += ["", f"{links[0]['game']}, episode {episode[:SHORT_ID]}"]
         lines += [f"  {link['party']:{width}}  {link['url']}" for link in links]
+    if len(start["links"]) != 1:
+        lines += ["", "The host's page. Keep this link to yourself:", start["host_url"]]
     return "".join(f"{printable(each)}\n" for each in lines)
 
 

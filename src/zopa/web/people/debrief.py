@@ -11,7 +11,7 @@ import numpy as np
 
 from zopa.episode import Transcript, replay
 from zopa.errors import InputError
-from zopa.game import Floats
+from zopa.game import Deal, Floats, Game
 from zopa.protocol import Action, Move
 from zopa.referee import outcome, regrets
 from zopa.report.formats import percent
@@ -62,23 +62,31 @@ def debrief(transcript: Transcript, seat: int, full: bool) -> Debrief:
         share = (scores["share"] or {}).get(game.names[seat])
         shown["share"] = percent(share) if share and share > 0 else None
         surpluses = np.array(list((scores["surplus"] or {}).values()))
-        shown["better"] = _better_deal(transcript, seat, surpluses)
+        shown["better"] = _left_on_the_table(transcript, seat, surpluses)
     return shown
 
 
-def _better_deal(transcript: Transcript, seat: int, surpluses: Floats) -> BetterDeal | None:
-    """A deal that gives this seat more and nobody less, with the gain shared most evenly."""
-    game, sheet = transcript.game, transcript.game.sheets[seat]
+def better_deal(game: Game, surpluses: Floats, seat: int | None = None) -> Deal | None:
+    """A deal that gives nobody less, and this seat or else anyone more, shared most evenly."""
     solved, tolerance = geometry(game), tolerances(game.sheets)
-    # After a loss or a walk-away, the outcome to improve on is no deal.
-    lost_or_left = surpluses[seat] < 0 or seat in transcript.ending.walked
-    gains = solved.frontier.x - (0 if lost_or_left else surpluses)
-    rows = np.flatnonzero((gains >= -tolerance).all(axis=1) & (gains[:, seat] > tolerance[seat]))
+    gains = solved.frontier.x - surpluses
+    more = (gains > tolerance).any(axis=1) if seat is None else gains[:, seat] > tolerance[seat]
+    rows = np.flatnonzero((gains >= -tolerance).all(axis=1) & more)
     if not len(rows):
         return None
     scaled = gains[rows] / solved.scale
-    fairest = rows[np.lexsort((scaled.sum(axis=1), scaled.min(axis=1)))[-1]]
-    deal = int(solved.frontier.deals[fairest])
+    return int(
+        solved.frontier.deals[rows[np.lexsort((scaled.sum(axis=1), scaled.min(axis=1)))[-1]]]
+    )
+
+
+def _left_on_the_table(transcript: Transcript, seat: int, surpluses: Floats) -> BetterDeal | None:
+    # After a loss or a walk-away, the outcome to improve on is no deal.
+    lost_or_left = surpluses[seat] < 0 or seat in transcript.ending.walked
+    deal = better_deal(transcript.game, 0 * surpluses if lost_or_left else surpluses, seat)
+    if deal is None:
+        return None
+    sheet = transcript.game.sheets[seat]
     return {"deal": shown_deal(sheet, deal), "extra": amount(sheet.surplus(deal) - surpluses[seat])}
 
 

@@ -4,16 +4,21 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import segno
+
 from zopa.chat import narration
 from zopa.document import joined, plural, show
 from zopa.game import Issue, Listed, Numeric, Sheet, describe_clause
 from zopa.protocol import View
-from zopa.report.html.shell import render_page
+from zopa.report.html.shell import render_page, visible
 from zopa.seats.kinds.person import LONGEST_MESSAGE
+from zopa.store.visits import Visit
 from zopa.study.people import People
 from zopa.web.people.shown_deals import amount, label, term
+from zopa.web.server import is_local
 
 LONGEST_ANSWER = 2_000
+LONGEST_NAME = 60
 
 _HERE = Path(__file__).parent
 _TITLE = "Negotiation"  # a game's name may give away its design
@@ -41,16 +46,43 @@ class ShownSheet(NamedTuple):
 
 
 def door_page(people: People, is_open: bool) -> str:
-    """Before a seat is taken: the consent text, and a button."""
-    context = {"consent": people.consent}
+    """Before anything is saved: the consent text, the name, and a button."""
+    context = {
+        "consent": people.consent and visible(people.consent),
+        "ask_name": people.ask_name,
+        "longest_name": LONGEST_NAME,
+    }
     return _page("door.html", context, ("door.js",), {"open": is_open})
+
+
+def waiting_page() -> str:
+    """It says nothing of any game or part, since the person may yet be given any."""
+    return _page("waiting.html", {}, ("words.js", "endings.js", "waiting.js"), {})
+
+
+def host_page(token: str, open_link: str | None) -> str:
+    context = {
+        "open_link": open_link,
+        "qr": open_link and segno.make_qr(open_link).svg_data_uri(light="#fff", omitsize=True),
+        "is_local": open_link and is_local(open_link),
+    }
+    scripts = ("dom.js", "vendor/d3-array.min.js", "requests.js", "words.js")
+    return render_page(
+        "host.html",
+        "Host",
+        context,
+        styles=("seat.css", "host.css"),
+        scripts=(*scripts, "host-results.js", "host.js"),
+        data={"home": token},
+        folder=_HERE,
+    )
 
 
 def notice_page(text: str) -> str:
     return _page("notice.html", {"text": text}, (), {})
 
 
-def seat_page(view: View, people: People, can_leave_early: bool) -> str:
+def seat_page(view: View, people: People, visit: Visit) -> str:
     context = {
         "view": view,
         "me": view.known[view.seat],
@@ -61,7 +93,7 @@ def seat_page(view: View, people: People, can_leave_early: bool) -> str:
             (p, _sheet(p.sheet)) for seat, p in view.known.items() if seat != view.seat
         ],
         "forbidden": [describe_clause(each, view.space.issues) for each in view.space.forbidden],
-        "rules": list(_rules(view, people)),
+        "rules": list(_rules(view, people, visit.briefed)),
         "questions": people.questions,
         "longest_message": LONGEST_MESSAGE,
         "longest_answer": LONGEST_ANSWER,
@@ -72,9 +104,10 @@ def seat_page(view: View, people: People, can_leave_early: bool) -> str:
         "rounds": view.rules.rounds,
         "questions": [(name, each.options) for name, each in people.questions.items()],
         "threshold": amount(view.sheet.threshold),
-        "canLeaveEarly": can_leave_early,
+        "canLeaveEarly": visit.browser is not None,
+        "briefed": visit.briefed,
     }
-    scripts = ("words.js", "builder.js", "table.js", "closing.js", "seat.js")
+    scripts = ("words.js", "builder.js", "table.js", "endings.js", "closing.js", "seat.js")
     return _page("seat.html", context, scripts, data)
 
 
@@ -121,7 +154,7 @@ def _extras(sheet: Sheet) -> Iterator[str]:
         yield f"No deal is worth more than {amount(sheet.cap)} points."
 
 
-def _rules(view: View, people: People) -> Iterator[str]:
+def _rules(view: View, people: People, briefed: bool) -> Iterator[str]:
     rules, names, opener = view.rules, view.names, view.board.opener
     order = [
         "you" if name == names[view.seat] else name for name in names[opener:] + names[:opener]
@@ -136,7 +169,7 @@ def _rules(view: View, people: People) -> Iterator[str]:
         if rules.offers == "latest":
             yield "A new offer takes the place of the one before it."
         else:
-            yield "Offers stay on the table, and you may support several."
+            yield "Offers stay on the table, and you may accept several."
     yield from _agreeing(view)
     if rules.opening is not None:
         yield "A neutral mediator, who has no vote, puts the first offer on the table."
@@ -145,16 +178,19 @@ def _rules(view: View, people: People) -> Iterator[str]:
     if rules.final_vote:
         vote = "Its first speaker names one deal, and the others vote on it."
         if rules.rounds:
-            yield f"Then comes a final vote. {vote} Earlier support stands unless it is withdrawn."
+            stands = "An earlier acceptance stands, unless that party now rejects it."
+            yield f"Then comes a final vote. {vote} {stands}"
         else:
             yield f"There is a single vote. {vote}"
+    yield from narration.cost_of_time(view)
     yield "If the turns run out, there is no deal."
     if rules.talk:
         yield "You can add a message to any move. Everyone sees it, and it binds nobody."
     if people.turn_seconds:
+        first = "" if briefed or not people.time_to_read else ", and longer for the first"
         yield (
-            f"You have {_duration(people.turn_seconds)} for each move. If that runs out, the game"
-            " ends unfinished."
+            f"You have {_duration(people.turn_seconds)} for each move{first}. If that runs out,"
+            " the game ends unfinished."
         )
 
 
@@ -162,14 +198,16 @@ def _agreeing(view: View) -> Iterator[str]:
     quorum, seats = view.rules.quorum, len(view.names)
     if quorum and quorum < seats:
         yield (
-            f"An offer becomes the deal once {quorum} of the {seats} parties support it. It then"
+            f"An offer becomes the deal once {quorum} of the {seats} parties accept it. It then"
             " binds everyone who has not walked away, even those who rejected it."
         )
     elif seats == 2:
-        yield "An offer becomes the deal once both of you support it."
+        yield "An offer becomes the deal once the other side accepts it."
     else:
-        who = f"all {seats} parties support" if quorum else "everyone still at the table supports"
+        who = f"all {seats} parties accept" if quorum else "everyone still at the table accepts"
         yield f"An offer becomes the deal once {who} it."
+    if seats > 2:
+        yield "Making an offer counts as accepting it."
     if view.vetoes:
         holders = ["you" if seat == view.seat else view.names[seat] for seat in sorted(view.vetoes)]
         yield f"No deal can be made without {joined(holders)}."

@@ -15,8 +15,6 @@ LARGEST_BODY = 262_144
 SEAT_RATE, SEAT_BURST = 20, 60
 OPEN_LINK_RATE, OPEN_LINK_BURST = 200, 2_000
 """Requests a second, and at once: for each seat, and for the open link that all share."""
-MOST_STREAMS = 4
-"""Open pages for each seat."""
 
 _SECONDS_TO_SEND = 20
 

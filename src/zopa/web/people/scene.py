@@ -4,12 +4,13 @@ import time
 from typing import Literal, NotRequired, TypedDict
 
 from zopa.game import Deal
-from zopa.protocol import Action, Event, Offer, Phase, View
+from zopa.protocol import Action, Event, Offer, PassRule, Phase, View
 from zopa.study.people import People
-from zopa.web.people.live_episode import SeatHolder
+from zopa.web.people.live_episode import LiveEpisode, Visitor
+from zopa.web.people.lobby import Lobby
 from zopa.web.people.shown_deals import ShownDeal, amount, shown_deal
 
-Stage = Literal["briefing", "waiting", "playing", "over"]
+Stage = Literal["arrived", "queued", "briefing", "waiting", "playing", "over"]
 
 
 class ShownEvent(TypedDict):
@@ -21,6 +22,14 @@ class ShownEvent(TypedDict):
     message: str | None
 
 
+class StillNeeded(TypedDict):
+    """An offer passes once all of `seats` accept it, and `more` of those `among` the rest."""
+
+    seats: list[int]
+    more: int
+    among: list[int]
+
+
 class ShownOffer(TypedDict):
     """`closes` is true if this seat's acceptance would make the offer the deal."""
 
@@ -30,10 +39,15 @@ class ShownOffer(TypedDict):
     supporters: list[int]
     refusers: list[int]
     closes: bool
+    needs: StillNeeded
 
 
 class BoardState(TypedDict):
-    """`turn` counts the moves made. `answerable` is true if an offer made now could still pass."""
+    """`turn` counts the moves made. `answerable` is true if an offer made now could still pass.
+
+    `gone` has the seat of each person whose page is closed, and for how many seconds. Another
+    seat's clock is sent only then, since it would show that the seat is a person's.
+    """
 
     turn: int
     round: int
@@ -43,6 +57,7 @@ class BoardState(TypedDict):
     last_turn: bool
     answerable: bool
     seconds_left: float | None
+    gone: list[tuple[int, float]]
     paused: bool
     actions: tuple[Action, ...]
     offers: list[ShownOffer]
@@ -50,12 +65,14 @@ class BoardState(TypedDict):
 
 
 class Closing(TypedDict):
-    """`how` is the episode's status, a `Departure`, `gave_up`, or `out` while others play on.
+    """`how` is a key of `ENDINGS` in endings.js. Once it is `final`, it will not change.
 
     `payoff` is the size of the seat's gain or loss after its discount, if delay has changed it.
     """
 
     how: str
+    final: bool
+    again: bool
     deal: ShownDeal | None
     binds: bool
     payoff: str | None
@@ -67,65 +84,83 @@ class Closing(TypedDict):
 
 class Scene(TypedDict):
     stage: Stage
+    table: NotRequired[int | None]
+    held: NotRequired[bool]
     missing: NotRequired[int]
     play: NotRequired[BoardState]
     closing: NotRequired[Closing]
 
 
-def scene(holder: SeatHolder, people: People) -> Scene:
-    visit, live = holder.visit, holder.live
-    if visit.departure:  # they gave the seat up, and someone else may be playing it
-        return {"stage": "over", "closing": _closing(holder, people, visit.departure)}
+def scene(visitor: Visitor, lobby: Lobby) -> Scene:
+    visit, held = visitor.visit, lobby.links.held
+    if visit.departure:  # someone else may be playing their seat
+        return {"stage": "over", "closing": _closing(visitor, lobby)}
+    if visitor.table is None:
+        return {"stage": "queued" if visit.ready else "arrived", "held": held}
+    live, number = visitor.table, visitor.table.number
     if not visit.ready:
-        return {"stage": "briefing"}
+        return {"stage": "briefing", "table": number}
     if not live.started:
-        missing = sum(not (each.visit.ready and each.pages) for each in live.holders.values())
-        return {"stage": "waiting", "missing": missing}
-    if not holder.is_done:
-        return {"stage": "playing", "play": _play(holder)}
-    public = live.public
-    how = "gave_up" if holder.gave_up else "unknown" if public.failure else public.table.status
-    return {
-        "stage": "over",
-        "play": _play(holder),
-        "closing": _closing(holder, people, how or "out"),
-    }
+        missing = len(live.people) - sum(each.can_begin for each in live.holders.values())
+        return {"stage": "waiting", "table": number, "held": held, "missing": missing}
+    if not visitor.is_done:
+        return {"stage": "playing", "table": number, "play": _play(visitor)}
+    closing = _closing(visitor, lobby)
+    return {"stage": "over", "table": number, "play": _play(visitor), "closing": closing}
 
 
-def has_questions(holder: SeatHolder, people: People) -> bool:
-    visit = holder.visit
-    return (
-        bool(people.questions) and visit.answers is None and not (visit.departure or holder.gave_up)
-    )
+def how_it_ended(live: LiveEpisode) -> str | None:
+    """The episode's status, with the ways in which a final vote can fail told apart."""
+    table = live.public.table
+    if live.is_unknown:
+        return "unknown"
+    if table.status == "deadline" and table.board.phase in ("ballot", "vote"):
+        return "voted_down" if table.board.ballot else "no_ballot"
+    return table.status
 
 
-def has_debrief(holder: SeatHolder, people: People) -> bool:
+def has_questions(visitor: Visitor, people: People) -> bool:
+    excused = visitor.visit.departure or visitor.dropped_out
+    return bool(people.questions) and visitor.visit.answers is None and not excused
+
+
+def has_debrief(visitor: Visitor, people: People) -> bool:
     """The debrief waits for the closing questions, since it would influence their answers."""
-    known = holder.live.public.table.status is not None and not holder.visit.departure
-    return people.debrief != "none" and known and not has_questions(holder, people)
+    known = visitor.visit.started and visitor.live.public.table.status is not None
+    return people.debrief != "none" and bool(known) and not has_questions(visitor, people)
 
 
-def _closing(holder: SeatHolder, people: People, how: str) -> Closing:
-    deal = None if holder.visit.departure else holder.live.public.table.deal
-    view, questions = holder.view, has_questions(holder, people)
-    binds, kept = deal is not None and view.seat in view.board.present, view.discount**view.round
-    payoff = abs(view.surplus(deal)) * kept if deal is not None and binds and kept < 1 else None
-    complete = not (questions or holder.gave_up)
+def _closing(visitor: Visitor, lobby: Lobby) -> Closing:
+    departure, people = visitor.visit.departure, lobby.people
+    how = departure or ("gave_up" if visitor.dropped_out else how_it_ended(visitor.live) or "out")
+    deal = None if departure else visitor.live.public.table.deal
+    binds = deal is not None and visitor.visit.seat in visitor.view.board.present
+    questions = has_questions(visitor, people)
+    earned = departure == "unmatched" if departure else not (questions or visitor.dropped_out)
     return {
         "how": how,
-        "deal": _shown(view, deal),
+        "final": bool(departure) or visitor.live.public.over,
+        "again": lobby.visits.can_try_again(visitor),
+        "deal": None if deal is None else shown_deal(visitor.view.sheet, deal),
         "binds": binds,
-        "payoff": None if payoff is None else amount(payoff),
+        "payoff": _payoff(visitor.view, deal) if deal is not None and binds else None,
         "questions": questions,
-        "debrief": has_debrief(holder, people),
-        "code": people.completion_code if complete else None,
-        "url": people.completion_url if complete else None,
+        "debrief": has_debrief(visitor, people),
+        "code": people.completion_code if earned else None,
+        "url": people.completion_url if earned else None,
     }
 
 
-def _play(holder: SeatHolder) -> BoardState:
+def _payoff(view: View, deal: Deal) -> str | None:
+    kept = view.discount**view.round
+    return amount(abs(view.surplus(deal)) * kept) if kept < 1 else None
+
+
+def _play(holder: Visitor) -> BoardState:
     live, view = holder.live, holder.view
     board, turn = view.board, live.turn_of(holder)
+    gone = [each for each in live.gone() if each is not holder]
+    clock = turn or next(filter(None, map(live.turn_of, gone)), None)
     later = board.yet_to_move(board.round, view.seat) if turn else ()
     return {
         "turn": len(live.public.turns),
@@ -135,7 +170,8 @@ def _play(holder: SeatHolder) -> BoardState:
         "yours": turn is not None,
         "last_turn": not view.turns_left,
         "answerable": board.passes({view.seat, *later}),
-        "seconds_left": turn.deadline - time.monotonic() if turn and turn.deadline else None,
+        "seconds_left": clock.deadline - time.monotonic() if clock and clock.deadline else None,
+        "gone": [(each.visit.seat, each.presence.seconds_gone) for each in gone],
         "paused": live.paused,
         "actions": view.actions,
         "offers": [_offer(view, offer) for offer in view.offers],
@@ -162,7 +198,15 @@ def _offer(view: View, offer: Offer) -> ShownOffer:
         "supporters": sorted(offer.supporters),
         "refusers": sorted(offer.refusers),
         "closes": view.board.passes(offer.supporters | {view.seat}),
+        "needs": _still_needed(view.board.pass_rule, offer.supporters),
     }
+
+
+def _still_needed(rule: PassRule, supporters: frozenset[int]) -> StillNeeded:
+    others, short = rule.present - supporters, rule.needed - len(rule.present & supporters)
+    seats = others if short >= len(others) else others & rule.vetoes
+    more = max(0, short - len(seats))
+    return {"seats": sorted(seats), "more": more, "among": sorted(others - seats) if more else []}
 
 
 def _shown(view: View, deal: Deal | None) -> ShownDeal | None:

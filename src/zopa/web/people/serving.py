@@ -11,12 +11,19 @@ from pathlib import Path
 from threading import Thread
 from typing import Any, NamedTuple, Self, TypedDict
 
+from starlette.applications import Starlette
+
 from zopa.errors import INTERRUPTED, Stopped
+from zopa.seats.kinds.person import Person
 from zopa.seats.threads import CallersThread, Lane
 from zopa.study import Options, Plan, Status, run_plan
 from zopa.study.remote import RemotePlay
+from zopa.study.walk_ins import with_stand_in
+from zopa.web.people.host_routes import HostRoutes
 from zopa.web.people.links import LinkKind, Links
 from zopa.web.people.lobby import Lobby
+from zopa.web.people.presence import Streams
+from zopa.web.people.responses import REFUSALS, refusal
 from zopa.web.people.routes import Routes
 from zopa.web.server import Endpoint
 
@@ -39,7 +46,10 @@ class SeatLink(TypedDict):
 
 
 class Serving:
-    """`links` has a private link for each seat, or else `url` is the open link."""
+    """`links` has a private link for each seat, or else `url` is the open link.
+
+    `host_url` is the host's page. For a class, which is one game, tables are added as needed.
+    """
 
     def __init__(
         self,
@@ -47,18 +57,23 @@ class Serving:
         folder: Path,
         options: Options,
         address: Address,
+        is_class: bool,
         result: Callable[[Status], dict[str, Any]],
     ) -> None:
-        self.folder, self.url = folder, ""
+        self.folder, self.url, self.host_url = folder, "", ""
         self.links: list[SeatLink] = []
         self.link_kind: LinkKind = "private"
-        self._address = address
+        self._address, self._is_class = address, is_class
         self._stop: Future[Callable[[], object]] = Future()
         self._result: Future[dict[str, Any]] = Future()
 
         def run() -> None:
             try:
-                status = run_plan(plan, folder, replace(options, reception=self._receive))
+                status = run_plan(
+                    with_stand_in(plan, in_head=False),
+                    folder,
+                    replace(options, reception=self._receive),
+                )
                 self._result.set_result(result(status))
             except BaseException as error:
                 self._result.set_exception(error)
@@ -97,16 +112,22 @@ class Serving:
     async def _receive(self, play: RemotePlay, caller: CallersThread) -> None:
         address, links = self._address, Links.read(self.folder)
         self.link_kind = links.kind = address.links or links.kind
-        open_token = links.token("door") if links.kind == "open" else None
-        lobby, closed = Lobby(play, caller, links), asyncio.Event()
-        with closing(Lane()) as debriefs, _frequent_thread_switches():
+        lobby, closed = (
+            Lobby(play, caller, links, self._is_class and _can_grow(play)),
+            asyncio.Event(),
+        )
+        streams, door = Streams(lobby.save), links.open_token
+        with closing(Lane()) as lane, _frequent_thread_switches():
             port = links.port if address.port is None else address.port
-            app = Routes(lobby, open_token, debriefs).application()
+            app = Starlette(exception_handlers=dict.fromkeys(REFUSALS, refusal))
             endpoint = Endpoint(app, port, address.host, address.public)
-            links.port = endpoint.port
-            links.save(self.folder)
-            self.url = f"{endpoint.url}join/{open_token}" if open_token else endpoint.url
-            self.links = [] if open_token else _seat_links(lobby, endpoint.url)
+            app.routes.extend(Routes(lobby, streams, lane).routes())
+            app.routes.extend(HostRoutes(lobby, streams, lane, endpoint.url).routes())
+            links.port, links.serving = endpoint.port, True
+            links.save()
+            self.url = f"{endpoint.url}join/{door}" if door else endpoint.url
+            self.host_url = f"{endpoint.url}host/{links.token('host')}"
+            self.links = [] if door else _seat_links(lobby, endpoint.url)
             lobby.open()
             serving = asyncio.create_task(endpoint.serve())
             warning = asyncio.create_task(_warn_of_a_halt(play))
@@ -118,7 +139,19 @@ class Serving:
             if play.budget.in_flight:
                 logging.getLogger("zopa").warning("waiting for the calls in flight")
             endpoint.stop()
+            streams.close()
             await asyncio.gather(lobby.close(), serving)
+            links.serving = False
+            links.save()
+
+
+def _can_grow(play: RemotePlay) -> bool:
+    """Whoever has the open link could otherwise run up a bill without limit."""
+    may_cost = any(not isinstance(each, Person) for each in play.plan.remotes.values())
+    if is_open_ended := may_cost and play.budget.limit is None:
+        note = "there is just one table; to seat as many people as come against it, give --budget"
+        logging.getLogger("zopa").warning(f"a seat may cost money, so {note}")
+    return not is_open_ended
 
 
 def _until_any(*futures: Future[Any]) -> None:
@@ -140,7 +173,7 @@ def _frequent_thread_switches() -> Iterator[None]:
 def _seat_links(lobby: Lobby, root: str) -> list[SeatLink]:
     return [
         SeatLink(
-            episode=holder.visit.episode,
+            episode=holder.live.assignment.id,
             game=holder.live.game.name,
             party=holder.live.game.names[holder.visit.seat],
             agent=holder.live.assignment.seats[holder.visit.seat],

@@ -11,18 +11,18 @@ function control(node) {
       set: (value) => all("input", node).forEach((input) => (input.checked = input.value === value)),
     };
   }
-  const follow = () => {
+  const mirror = () => {
     if (slider && field.value) slider.value = field.value;
     slider?.classList.toggle("unset", !field.value);
   };
   const lead = () => {
     field.value = slider.value;
-    follow();
+    mirror();
   };
-  field.addEventListener("input", follow);
+  field.addEventListener("input", mirror);
   slider?.addEventListener("input", lead);
   slider?.addEventListener("click", lead);
-  return { get: () => field.value, set: (value) => follow((field.value = value)) };
+  return { get: () => field.value, set: (value) => mirror((field.value = value)) };
 }
 
 const controls = all("#builder .issue").map(control);
@@ -53,6 +53,7 @@ function showWorth(deal) {
 }
 
 async function rescore() {
+  if (String(drafted("deal")) !== String(chosen())) showFault(null); // it was about other terms
   drafted("deal", chosen());
   if (scoring) return;
   scoring = true;

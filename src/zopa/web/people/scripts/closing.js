@@ -1,32 +1,11 @@
 // After the game: the result, the questions, the completion code and the debrief.
 
-const ENDINGS = {
-  agreement: ["You have a deal"],
-  walked: ["No deal", "The negotiation ended with a walk-away."],
-  deadline: ["No deal", "The turns ran out."],
-  breakdown: ["No deal", "The negotiation broke down between two rounds, by chance."],
-  out: ["You walked away", "The others go on without you."],
-  unknown: ["The game could not be finished", "Another party dropped out. That is no fault of yours, and it has no score."],
-  gave_up: ["The game ended unfinished", "You stopped taking part, or the time for your move ran out. It has no score."],
-  unmatched: ["No game this time", "The other seats were not filled in time. Thank you for waiting."],
-  idle: ["Your seat was passed on", "Play did not begin in time, so the seat went to the next person."],
-  left: ["You have left", "Thank you. You can close this page."],
-};
-
 function outcome({ how, deal, binds, payoff }) {
   const delay = payoff && deal.sign !== 0 && html("p", {}, `After the delay, that ${deal.sign < 0 ? "loss" : "gain"} counts as ${points(payoff)}.`);
   if (binds) return html("div", { class: "card" }, termList(deal), worthLine(deal), delay);
-  const scored = ["agreement", "walked", "deadline", "breakdown", "out"].includes(how);
+  const scored = ["agreement", "walked", "deadline", "voted_down", "no_ballot", "breakdown", "out"].includes(how);
   const why = ENDINGS[how][1] ?? "It does not bind you, since you walked away.";
   return html("p", { class: "lede" }, why, scored && ` You get ${points(data.threshold)}.`);
-}
-
-function completion({ code, url }) {
-  return [
-    html("h2", {}, "Thank you"),
-    code && [html("p", {}, "Your completion code:"), html("p", { id: "code" }, code)],
-    url && html("div", { class: "buttons" }, html("a", { class: "button primary", href: url }, "Finish the study")),
-  ];
 }
 
 function described({ action, offer, deal }) {
@@ -38,9 +17,11 @@ function costliest({ valued, costliest: turn }) {
   if (!valued) return html("p", {}, "This game is too large for its moves to be judged.");
   if (!turn) return html("p", {}, "Judged by what you knew at the time, none of your moves was costly.");
   const side = (title, move) => html("div", { class: "card" }, html("p", { class: "kicker" }, title), described(move));
+  const looksWorse = turn.played.deal && turn.better.deal && turn.better.deal.reach < turn.played.deal.reach;
+  const why = looksWorse ? "Its terms give you fewer points, but it was likelier to end in a deal. " : "";
   return [
-    html("p", {}, `${roundName(turn.round)}: another move would have been worth about ${points(turn.cost)} more. This estimate uses only what you knew at the time, and weighs each offer by its chance of being accepted.`),
-    html("div", { class: "pair" }, side("Your move", turn.played), side("A better one", turn.better)),
+    html("p", {}, `${roundName(turn.round)}: on average, another move would have brought about ${points(turn.cost)} more. ${why}This estimate weighs each offer by its chance of being accepted, and uses only what you knew at the time.`),
+    html("div", { class: "pair" }, side("Your move", turn.played), side("A better bet", turn.better)),
   ];
 }
 
@@ -82,15 +63,14 @@ async function showDebrief(closing) {
 
 /** Whether the page needs nothing more from the server, which may then be stopped. */
 function isFinished(closing) {
-  return closing && closing.how !== "out" && !closing.questions && (!closing.debrief || one("#debrief h2"));
+  return closing?.final && !closing.questions && (!closing.debrief || one("#debrief h2"));
 }
 
 function showClosing(closing) {
   fill(one("#result"), closing.deal && !closing.binds ? "The others made a deal" : ENDINGS[closing.how][0]);
   update(one("#outcome"), closing, () => outcome(closing));
-  update(one("#completion"), [closing.code, closing.url], () => completion(closing));
+  showNextSteps(closing);
   one("#questions").hidden = !closing.questions;
-  one("#completion").hidden = !closing.code && !closing.url;
   if (closing.debrief) showDebrief(closing);
 }
 

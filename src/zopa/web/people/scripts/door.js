@@ -1,15 +1,11 @@
-// Consent, and taking a seat from the open link.
+// Consent, a name, and coming in by the open link.
 
-function browserKey() {
-  const fresh = [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36).padStart(7, "0"));
-  return remembered("zopa-visitor") ?? remembered("zopa-visitor", fresh.join(""));
-}
-
-const key = data.open && browserKey();
+const key = data.open && browserKey("zopa-visitor");
 
 async function enter(agree) {
   try {
-    const { seat } = await request("join", { key, agree });
+    const name = one("#name")?.value;
+    const { seat } = await request("join", data.open ? { key, agree, name } : { name });
     if (!data.open) location.reload();
     else if (seat) location.replace(`../seat/${seat}`);
     else one("#welcome").hidden = false;
@@ -18,7 +14,10 @@ async function enter(agree) {
   }
 }
 
-one("#agree").addEventListener("click", () => enter(true));
+one("#welcome").addEventListener("submit", (event) => {
+  event.preventDefault();
+  enter(true);
+});
 one("#decline")?.addEventListener("click", () => {
   one("#welcome").hidden = true;
   fill(one("#notice"), "Thank you. Nothing about you was saved, and you can close this page.");

@@ -23,7 +23,7 @@ function said(event) {
 }
 
 const roundName = (round) => (round < data.rounds ? `Round ${round + 1}` : "Final vote");
-const progress = ({ round }) => `${roundName(round)}${round < data.rounds ? ` of ${data.rounds}` : ""}`;
+const progress = ({ round }) => roundOf(round, data.rounds);
 const canMove = (action) => play.yours && play.actions.includes(action);
 
 function advice() {
@@ -49,10 +49,8 @@ function showTurn() {
 
 function voteButtons(offer) {
   const backs = offer.supporters.includes(data.seat);
-  const [accept, reject] = {
-    ballot: ["Put it to the vote"],
-    vote: [offer.closes ? "Accept the deal" : "Vote for it", "Vote against it"],
-  }[play.phase] ?? (backs ? [null, "Withdraw my support"] : [offer.closes ? "Accept the deal" : "Support it", "Reject"]);
+  const accept = play.phase === "ballot" ? "Put it to the vote" : (!backs || play.phase === "vote") && (offer.closes ? "Accept the deal" : "Accept");
+  const reject = play.phase !== "ballot" && (backs ? "Reject it after all" : "Reject");
   const vote = (action, label, look) =>
     button(label, () => move(action, offer), { class: look, disabled: canMove(action) ? null : "", "aria-describedby": `offer-${offer.id}` });
   const change = () => {
@@ -66,9 +64,14 @@ function voteButtons(offer) {
   ];
 }
 
+function stillNeeded({ seats, more, among }) {
+  const others = more > 0 && `${more} of ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(among.map(nameInSentence))}`;
+  return `Still needs: ${[seats.length && listOf(seats), others].filter(Boolean).join(", and ")}.`;
+}
+
 function offerCard(offer) {
   const votes = [
-    offer.supporters.length > 0 && `Supported by ${listOf(offer.supporters)}.`,
+    offer.supporters.length > 0 && `Accepted by ${listOf(offer.supporters)}.`,
     offer.refusers.length > 0 && ` Rejected by ${listOf(offer.refusers)}.`,
   ];
   return html(
@@ -78,6 +81,7 @@ function offerCard(offer) {
     termList(offer.deal),
     worthLine(offer.deal),
     (data.names.length > 2 || offer.refusers.length > 0 || offer.proposer === null) && html("p", { class: "note" }, votes),
+    data.names.length > 2 && (offer.needs.seats.length > 0 || offer.needs.more > 0) && html("p", { class: "needs" }, stillNeeded(offer.needs)),
     html("div", { class: "buttons" }, voteButtons(offer)),
   );
 }
@@ -132,6 +136,12 @@ function warning(action, deal) {
   return null;
 }
 
+/** A live offer with these terms that this seat has not accepted. A copy would start from nothing. */
+function twinOf(deal) {
+  const same = (offer) => JSON.stringify(offer.deal.values) === JSON.stringify(deal.values) && !offer.supporters.includes(data.seat);
+  return play.offers.filter(same).sort((a, b) => b.supporters.length - a.supporters.length)[0];
+}
+
 async function move(action, offer) {
   if (moving) return;
   moving = true;
@@ -139,6 +149,13 @@ async function move(action, offer) {
     const [turn, values] = [play.turn, chosen()];
     const deal = action === "propose" ? await scored(values) : offer?.deal;
     if (deal?.fault) return showFault(deal.mild ? "Choose the terms of your offer first." : deal.fault);
+    const twin = action === "propose" && twinOf(deal);
+    if (twin) {
+      const text = `Offer ${twin.id} has the same terms. Accepting it ${twin.closes ? "makes it the deal" : "brings it closer to passing"}, while a copy has to be accepted afresh.`;
+      const answer = await ask("This is on the table already", text, [["accept", `Accept offer ${twin.id}`], ["yes", "Send a copy"], ["", "Go back"]]);
+      if (!answer) return;
+      if (answer === "accept") [action, offer] = ["accept", twin];
+    }
     const doubt = warning(action, deal);
     if (doubt && !(await isSure(...doubt))) return;
     drafted("sent", turn);

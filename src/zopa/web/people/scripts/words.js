@@ -1,4 +1,4 @@
-// The words and pieces that a seat's page shares. Every figure comes from the server.
+// The words and pieces that the pages share. Every figure comes from the server.
 
 const TONES = { 1: "good", 0: "", "-1": "bad" };
 const points = (amount) => `${amount} ${amount === "1" ? "point" : "points"}`;
@@ -6,6 +6,13 @@ const nameOf = (seat) => (seat === data.seat ? "You" : (data.names[seat] ?? "The
 const party = (seat) => html("b", { class: `party ${colour(seat)}` }, nameOf(seat));
 const nameInSentence = (seat) => (seat === data.seat ? "you" : (data.names[seat] ?? "the mediator"));
 const listOf = (seats) => new Intl.ListFormat("en-GB").format(seats.map(nameInSentence));
+
+const roundOf = (round, rounds) => (round < rounds ? `Round ${round + 1} of ${rounds}` : "Final vote");
+
+function waitingFor({ held, missing }) {
+  const others = missing > 1 ? `${missing} more people` : missing ? "one more person" : "a table";
+  return `You are ready. Waiting for ${held ? "the host to start everyone" : others}; keep this page open.`;
+}
 
 function againstNoDeal(deal) {
   return deal.sign ? `${deal.gain} ${deal.sign > 0 ? "more" : "less"} than no deal` : "the same as no deal";
@@ -36,27 +43,30 @@ function showFault(text) {
   fill(fault, html("span", {}, text), button("Close", () => (fault.hidden = true))).hidden = !text;
 }
 
-/** Whether the server took it. If not, the person is told why. */
+/** The server's answer. If there is none, the person is told why. */
 async function send(name, body = {}) {
   showFault(null);
   try {
-    await request(name, body);
-    return true;
+    return await request(name, body);
   } catch (error) {
     showFault(error.message);
-    return false;
+    return null;
   }
 }
 
-function isSure(title, text, yes) {
+/** Gives the answer that is chosen, or "" for going back. The first one has the focus. */
+function ask(title, text, answers) {
   const dialog = one("#sure");
   fill(one("#sure-title"), title);
   fill(one("#sure-text"), text);
-  fill(one("#sure-yes"), yes);
+  const choice = ([value, label], place) => html("button", { value, id: value ? `sure-${value}` : null, class: place ? "" : "primary" }, label);
+  fill(one("#sure-answers"), answers.map(choice));
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
 }
+
+const isSure = (title, text, yes) => ask(title, text, [["", "Go back"], ["yes", yes]]);
 
 /** Keeps what is being typed across a reload, in this tab alone. A sandboxed frame has no storage. */
 function drafted(name, value) {
