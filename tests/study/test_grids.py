@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from builders import haggle
@@ -99,3 +100,13 @@ def test_each_value_reaches_its_model(provider):
 def test_a_bad_grid_is_refused_with_its_place(setting, cause):
     with pytest.raises(zopa.InputError, match=cause):
         labels({"model": "time", "e": setting})
+
+
+def test_a_public_copy_keeps_the_grid_and_not_the_personas(provider):
+    grid = {"persona": {"each": ["Zebra.", "Yak."]}, "max_tokens": {"each": [100, 200]}}
+    agents = {"a": provider.agent(**grid)}
+    zopa.run({"games": [haggle()], "agents": agents, "lineups": [["a", "linear"]]}, "run")
+    zopa.export("run", public="public")
+    assert b"Zebra" not in Path("public/run.sqlite").read_bytes()
+    (effect,) = effects(zopa.analyze("public", by="persona"))
+    assert (effect["first"], effect["second"], effect["pairs"]) == ("withheld 1", "withheld 2", 2)

@@ -97,7 +97,7 @@ def some_transcripts(source: Episodes) -> list[Transcript]:
 
 
 def name_of(source: Episodes) -> str:
-    """For messages and titles."""
+    """Names a source of episodes, for messages and titles."""
     if is_run(source):
         return str(run_folder(source))
     return str(source) if isinstance(source, str | Path) else "transcripts"
@@ -127,7 +127,7 @@ def _named(every: Iterable[Transcript], episode: str | None) -> Iterable[Transcr
 
 
 def writable(out: str | Path) -> Path:
-    """Fails now, rather than after the work whose result would be lost."""
+    """Checks that a file can be written, before any work is done whose result would be lost."""
     path = Path(out)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

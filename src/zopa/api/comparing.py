@@ -61,7 +61,7 @@ def compare(
 
 
 def _page(out: str | Path | None, folders: Sequence[Path], metric: str) -> Path:
-    """Only a page that the user names may replace a file that zopa did not write."""
+    """Chooses the page's path. A default one never replaces a file that zopa did not write."""
     if out is None:
         name = digest([[str(folder.resolve()) for folder in folders], metric])[:6]
         return replaceable(Path("runs", f"compare-{name}", "index.html"))

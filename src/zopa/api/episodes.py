@@ -91,7 +91,7 @@ def seat_of(game: Game, party: str | int) -> int:
 
 
 def _spare(out: str | Path | None, source: object) -> None:
-    """A slip must not write the transcript over what it is made from."""
+    """Refuses an output file that could be the game, the agent or the transcript being read."""
     if out is None:
         return
     is_source = isinstance(source, str | Path) and Path(out).resolve() == Path(source).resolve()

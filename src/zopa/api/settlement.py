@@ -123,7 +123,7 @@ def _changed(scenario: Scenario, changes: Mapping[str, Node]) -> Scenario:
 
 
 def _page(out: str | Path) -> Path:
-    """The ending is checked so that a slip cannot write the page over a scenario."""
+    """Checks the page's file ending, so that a typo cannot overwrite a scenario."""
     if Path(out).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: the report is one HTML file; give a name that ends in .html")
     return writable(out)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def play(
-    game: options.Game,
+    game: options.GameName,
     agents: options.Agents = "boulware,linear",
     opener: Annotated[str | None, Option(metavar="NAME", help="The party who moves first.")] = None,
     seed: options.Seed = 0,
@@ -41,7 +41,7 @@ def play(
 
 
 def fork(
-    source: options.Episodes,
+    source: options.EpisodeSource,
     turn: Annotated[int, Option(help="The first turn to play anew, counted from 0.")],
     agents: options.Agents,
     episode: Annotated[
@@ -72,7 +72,7 @@ def fork(
 
 
 def score(
-    source: options.Episodes,
+    source: options.EpisodeSource,
     oracle: Annotated[str | None, Option(help="Value each move: hindsight or private.")] = None,
     as_json: options.Json = False,
 ) -> Output:

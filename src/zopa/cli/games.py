@@ -10,7 +10,7 @@ from zopa.cli import options
 from zopa.cli.output import Output
 
 
-def solve(game: options.Game, as_json: options.Json = False) -> Output:
+def solve(game: options.GameName, as_json: options.Json = False) -> Output:
     """Show a game's frontier and reference points."""
     from zopa.cli.progress import live_progress
     from zopa.report import terminal

@@ -7,16 +7,16 @@ from typer import Argument, Option
 
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 Seed = Annotated[int, Option(help="Fixes everything that is random.")]
-Game = Annotated[str, Argument(help="A game file, or a built-in name.")]
-Run = Annotated[Path, Argument(help="A run folder.")]
-Episodes = Annotated[
+GameName = Annotated[str, Argument(help="A game file, or a built-in name.")]
+RunFolder = Annotated[Path, Argument(help="A run folder.")]
+EpisodeSource = Annotated[
     Path, Argument(metavar="FILE_OR_RUN", help="A transcript file or a run folder.")
 ]
 Agents = Annotated[
     str, Option(metavar="A,B", help="Agents in seat order; the last one fills the remaining seats.")
 ]
 Budget = Annotated[str | None, Option(metavar="USD", help="Stop before the spend can pass this.")]
-Limit = Annotated[
+SampleSize = Annotated[
     int | None, Option(metavar="N", help="Play a random sample of N; the rest can wait.")
 ]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before a likely cost of $5 or more.")]
@@ -28,7 +28,7 @@ RunOut = Annotated[
     Path | None, Option(metavar="DIR", help="The run folder; by default under runs/.")
 ]
 Report = Annotated[bool, Option(help="End by writing a short HTML report in the run folder.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Only count, and price what is left.")]
+OnlyPrice = Annotated[bool, Option("--dry-run", help="Only count, and price what is left.")]
 Replaced = Annotated[
     list[str] | None, Option(metavar="LABEL=AGENT", help="Replace one of the study's agents.")
 ]

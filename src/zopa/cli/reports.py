@@ -13,7 +13,7 @@ from zopa.document import printable
 
 
 def report(
-    source: options.Episodes,
+    source: options.EpisodeSource,
     out: Annotated[
         Path | None, Option(metavar="PATH", help="A file for one episode, a folder for more.")
     ] = None,

@@ -32,8 +32,8 @@ def evaluate(
     budget: options.Budget = None,
     yes: options.Yes = False,
     out: options.RunOut = None,
-    dry_run: options.DryRun = False,
-    limit: options.Limit = None,
+    dry_run: options.OnlyPrice = False,
+    limit: options.SampleSize = None,
     seed: options.Seed = 0,
     concurrency: Annotated[int, Option(help="Negotiations with a remote seat at once.")] = 8,
     amend: options.Amend = None,
@@ -80,8 +80,8 @@ def run(
     seat: Annotated[
         str | None, Option(metavar="NAME", help="The party that each lineup's first agent plays.")
     ] = None,
-    dry_run: options.DryRun = False,
-    limit: options.Limit = None,
+    dry_run: options.OnlyPrice = False,
+    limit: options.SampleSize = None,
     budget: options.Budget = None,
     yes: options.Yes = False,
     concurrency: Annotated[
@@ -142,7 +142,7 @@ def analyze(
     return Output([found], lambda: terminal.findings_view(found))
 
 
-def verify(run: options.Run, as_json: options.Json = False) -> Output:
+def verify(run: options.RunFolder, as_json: options.Json = False) -> Output:
     """Audit a run's plan, moves, calls and spend."""
     from zopa.report import terminal
 
@@ -153,7 +153,7 @@ def verify(run: options.Run, as_json: options.Json = False) -> Output:
 
 
 def export(
-    run: options.Run,
+    run: options.RunFolder,
     table: Annotated[
         str, Option(help="episodes, turns, calls, people, transcripts or chats.")
     ] = "episodes",

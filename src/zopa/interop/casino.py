@@ -27,7 +27,7 @@ _CATEGORIES = {12: "same_priorities", 13: "small_tradeoff", 14: "large_tradeoff"
 
 _SOURCE = "CaSiNo (Chawla, Ramirez, Clever, Lucas, May and Gratch 2021), CC BY 4.0"
 
-_Priorities = tuple[str, ...]
+_ItemRanking = tuple[str, ...]
 
 
 class _TurnRecord(TypedDict):
@@ -81,7 +81,7 @@ def _transcript(dialogue: Node, turns: list[_TurnRecord], rounds: int) -> Transc
     return parse_transcript(Node(record, dialogue.source), lambda node: node.value, name)
 
 
-def _priorities(person: Node) -> _Priorities:
+def _priorities(person: Node) -> _ItemRanking:
     ranks = entry(person, "value2issue")
     items = tuple(entry(ranks, rank).choice(_ITEMS, "item") for rank in _WORTH)
     return items if len(set(items)) == len(_ITEMS) else ranks.fail("an item is ranked twice")
@@ -97,7 +97,7 @@ def _reported(people: Sequence[Node]) -> dict[str, object]:
 
 
 @cache
-def _game(first: _Priorities, second: _Priorities, rounds: int) -> Game:
+def _game(first: _ItemRanking, second: _ItemRanking, rounds: int) -> Game:
     mine, theirs = (dict(zip(each, _WORTH.values(), strict=True)) for each in (first, second))
     scores = (
         {item: {0: 0, _PACKAGES: _PACKAGES * mine[item]} for item in _ITEMS},

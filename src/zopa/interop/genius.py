@@ -6,9 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from zopa.document import Node, listing, plain_spaces, quote
+from zopa.document import Node, fold, listing, plain_spaces, quote
+from zopa.errors import InputError
 from zopa.game import Issue, Listed, Numeric, Points
-from zopa.interop.genius_folder import domain_file, own_profiles
 from zopa.interop.genius_nonlinear import is_nonlinear, read_rectangles
 from zopa.interop.imported import Imported, choose_profiles, distinct, files_in, folder_of
 from zopa.interop.loose_xml import Element, Xml, read_xml
@@ -27,16 +27,17 @@ from zopa.interop.utility import (
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _ROUNDING = 1e-9
 _READ = ("objective", "issue", "weight", "reservation", "discount_factor", "utility")
+_DOMAIN_ENDING = re.compile(r"[\W_]*(domain|template)$")
 _OTHER_DOMAIN = "if this profile belongs to another domain, choose others with --profiles"
 
-_Kind = Literal["discrete", "integer", "real"]
+_IssueType = Literal["discrete", "integer", "real"]
 
 
-class _DomainIssue(NamedTuple):
+class _GeniusIssue(NamedTuple):
     """Profiles name an issue by its `number`, and its options by their `values` as written."""
 
     number: int
-    kind: _Kind
+    kind: _IssueType
     issue: Issue
     values: tuple[str, ...] = ()
 
@@ -50,10 +51,10 @@ def read_genius(
     paths = [each for each in files_in(folder, ".xml") if each.stem.lower() != "pareto"]
     files = {each: read_xml(each, encoding) for each in paths}
     domains = list(_rooted(files, "negotiation_template").values())
-    domain, found = domain_file(path, domains), _rooted(files, "utility_space")
+    domain, found = _domain_file(path, domains), _rooted(files, "utility_space")
     own, notes = list(found), []
     if (rivals := [xml for xml in domains if xml is not domain]) and not profiles:
-        own = own_profiles(domain, rivals, found)
+        own = _own_profiles(domain, rivals, found)
         notes.append(
             f"The folder has several domains. Of its {len(found)} profiles, those taken for this"
             f" one's are {listing(each.stem for each in own)}; --profiles seats others."
@@ -83,13 +84,13 @@ def _rooted(files: dict[Path, Xml | None], tag: str) -> dict[Path, Xml]:
     return {path: xml for path, xml in files.items() if xml and xml.root.tag == tag}
 
 
-def _domain_notes(issues: Sequence[_DomainIssue]) -> Iterator[str]:
+def _domain_notes(issues: Sequence[_GeniusIssue]) -> Iterator[str]:
     for each in issues:
         if each.kind == "real":
             yield f"The real issue {quote(each.issue.name)} is now {each.issue.describe()}."
 
 
-def _read_domain(xml: Xml) -> list[_DomainIssue]:
+def _read_domain(xml: Xml) -> list[_GeniusIssue]:
     elements = _by_index(xml, "issue")
     if not elements:
         xml.place(xml.root).fail("the domain has no issues")
@@ -122,23 +123,25 @@ def _bound(xml: Xml, issue: Element, name: str) -> Node:
     return xml.attribute(issue if name in issue.attrib or inner is None else inner, name)
 
 
-def _issue(xml: Xml, element: Element, number: int, name: str) -> _DomainIssue:
+def _issue(xml: Xml, element: Element, number: int, name: str) -> _GeniusIssue:
     key = next((key for key in ("type", "vtype", "etype") if key in element.attrib), None)
-    kinds: tuple[_Kind, ...] = get_args(_Kind)
-    kind: _Kind = xml.attribute(element, key).choice(kinds, "kind of issue") if key else "discrete"
+    kinds: tuple[_IssueType, ...] = get_args(_IssueType)
+    kind: _IssueType = (
+        xml.attribute(element, key).choice(kinds, "kind of issue") if key else "discrete"
+    )
     place = xml.place(element)
     if kind == "discrete":
         values = tuple(_by_value(xml, element)) or place.fail("the issue has no items")
-        return _DomainIssue(number, kind, Listed(name, tuple(distinct(values))), values)
+        return _GeniusIssue(number, kind, Listed(name, tuple(distinct(values))), values)
     ends = _bound(xml, element, "lowerbound"), _bound(xml, element, "upperbound")
     low, high = (Fraction(end.whole()) if kind == "integer" else end.number() for end in ends)
     issue = (
         real_grid(name, low, high, place) if kind == "real" else grid(name, low, high, _ONE, place)
     )
-    return _DomainIssue(number, kind, issue)
+    return _GeniusIssue(number, kind, issue)
 
 
-def _read_profile(xml: Xml, issues: Sequence[_DomainIssue], notes: list[str]) -> Profile:
+def _read_profile(xml: Xml, issues: Sequence[_GeniusIssue], notes: list[str]) -> Profile:
     """Adds to `notes` whatever the profile says that a sheet cannot."""
     elements = _by_index(xml, "issue")
     for number in elements.keys() - {each.number for each in issues}:
@@ -159,14 +162,14 @@ def _read_profile(xml: Xml, issues: Sequence[_DomainIssue], notes: list[str]) ->
     return profile
 
 
-def _no_points(each: _DomainIssue) -> Points:
+def _no_points(each: _GeniusIssue) -> Points:
     if isinstance(each.issue, Numeric):
         return curve_points(each.issue, Curve(lambda _: _ZERO), _ZERO)
     return listed_points(_ZERO for _ in each.values)
 
 
 def _weighted_points(
-    xml: Xml, elements: Mapping[int, Element], issues: Sequence[_DomainIssue], notes: list[str]
+    xml: Xml, elements: Mapping[int, Element], issues: Sequence[_GeniusIssue], notes: list[str]
 ) -> list[Points]:
     weights = _by_index(xml, "weight")
     if not weights:
@@ -202,7 +205,7 @@ def _left_out(xml: Xml) -> Iterator[str]:
         yield f"left out: {listing(f'<{tag}>' for tag in unread)}."
 
 
-def _points(xml: Xml, element: Element, each: _DomainIssue, weight: Fraction) -> Points:
+def _points(xml: Xml, element: Element, each: _GeniusIssue, weight: Fraction) -> Points:
     if isinstance(each.issue, Numeric):
         return curve_points(each.issue, _curve(xml, element), weight)
     items = _respelled(_by_value(xml, element), each.values)
@@ -260,3 +263,60 @@ def _cap_note(profiles: Sequence[Profile], uncapped: bool) -> Iterator[str]:
             if uncapped
             else "The game has that cap; --uncapped drops it."
         )
+
+
+def _domain_file(path: Path, domains: Sequence[Xml]) -> Xml:
+    """`path` is the folder, or the domain file itself."""
+    named = [xml for xml in domains if path.is_dir() or xml.path.samefile(path)]
+    if not named:
+        raise InputError(f"{path}: found no GENIUS domain, an XML file with <negotiation_template>")
+    if len(named) > 1:
+        names = listing((xml.path.name for xml in named), most=len(named))
+        raise InputError(f"{path}: it holds several domains; give the path of one: {names}")
+    return named[0]
+
+
+def _own_profiles(domain: Xml, rivals: Sequence[Xml], profiles: Mapping[Path, Xml]) -> list[Path]:
+    """The profiles of one domain among several. Those of its `rivals` may well fit it too."""
+    named = _named_by_agents(domain, profiles)
+    # A domain that was copied from another often still names the other's profiles.
+    is_copy = any(_named_by_agents(rival, profiles) == named for rival in rivals)
+    by_name = [
+        path
+        for path in profiles
+        if _shared_name(domain, path) > max(_shared_name(rival, path) for rival in rivals)
+    ]
+    by_issues = [
+        path
+        for path, xml in profiles.items()
+        if _outline(xml) == _outline(domain) not in map(_outline, rivals)
+    ]
+    for found in (by_name, named, by_issues) if is_copy else (named, by_name, by_issues):
+        if len(found) > 1:
+            return found
+    raise InputError(
+        f"{domain.path}: its folder holds several domains, and nothing says which profiles are"
+        f" this one's; choose with --profiles from {listing(path.stem for path in profiles)}"
+    )
+
+
+def _named_by_agents(domain: Xml, profiles: Mapping[Path, Xml]) -> list[Path]:
+    places = (agent.get("utility_space", "") for agent in domain.root.iter("agent"))
+    names = {fold(re.split(r"[/\\:]", place)[-1]) for place in places}
+    return [path for path in profiles if fold(path.name) in names]
+
+
+def _shared_name(domain: Xml, profile: Path) -> int:
+    """The length of the domain's name, if the profile's begins with it; `Car-A` is no `Car-AB`."""
+    name = _DOMAIN_ENDING.sub("", fold(domain.path.stem))
+    return len(name) * bool(re.match(rf"{re.escape(name)}([\W_]|prof|util|$)", fold(profile.stem)))
+
+
+def _outline(xml: Xml) -> set[tuple[str | None, frozenset[str]]]:
+    return {
+        (
+            issue.get("index"),
+            frozenset(item.get("value", "").strip() for item in issue.iter("item")),
+        )
+        for issue in xml.root.iter("issue")
+    }

@@ -37,7 +37,7 @@ _CURVES = ("AffineFun", "LinearFun", "IdentityFun", "ConstFun", "TriangularFun")
 _IDENTITY = Curve(lambda x: x)
 
 
-class _DomainIssue(NamedTuple):
+class _NegmasIssue(NamedTuple):
     """Tables name the options by their `values` as written."""
 
     issue: Issue
@@ -81,30 +81,30 @@ def _kind(node: Node) -> str:
     return entry(node, "type").name().rpartition(".")[2]
 
 
-def _issues(node: Node, notes: list[str]) -> list[_DomainIssue]:
+def _issues(node: Node, notes: list[str]) -> list[_NegmasIssue]:
     entries = node.elements()
     names = distinct(entry(each, "name").name() for each in entries)
     return [_issue(each, name, notes) for each, name in zip(entries, names, strict=True)]
 
 
-def _issue(node: Node, name: str, notes: list[str]) -> _DomainIssue:
+def _issue(node: Node, name: str, notes: list[str]) -> _NegmasIssue:
     kind, place = _kind(node), entry(node, "values")
     values = place.elements()
     if kind not in ("ContiguousIssue", "ContinuousIssue"):
         if not kind.startswith(("Categorical", "Discrete")):
             entry(node, "type").fail(f"a {quote(kind)} lists no options and gives no range")
-        return _DomainIssue(Listed(name, tuple(distinct(v.name() for v in values))), values)
+        return _NegmasIssue(Listed(name, tuple(distinct(v.name() for v in values))), values)
     if len(values) != 2:
         place.fail("expected the lowest value and the highest")
     if kind == "ContiguousIssue":
         low, high = (Fraction(end.whole()) for end in values)
-        return _DomainIssue(grid(name, low, high, _ONE, place))
+        return _NegmasIssue(grid(name, low, high, _ONE, place))
     issue = real_grid(name, values[0].number(), values[1].number(), place)
     notes.append(f"The continuous issue {quote(name)} is now {issue.describe()}.")
-    return _DomainIssue(issue)
+    return _NegmasIssue(issue)
 
 
-def _profile(file: Path, root: Node, issues: Sequence[_DomainIssue], notes: list[str]) -> Profile:
+def _profile(file: Path, root: Node, issues: Sequence[_NegmasIssue], notes: list[str]) -> Profile:
     """Adds to `notes` whatever the profile says that a sheet cannot."""
     layers, discounts = [root], list[float]()
     while _kind(layers[-1]) in _DISCOUNTED:
@@ -150,7 +150,7 @@ def _number(node: Node, key: str, default: int) -> Fraction:
     return Fraction(default) if found is None or found.is_null else found.number()
 
 
-def _all_points(node: Node, issues: Sequence[_DomainIssue]) -> Iterator[Points]:
+def _all_points(node: Node, issues: Sequence[_NegmasIssue]) -> Iterator[Points]:
     kind, weights = _kind(node), node.items().get("weights")
     if kind not in (_ADDITIVE, *_AFFINE):
         entry(node, "type").fail(
@@ -166,7 +166,7 @@ def _all_points(node: Node, issues: Sequence[_DomainIssue]) -> Iterator[Points]:
     return map(_points, _by_issue(entry(node, "values"), issues), issues, factors)
 
 
-def _by_issue(node: Node, issues: Sequence[_DomainIssue]) -> list[Node]:
+def _by_issue(node: Node, issues: Sequence[_NegmasIssue]) -> list[Node]:
     """One entry for each issue, whether they are listed in order or by name."""
     names = [each.issue.name for each in issues]
     if node.is_mapping:
@@ -179,7 +179,7 @@ def _by_issue(node: Node, issues: Sequence[_DomainIssue]) -> list[Node]:
     return found
 
 
-def _points(node: Node, each: _DomainIssue, weight: Fraction) -> Points:
+def _points(node: Node, each: _NegmasIssue, weight: Fraction) -> Points:
     kind = node.holding(_kind(node)).choice(("TableFun", *_CURVES), "kind of value function")
     if kind == "TableFun":
         return listed_points(weight * worth for worth in _look_up(entry(node, "mapping"), each))
@@ -196,13 +196,13 @@ def _points(node: Node, each: _DomainIssue, weight: Fraction) -> Points:
     return _along(Curve(lambda x: bias + slope * x), each, weight)
 
 
-def _along(curve: Curve, each: _DomainIssue, weight: Fraction) -> Points:
+def _along(curve: Curve, each: _NegmasIssue, weight: Fraction) -> Points:
     if isinstance(each.issue, Numeric):
         return curve_points(each.issue, curve, weight)
     return listed_points(weight * curve.at(value.number()) for value in each.values)
 
 
-def _look_up(table: Node, each: _DomainIssue) -> Iterator[Fraction]:
+def _look_up(table: Node, each: _NegmasIssue) -> Iterator[Fraction]:
     """Letter case tells options apart in NegMAS, and `1.0` is the same option as `1`."""
     issue, values = each.issue, [value.text() for value in each.values]
     if isinstance(issue, Numeric):

@@ -51,5 +51,5 @@ def _inline(value: object) -> str:
 
 
 def _text(value: str) -> str:
-    """At the start of a line, where more characters are markup."""
+    """Escapes text for the start of a line, where more characters count as markup."""
     return _OPENING.sub(r"\1\\\2", _inline(value.lstrip()))

@@ -76,7 +76,7 @@ def paired_metric(found: Findings) -> str:
 
 
 def pair_names(found: Findings) -> list[str]:
-    """Of the pairs that are shown. One says its metric, if that is not the ranking's."""
+    """Names the pairs that are shown, with their metric where it differs from the ranking's."""
     ranked = len(found.get("pairs", ()))
     other = f", in {in_words(found['metric'])}" * (paired_metric(found) != found["metric"])
     return [_pair_name(row) + other * (i >= ranked) for i, row in enumerate(shown_pairs(found))]
@@ -153,7 +153,7 @@ def _ranking(found: Findings) -> Grid:
 
 
 def _runs(numbers: Sequence[int]) -> str:
-    """Such as `3, 5-12`."""
+    """Writes numbers as ranges, such as `3, 5-12`."""
     starts = (n for n in numbers if n - 1 not in numbers)
     ends = (n for n in numbers if n + 1 not in numbers)
     runs = (f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True))

@@ -35,7 +35,7 @@ class ExportedChat(TypedDict):
 
 
 def chats(run: StoredRun, agent: str | None = None) -> Iterator[ExportedChat]:
-    """Of every agent, or of the one with this label."""
+    """The conversations of every agent, or only of the one with this label."""
     agents, kinds = run.head["agents"], run.head["kinds"]
     wanted = agents if agent is None else [Node(agent, "agent").choice(agents, "agent")]
     styles = {label: stored_style(agents[label], kinds[label]) for label in wanted}

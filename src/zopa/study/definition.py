@@ -79,7 +79,7 @@ class Study:
     counterpart: Callable[[Game, Assignment], Counterpart | None] = lambda game, assignment: None
 
 
-class _Analysis(NamedTuple):
+class _AnalysisKeys(NamedTuple):
     metric: Annotated[
         str | None,
         NAME.with_schema(examples=["efficiency", "agreement", "share", "surplus_gap"]),
@@ -94,7 +94,7 @@ class _Analysis(NamedTuple):
     probe: Annotated[str | None, choice(PROBES, "probe"), "A test of one bias."] = None
 
 
-_ANALYSIS = Record(_Analysis)
+_ANALYSIS = Record(_AnalysisKeys)
 _EACH = {"type": "object", "required": ["each"]}
 _GRID = NAME.with_schema(
     type="object",

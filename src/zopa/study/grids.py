@@ -12,13 +12,14 @@ from itertools import product
 from typing import NamedTuple
 
 from zopa.document import Entries, Node, fold, quote
+from zopa.seats import REFERENCE_MARK
 
 _MOST_AGENTS = 1_000
 _LEVEL = r"[^,=()\n]{1,24}|[^,=()\s]{1,60}"  # a few words, or one long one such as a model's name
 _SETTING = rf"[^,=()]+=(?:{_LEVEL})"
 _LABEL = re.compile(rf"(.+) \(({_SETTING}(?:, {_SETTING})*)\)")
 
-_Keys = tuple[str, ...]
+_SettingPath = tuple[str, ...]
 
 
 class GridPlace(NamedTuple):
@@ -37,24 +38,29 @@ def grid_agents(label: str, agent: Node) -> dict[str, Node]:
         agent.fail(f"its grid makes {count:,} agents, which is over the limit of {_MOST_AGENTS:,}")
     agents = {}
     for levels in product(*factors.values()):
-        settings, names = agent, []
+        settings, named = agent, {}
         for (keys, values), level in zip(factors.items(), levels, strict=True):
             settings = _with(settings, keys, values[level])
-            names.append(f"{fold('.'.join(keys)) or 'model'}={level}")
-        agents[f"{label} ({', '.join(names)})"] = settings
+            named[fold(".".join(keys)) or "model"] = level
+        agents[grid_label(label, named)] = settings
     return agents
+
+
+def grid_label(agent: str, levels: Mapping[str, str]) -> str:
+    settings = ", ".join(f"{name}={level}" for name, level in levels.items())
+    return f"{agent} ({settings})"
 
 
 @cache
 def grid_place(label: str) -> GridPlace:
     """An agent that is in no grid has no levels."""
-    if not (match := _LABEL.fullmatch(label)):
+    if not (match := _LABEL.fullmatch(label.removesuffix(REFERENCE_MARK))):
         return GridPlace(label, {})
     pairs = (setting.partition("=") for setting in match[2].split(", "))
     return GridPlace(match[1], {name: level for name, _, level in pairs})
 
 
-def _factors(node: Node, keys: _Keys) -> Iterator[tuple[_Keys, dict[str, Node]]]:
+def _factors(node: Node, keys: _SettingPath) -> Iterator[tuple[_SettingPath, dict[str, Node]]]:
     entries = node.items() if node.is_mapping else {}
     if "each" in map(fold, entries):
         yield keys, _levels(node.named(["each"], "key")["each"])
@@ -87,7 +93,7 @@ def _name(value: Node) -> str | None:
     return text if re.fullmatch(_LEVEL, text := value.text().strip()) else None
 
 
-def _with(node: Node, keys: _Keys, value: Node) -> Node:
+def _with(node: Node, keys: _SettingPath, value: Node) -> Node:
     if not keys:
         return value
     entries = node.items()

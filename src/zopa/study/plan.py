@@ -30,7 +30,7 @@ def category_of(game: Game, stated: object) -> str:
 
 @dataclass(frozen=True)
 class Plan:
-    """`assignments` are in the order of play, which is shuffled by their ids."""
+    """A study with its games solved and its assignments listed, in the order of their ids."""
 
     study: Study
     settings: Mapping[str, Setting]

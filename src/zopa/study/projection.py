@@ -117,7 +117,7 @@ class Projection:
         return round(sum(account.likely_calls() for account in self._accounts.values()))
 
     def likely_cost(self, label: str) -> Decimal | None:
-        """Of the turns that one agent has left."""
+        """The likely cost of the turns that one agent has left."""
         account = self._accounts[label]
         return account.likely_cost(account.left)
 
@@ -144,7 +144,7 @@ class Projection:
 
 
 def total(costs: Iterable[Decimal | None], times: Decimal | int = 1) -> Decimal | None:
-    """Their sum, which is unknown if any of them is."""
+    """The sum of some costs, multiplied by `times`. It is unknown if any cost is."""
     every = list(costs)
     return None if None in every else times * sum(filter(None, every), Decimal(0))
 

@@ -4,6 +4,7 @@ It is built from lists of what may go out, so whatever else a run holds, or will
 stays behind.
 """
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -21,6 +22,7 @@ from zopa.store.episodes import read_episode
 from zopa.store.file import FILE, Store, TableName, encode, reading, writing_whole
 from zopa.store.journal import read_calls
 from zopa.store.plan import cohort_hash, frozen_assignments, log_change
+from zopa.study.grids import grid_label, grid_place
 
 _HEAD_KEYS = ("name", "seed", "analysis")
 _BY_AGENT_KEYS = ("prompts", "versions", "kinds")
@@ -170,10 +172,28 @@ def _public_identity(identity: Identity) -> Identity:
     )
 
 
+def _public_grid_label(label: str, agents: Mapping[str, Identity]) -> str:
+    """Where a level spells out the value of a withheld setting, it goes by its number instead."""
+    (agent, levels), identity = grid_place(label), agents[label]
+    values = {**identity, **identity.get("settings", {})}
+    private = {
+        fold(name): json.dumps(values[name], ensure_ascii=False) for name in _withheld(identity)
+    }
+    public = dict(levels)
+    for name, level in levels.items():
+        if json.dumps(level, ensure_ascii=False)[1:-1] in private.get(name.partition(".")[0], ""):
+            every = sorted({grid_place(each).levels.get(name, level) for each in agents})
+            public[name] = f"withheld {every.index(level) + 1}"
+    return grid_label(agent, public) + REFERENCE_MARK * label.endswith(REFERENCE_MARK)
+
+
 def _public_labels(agents: Mapping[str, Identity]) -> dict[str, str]:
     """An agent that was named on the command line has its settings in its label."""
     labels: dict[str, str] = {}
     for label, identity in agents.items():
+        if grid_place(label).levels:
+            labels[label] = _public_grid_label(label, agents)
+            continue
         name, settings = split_settings(label.removesuffix(REFERENCE_MARK))
         public = _public_identity(identity)
         allowed = {fold(key) for key in (*public, *public.get("settings", ()))}

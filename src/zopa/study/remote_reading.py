@@ -160,7 +160,7 @@ class _Work:
         return call
 
     def _key(self, chat: ChatToRead, number: int, question: str) -> str:
-        """By what is asked, so that a correction or a longer log costs only what it changes."""
+        """Hashes the question, so that a corrected or longer log pays only for what has changed."""
         reader = self._reader
         asked = digest([reader.identity, reader.version, chat.id, number, question])
         attempt = 0

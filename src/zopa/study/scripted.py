@@ -65,7 +65,7 @@ def _play(game: Game, agents: Mapping[str, Agent], assignment: Assignment) -> tu
 
 
 def _play_here(game: Game, agents: Mapping[str, Agent], batch: Sequence[Assignment]) -> Batches:
-    """A slow script's episodes are not held back until the batch is whole."""
+    """Plays a batch, and yields rows every second so that a slow script's episodes are saved."""
     rows, due = [], time.monotonic() + _SECONDS_BETWEEN_SAVES
     for assignment in batch:
         rows.append(_play(game, agents, assignment))

@@ -49,7 +49,7 @@ def play_one(
 
 
 def _estimates(episode: Episode, agents: Sequence[Agent]) -> Iterator[CostEstimate]:
-    """A forked episode has some turns behind it, which are not paid for again."""
+    """The cost of each remote seat, less the turns that a fork takes over from its origin."""
     players = [agent.player for agent in agents]
     for seat, player in enumerate(players):
         if isinstance(player, Remote):

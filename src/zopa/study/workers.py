@@ -95,7 +95,7 @@ def _attempt(work: Callable[..., T], *task: Any) -> T | _Raised:
 
 
 def _portable(error: BaseException) -> BaseException:
-    """A user's own kind of `Stopped` may not exist in the process that started the run."""
+    """Replaces a user's subclass of our errors, which the parent process may not have."""
     if isinstance(error, Stopped):
         return Stopped(str(error))
     if isinstance(error, InputError) and not type(error).__module__.startswith("zopa."):
@@ -110,7 +110,7 @@ def _result(outcome: T | _Raised) -> T:
 
 
 def _serve(pipe: Connection, work: Callable[..., object], task: tuple[Any, ...]) -> None:
-    """Leaves Ctrl-C to the parent, and ends when the parent's side of the pipe is gone."""
+    """A worker's loop. It ignores Ctrl-C, and ends when the parent closes the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(EOFError, ConnectionError):
         while True:

@@ -60,7 +60,7 @@ def fault(call: CallRecord) -> str | None:
 
 
 def system_prompt(call: CallRecord) -> str | None:
-    """Wherever one of the providers' formats keeps it."""
+    """Finds the system prompt in a stored request, in any provider's format."""
     body = call.get("request") or call.get("prompt")
     try:
         body = json.loads(body) if isinstance(body, str) else body

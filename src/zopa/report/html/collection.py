@@ -15,7 +15,7 @@ from zopa.calls import CallRecord
 from zopa.episode import Transcript, origin_of
 from zopa.referee import Scores, outcome
 from zopa.report.grid import Moment
-from zopa.report.html.parting import first_different_move
+from zopa.report.html.pair import first_different_move
 from zopa.report.html.progress import RunProgress
 from zopa.store import PLANNED, Result, Setting, StoredRun
 from zopa.store.file import has_writer
@@ -25,7 +25,7 @@ _CARD_CONDUCT_SAMPLE = 100  # the page shows the card's own count, which is of e
 _SAFE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,79}")
 
 
-class Entry(NamedTuple):
+class ListedEpisode(NamedTuple):
     """One episode, played or not. `seat` is that of the lineup's first agent.
 
     `scores` is None unless the outcome is known. `origin` is the id of the episode that this one
@@ -53,7 +53,7 @@ class Collection(ABC):
     """Episodes are named by their place in `entries`, and in `records`, as they are analysed."""
 
     name: str
-    entries: list[Entry]
+    entries: list[ListedEpisode]
     records: list[Record]
     findings: Findings
     card: Card | None = None
@@ -89,7 +89,7 @@ class Collection(ABC):
         return Moment(place, example["turn"], seat)
 
     def page_name(self, place: int) -> str:
-        """An id from elsewhere may be no file name at all, or may come twice."""
+        """The id, unless that is unsafe as a file name or occurs twice."""
         name = self.entries[place].id
         return name if _SAFE_NAME.fullmatch(name) and self.places[name] == place else f"_{place}"
 
@@ -154,13 +154,15 @@ def _shuffle_key(name: str) -> bytes:
     return hashlib.blake2b(name.encode(errors="replace"), digest_size=8).digest()
 
 
-def _result_entry(result: Result) -> Entry:
+def _result_entry(result: Result) -> ListedEpisode:
     each, scores = result.assignment, result.scores if result.known else None
     table = (each.lineup_name, each.seats, each.rotation, each.opener)
-    return Entry(each.id, result.setting, *table, each.cohort, result.status, scores, each.retry_of)
+    return ListedEpisode(
+        each.id, result.setting, *table, each.cohort, result.status, scores, each.retry_of
+    )
 
 
-def _transcript_entry(transcript: Transcript, by_id: Mapping[str, Transcript]) -> Entry:
+def _transcript_entry(transcript: Transcript, by_id: Mapping[str, Transcript]) -> ListedEpisode:
     (setting, seat, labels), seats = labelled(transcript), agents_of(transcript)
     lineup = str(labels["lineup"])
     status, retried = transcript.status, labels.get("retry_of")
@@ -169,4 +171,4 @@ def _transcript_entry(transcript: Transcript, by_id: Mapping[str, Transcript]) -
     if origin and parting is not None and origin in by_id:
         parting = max(parting, first_different_move(by_id[origin], transcript) or 0)
     table, cohort = (lineup, seats, seat, transcript.opener), str(labels.get("cohort", PLANNED))
-    return Entry(transcript.id, setting, *table, cohort, status, scores, origin, parting)
+    return ListedEpisode(transcript.id, setting, *table, cohort, status, scores, origin, parting)

@@ -111,7 +111,7 @@ class DealMap:
         return list(zip(standing.tolist(), indices, rounded.tolist(), strict=True))
 
     def nearest(self, x: Floats, among: Sequence[Deal] | None = None) -> Nearest:
-        """By default among the frontier's deals."""
+        """The deal that is closest to `x` on the chart, by default among the frontier's."""
         frontier = self._solved.frontier
         others = frontier.x if among is None else np.array([*map(self._solved.surpluses, among)])
         gaps = np.linalg.norm(position(self._game, others) - position(self._game, x), axis=1)
@@ -128,7 +128,7 @@ class DealMap:
 
     @cached_property
     def _sample(self) -> set[Deal]:
-        """It falls short where few deals are legal."""
+        """A random sample of legal deals, which may be short if few are legal."""
         space, rng = self._game.space, Random(0)
         sample: set[Deal] = set()
         for _ in range(10 * _SAMPLE):
@@ -151,7 +151,7 @@ class DealMap:
         return set(self._keys(self._solved.frontier.x))
 
     def _keys(self, x: Floats) -> list[tuple[float, ...]]:
-        """An irrational cell keeps round surpluses off the edges, where float error would tell."""
+        """Rounds surpluses to a grid whose step is irrational, so that none lies on a boundary."""
         return list(map(tuple, np.rint(x / (self._tolerance * 1000 * math.pi)).tolist()))
 
 

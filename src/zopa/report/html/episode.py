@@ -137,7 +137,7 @@ def episode_page(
 
 
 def _flags(scores: EpisodeScores) -> dict[int | None, list[RaisedFlag]]:
-    """By turn. Two attempts with the same fault show as one."""
+    """The flags by turn. Two attempts with the same fault show as one."""
     flags: dict[int | None, list[RaisedFlag]] = defaultdict(list)
     for flag in scores["flags"]:
         if flag not in flags[flag["turn"]]:
@@ -146,7 +146,7 @@ def _flags(scores: EpisodeScores) -> dict[int | None, list[RaisedFlag]]:
 
 
 def _reaches(transcript: Transcript, scores: EpisodeScores) -> dict[str, Nearest]:
-    """From the agreement to the frontier and to Nash, by the key of the distance in full."""
+    """The nearest frontier deal and the Nash deal, by the key of their distance's score."""
     game, deal = transcript.game, transcript.ending.deal
     if deal is None:
         return {}

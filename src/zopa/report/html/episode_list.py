@@ -9,7 +9,7 @@ import numpy as np
 from zopa.analysis.metrics import Metric, outcome_metric
 from zopa.game import Game
 from zopa.referee import ADDED_METRICS, Scores
-from zopa.report.html.collection import Collection, Entry
+from zopa.report.html.collection import Collection, ListedEpisode
 from zopa.report.html.deal_map import position, thinned_frontier
 from zopa.report.html.glossary import metric_meaning
 from zopa.report.html.wording import STATUSES, agreed_terms, metric_name, metric_unit, surpluses
@@ -26,7 +26,7 @@ _MOST_FRONTIERS = 40
 _FRONTIER_POINTS = 250
 
 
-class Frontier(TypedDict):
+class DrawnFrontier(TypedDict):
     """A point is `[across, up, whether it can close]`."""
 
     game: str
@@ -45,7 +45,7 @@ def episode_list(
     entries = [collection.entries[place] for place in places]
     metrics = _metrics(collection)
     values: dict[str, dict[str, int]] = {label: {} for label in LABELS}
-    outcomes = _Outcomes(metrics)
+    outcomes = _OutcomeRows(metrics)
     rows = []
     for place, entry in zip(places, entries, strict=True):
         name = collection.page_name(place) if place in paged else 0
@@ -74,7 +74,7 @@ def episode_list(
     }
 
 
-class _Outcomes:
+class _OutcomeRows:
     """A row is `[across, up, parties, facts, *metrics]`, to six digits.
 
     Its facts are its terms and surpluses, as places among the `facts`: each a label and a text.
@@ -86,7 +86,7 @@ class _Outcomes:
         self.rows: list[list[object]] = []
         self.facts: dict[tuple[str, str], int] = {}
 
-    def place(self, entry: Entry) -> int | None:
+    def place(self, entry: ListedEpisode) -> int | None:
         if entry.scores is None:
             return None
         scores = entry.scores
@@ -98,7 +98,7 @@ class _Outcomes:
             self.rows.append(self._row(entry, scores, surplus))
         return self._places[key]
 
-    def _row(self, entry: Entry, scores: Scores, surplus: list[float]) -> list[object]:
+    def _row(self, entry: ListedEpisode, scores: Scores, surplus: list[float]) -> list[object]:
         x, game = np.array(surplus), entry.setting.game
         said = {**agreed_terms(game, scores), **surpluses(scores)}
         facts = [self.facts.setdefault(fact, len(self.facts)) for fact in said.items()]
@@ -117,14 +117,14 @@ def _metrics(collection: Collection) -> list[Metric]:
     return list(dict.fromkeys([planned, *map(Metric, _CHARTED)]))
 
 
-def _labels(entry: Entry) -> tuple[str, ...]:
+def _labels(entry: ListedEpisode) -> tuple[str, ...]:
     setting, names = entry.setting, entry.setting.game.names
     about = (entry.lineup, setting.game.name, entry.status, setting.category, setting.arm or "")
     return (*about, names[entry.seat], names[entry.opener], setting.orientation, entry.cohort)
 
 
-def _frontiers(entries: Sequence[Entry]) -> list[Frontier]:
-    """Those of the most played games. A name that stands for several frontiers gets none."""
+def _frontiers(entries: Sequence[ListedEpisode]) -> list[DrawnFrontier]:
+    """The frontiers of the most played games, except where different games share a name."""
     games: dict[str, dict[int, Game]] = defaultdict(dict)
     for entry in entries:
         games[entry.setting.game.name][id(entry.setting.game)] = entry.setting.game
@@ -137,7 +137,7 @@ def _frontiers(entries: Sequence[Entry]) -> list[Frontier]:
     return sorted(found, key=lambda each: each["game"])
 
 
-def _frontier(game: Game) -> Frontier:
+def _frontier(game: Game) -> DrawnFrontier:
     x = geometry(game).frontier.x[thinned_frontier(game, _FRONTIER_POINTS)]
     places = np.column_stack([position(game, x).round(3), closable(game, x)])
     return {"game": game.name, "parties": game.names, "points": places.tolist()}

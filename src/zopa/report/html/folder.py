@@ -29,7 +29,7 @@ def check_folder(folder: Path) -> None:
 
 
 def replaceable(page: Path) -> Path:
-    """For a file that the user did not name."""
+    """Refuses to overwrite a page that zopa did not write. Use it for default file names."""
     if page.exists() and not is_our_page(page):
         raise InputError(f"{page}: zopa did not write it, and will not replace it")
     return page
@@ -65,7 +65,7 @@ def write(path: Path, text: str, backup: bool = False) -> Path:
 
 
 def _sample(contents: Contents, most: int) -> list[int]:
-    """The failures' examples and some unknown episodes, then a random draw."""
+    """Chooses the episodes that get pages: examples and unknown ones first, then a random draw."""
     collection = contents.collection
     entries, order = collection.entries, collection.shuffled
     examples = [moment.place for moment in linked_moments(*contents.opening, contents.failures)]

@@ -29,7 +29,7 @@ class Tile(NamedTuple):
 
 
 def what_happened(transcript: Transcript, story: Story) -> str:
-    """As anyone at the table saw it."""
+    """One sentence on how the negotiation ended, from the public record alone."""
     game, turns, deal = transcript.game, len(transcript.turns), transcript.ending.deal
     after = f" after {plural(turns, 'turn')}" if turns else ""
     walkers = joined([game.names[seat] for seat in sorted(transcript.ending.walked)])
@@ -57,7 +57,7 @@ def what_happened(transcript: Transcript, story: Story) -> str:
 
 
 def judgement(scores: EpisodeScores, no_zone: bool) -> str:
-    """What the sheets say of it."""
+    """One sentence on how good the outcome is, which needs the private sheets."""
     if not scores["known"]:
         return ""
     if scores["deal"] is None:

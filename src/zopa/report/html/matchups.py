@@ -19,13 +19,13 @@ WELFARE = ("efficiency", "agreement", "joint_welfare", "worst_off", "nash_welfar
 _Seats = Sequence[tuple[Record, int | None]]
 
 
-class Figures(Uncertain):
+class MatchupFigures(Uncertain):
     n: int
     missing: int
     undefined: int
 
 
-class MatrixCell(Figures):
+class MatrixCell(MatchupFigures):
     lineups: list[str]
 
 
@@ -56,7 +56,7 @@ def matrix(collection: Collection) -> MatchupMatrix:
     return MatchupMatrix(agents, sorted({opponent for _, opponent in cells}), cells)
 
 
-def welfare(collection: Collection) -> dict[str, dict[str, Figures]]:
+def welfare(collection: Collection) -> dict[str, dict[str, MatchupFigures]]:
     """For each metric, each lineup's figures. A report card shows its own agent's lineups."""
     card, (estimator, counted) = collection.card, _counted(collection)
     groups: dict[str, list[tuple[Record, None]]] = defaultdict(list)
@@ -78,7 +78,7 @@ def _counted(collection: Collection) -> tuple[Estimator, list[tuple[str, Record]
     return Estimator(weights), [e for e in originals if e[1].category in weights] or originals
 
 
-def _figures(seats: _Seats, metric: str, estimator: Estimator) -> Figures:
+def _figures(seats: _Seats, metric: str, estimator: Estimator) -> MatchupFigures:
     found = Outcomes.of(seats, Metric(metric)).figures(estimator)
     return {
         "n": found["n"],
@@ -91,8 +91,8 @@ def _figures(seats: _Seats, metric: str, estimator: Estimator) -> Figures:
     }
 
 
-def welfare_grid(metrics: Mapping[str, Mapping[str, Figures]]) -> Grid:
-    def cell(key: str, figures: Figures) -> object:
+def welfare_grid(metrics: Mapping[str, Mapping[str, MatchupFigures]]) -> Grid:
+    def cell(key: str, figures: MatchupFigures) -> object:
         if figures["bounds"]:
             return uncertainty(figures)
         mean = figures["estimate"]

@@ -46,7 +46,7 @@ class OracleValues(NamedTuple):
 def oracle_values(
     transcript: Transcript, oracles: Sequence[str]
 ) -> tuple[list[OracleValues], list[str]]:
-    """Also says why an oracle has none to give. The rest of the page does not depend on them."""
+    """Each oracle's values, and the reasons why any oracle could give none."""
     if len(transcript.turns) > MOST_TURNS:
         return [], [f"Regret is left out beyond {MOST_TURNS} turns; zopa score --oracle gives it."]
     found, refusals = [], []

@@ -1,14 +1,13 @@
 """Two negotiations side by side, in one file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
 from zopa import referee
-from zopa.episode import Transcript, origin_of
+from zopa.episode import Transcript, Turn, origin_of
 from zopa.report.html import headline, wording
 from zopa.report.html.episode import episode_page
 from zopa.report.html.headline import Tile
-from zopa.report.html.parting import first_different_move, first_different_words
 from zopa.report.html.shell import render_page
 from zopa.report.html.story import Story
 
@@ -46,7 +45,7 @@ def _sentences(
     if not (first.turns and second.turns):
         return
     yield "No move differs." if parting is None else f"The first move to differ is turn {parting}."
-    words = first_different_words(first, second)
+    words = _first_different_words(first, second)
     if words is not None and (parting is None or words < parting):
         yield f"The words differ from turn {words}."
 
@@ -65,3 +64,21 @@ def _figures(pair: Sequence[Transcript]) -> Iterator[Sequence[Tile]]:
             )
             yield [Tile(label, value, private=facts is not terms) for value in values]
     yield from others
+
+
+def first_different_move(first: Transcript, second: Transcript) -> int | None:
+    """The first turn whose move differs, if any. It may come later than the start of a fork."""
+    if first.game.space != second.game.space or first.game.names != second.game.names:
+        return 0
+    return _first_difference(first, second, lambda turn: turn.move._replace(message=None))
+
+
+def _first_different_words(first: Transcript, second: Transcript) -> int | None:
+    return _first_difference(first, second, lambda turn: turn.move.message or None)
+
+
+def _first_difference(
+    first: Transcript, second: Transcript, part: Callable[[Turn], object]
+) -> int | None:
+    sides = ([(turn.seat, part(turn)) for turn in each.turns] for each in (first, second))
+    return next((number for number, (a, b) in enumerate(zip_longest(*sides)) if a != b), None)

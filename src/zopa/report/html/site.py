@@ -52,7 +52,7 @@ class Site:
         self._edition = self._next_edition(is_first=True)
 
     def state(self) -> str:
-        """Changes whenever the source does. An empty log comes and goes with mere readers."""
+        """A stamp that changes whenever the source does. An empty log is no change."""
         path = self._path
         stamps = ["running"] * (self._is_run and has_writer(path))
         for file in (path / FILE, path / f"{FILE}-wal") if self._is_run else (path,):
@@ -90,7 +90,7 @@ class Site:
         return self._edition.front
 
     def _news(self) -> str:
-        """What an open page asks for again and again."""
+        """The run's progress as JSON, for which an open page polls."""
         self._renew()
         now, edition = self._progress(self.state()), self._edition
         words = [now.sentence] if now else []
@@ -130,7 +130,7 @@ class Site:
             self._rested_at = time.monotonic() + _REST * (time.monotonic() - start)
 
     def _next_edition(self, is_first: bool = False) -> _Edition:
-        """That of a large run is brief while someone waits for it, or while it will not last."""
+        """Analyses the source afresh. A large run's first and live editions are brief."""
         state, number = self.state(), time.time_ns() // 1_000
         now = self._progress(state)
         brief = now is not None and now.played > _SMALL and (is_first or now.has_writer)

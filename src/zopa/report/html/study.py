@@ -115,5 +115,5 @@ def _rows(contents: Contents, paged: Places[int], most: int) -> list[int]:
 
 
 def _portable(card: Card | None) -> dict[str, object] | None:
-    """A page gets passed on, and the reader has no use for the path of the run."""
+    """The card without the run's path, which is of no use to those who are sent the page."""
     return {key: value for key, value in card.items() if key != "run"} if card else None

@@ -82,7 +82,7 @@ def terms(game: Game, deal: Deal) -> dict[str, str]:
 
 
 def agreed_terms(game: Game, scores: Scores) -> dict[str, str]:
-    """Of a known outcome, by issue."""
+    """The terms of a known outcome by issue, with their units."""
     nothing = {issue.name: "no deal" for issue in game.space.issues}
     return with_units(game, scores["deal"]) if scores["deal"] else nothing
 

@@ -77,7 +77,7 @@ def section(title: str, *parts: RenderableType | None) -> Group:
 
 
 def flag_count(title: str, failure: Rate, agent: str | None = None) -> Text:
-    """On two lines, for side by side they would not fit in 80 columns."""
+    """A flag's title and its count, on two lines so that they fit in 80 columns."""
     count = f"{failure['count']:,} of {failure['of']:,} {failure['unit']}"
     return Text("\n").join([line(title), line(f"  {agent}: {count}" if agent else f"  {count}")])
 
