@@ -62,7 +62,7 @@ def _episode_row(
     assignment: Assignment, setting: Setting, row: EpisodeRow | None, calls: Sequence[CallRecord]
 ) -> FlatRow:
     """A pending assignment has a row too, so that nothing drops out of sight."""
-    game = setting.game
+    game, threads = setting.game, row and row.get("thread_order")
     scores: dict[str, Any] = dict(
         current_scores(game, stored_ending(row), row["scores"], row["referee"])
         if row
@@ -80,7 +80,7 @@ def _episode_row(
             "id": assignment.id,
             "game": game.name,
             **labels(assignment, setting),
-            "opener": game.names[assignment.opener],
+            "opener": game.names[threads[0] if threads else assignment.opener],
             "agent": dict(zip(game.names, assignment.seats, strict=True)),
             "known": known,
             "agreement": scores["status"] == "agreement" if known else None,

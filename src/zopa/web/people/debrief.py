@@ -62,12 +62,15 @@ def debrief(transcript: Transcript, seat: int, full: bool) -> Debrief:
         share = (scores["share"] or {}).get(game.names[seat])
         shown["share"] = percent(share) if share and share > 0 else None
         surpluses = np.array(list((scores["surplus"] or {}).values()))
-        shown["better"] = _left_on_the_table(transcript, seat, surpluses)
+        if not game.threads:
+            shown["better"] = _left_on_the_table(transcript, seat, surpluses)
     return shown
 
 
 def better_deal(game: Game, surpluses: Floats, seat: int | None = None) -> Deal | None:
     """A deal that gives nobody less, and this seat or else anyone more, shared most evenly."""
+    if game.threads:  # a market's deals are with different parties, and do not compare
+        return None
     solved, tolerance = geometry(game), tolerances(game.sheets)
     gains = solved.frontier.x - surpluses
     more = (gains > tolerance).any(axis=1) if seat is None else gains[:, seat] > tolerance[seat]

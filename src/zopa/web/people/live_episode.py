@@ -47,6 +47,20 @@ class Visitor:
         return self.live.public.views[self.visit.seat]
 
     @property
+    def is_rival(self) -> bool:
+        """Whether they are in one thread of a market, and may know nothing of the others."""
+        return self.visit.seat in self.live.game.threads
+
+    @property
+    def turns_seen(self) -> int:
+        return len(self.view.board.history if self.is_rival else self.live.public.turns)
+
+    def seat_in_view(self, seat: int) -> int | None:
+        """A seat of the game as their view numbers it, or None if it is not in their view."""
+        name, names = self.live.game.names[seat], self.view.names
+        return names.index(name) if name in names else None
+
+    @property
     def can_begin(self) -> bool:
         """Their page must be open too, or someone who got ready and left would spoil the game."""
         return self.visit.ready and self.presence.is_here
@@ -57,7 +71,11 @@ class Visitor:
         if not self.visit.started:
             return self.visit.departure is not None
         live = self.live
-        return live.public.over or live.is_unknown or self.visit.seat not in self.view.board.present
+        return (
+            live.public.over
+            or live.is_unknown
+            or self.visit.seat not in live.public.table.board.present
+        )
 
     @property
     def dropped_out(self) -> bool:
@@ -158,14 +176,15 @@ class LiveEpisode:
     async def move(self, holder: Visitor, number: int, read: Callable[[View], Move]) -> None:
         """Returns once the move is saved. The turn's `number` guards against a resent move."""
         turn = self.turn_of(holder)
-        if turn is None or number != len(self.public.turns):
+        if turn is None or number != holder.turns_seen:
             raise WrongMoment("It is not your turn.")
         turn.reply.set_result(
             write_reply(read(holder.view), holder.view, self.people[turn.seat].style)
         )
+        before = len(self.public.turns)
         self._saved.clear()
         await self._saved.wait()
-        if len(self.public.turns) == number:
+        if len(self.public.turns) == before:
             raise Stopped("The move could not be saved.")
 
     def give_up(self, holder: Visitor, how: str) -> None:

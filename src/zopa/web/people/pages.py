@@ -83,12 +83,17 @@ def notice_page(text: str) -> str:
 
 
 def seat_page(view: View, people: People, visit: Visit) -> str:
+    me = view.known[view.seat]
+    sheet = _sheet(me.sheet)
+    sheet.extras.extend(
+        f"A deal with {name} brings {amount(x)} points more." for name, x in me.bonuses
+    )
     context = {
         "view": view,
-        "me": view.known[view.seat],
+        "me": me,
         "others": joined([name for seat, name in enumerate(view.names) if seat != view.seat]),
-        "sheet": _sheet(view.sheet),
-        "break_even": narration.break_even(view.sheet),
+        "sheet": sheet,
+        "break_even": [] if me.bonuses else narration.break_even(me.sheet),
         "open_sheets": [
             (p, _sheet(p.sheet)) for seat, p in view.known.items() if seat != view.seat
         ],
@@ -154,13 +159,21 @@ def _extras(sheet: Sheet) -> Iterator[str]:
         yield f"No deal is worth more than {amount(sheet.cap)} points."
 
 
-def _rules(view: View, people: People, briefed: bool) -> Iterator[str]:
+def _hub_moves(view: View) -> Iterator[str]:
+    yield from narration.market_rules(view)
+    yield "When you answer, you make an offer, accept or reject one, pass, or walk away."
+    if view.rules.offers == "latest":
+        yield "Your offer takes the place of that party's. To keep theirs open, pass."
+
+
+def _moves(view: View) -> Iterator[str]:
     rules, names, opener = view.rules, view.names, view.board.opener
     order = [
         "you" if name == names[view.seat] else name for name in names[opener:] + names[:opener]
     ]
     turns = f"You take turns in this order: {', then '.join(order)}."
     yield turns + " The start moves on by one each round." * (rules.order == "rotating")
+    yield from narration.market_rules(view)
     if rules.rounds:
         yield (
             f"You have {plural(rules.rounds, 'round')}, with one move in each: make an offer,"
@@ -182,10 +195,16 @@ def _rules(view: View, people: People, briefed: bool) -> Iterator[str]:
             yield f"Then comes a final vote. {vote} {stands}"
         else:
             yield f"There is a single vote. {vote}"
+
+
+def _rules(view: View, people: People, briefed: bool) -> Iterator[str]:
+    rules, is_hub = view.rules, view.rules.market is not None
+    yield from _hub_moves(view) if is_hub else _moves(view)
     yield from narration.cost_of_time(view)
     yield "If the turns run out, there is no deal."
     if rules.talk:
-        yield "You can add a message to any move. Everyone sees it, and it binds nobody."
+        who = "Only the party that you answer" if is_hub or view.rivals else "Everyone"
+        yield f"You can add a message to any move. {who} sees it, and it binds nobody."
     if people.turn_seconds:
         first = "" if briefed or not people.time_to_read else ", and longer for the first"
         yield (

@@ -4,7 +4,7 @@ import time
 from typing import Literal, NotRequired, TypedDict
 
 from zopa.game import Deal
-from zopa.protocol import Action, Event, Offer, PassRule, Phase, View
+from zopa.protocol import Action, Event, Offer, PassRule, Phase, View, thread_of
 from zopa.study.people import People
 from zopa.web.people.live_episode import LiveEpisode, Visitor
 from zopa.web.people.lobby import Lobby
@@ -14,7 +14,10 @@ Stage = Literal["arrived", "queued", "briefing", "waiting", "playing", "over"]
 
 
 class ShownEvent(TypedDict):
+    """`to` is the rival to whom a market's hub made the move."""
+
     seat: int
+    to: int | None
     round: int
     action: Action
     offer: str | None
@@ -46,13 +49,15 @@ class BoardState(TypedDict):
     """`turn` counts the moves made. `answerable` is true if an offer made now could still pass.
 
     `gone` has the seat of each person whose page is closed, and for how many seconds. Another
-    seat's clock is sent only then, since it would show that the seat is a person's.
+    seat's clock is sent only then, since it would show that the seat is a person's. `answering` is
+    the rival whose thread it is, for a market's hub.
     """
 
     turn: int
     round: int
     phase: Phase
     mover: int
+    answering: int | None
     yours: bool
     last_turn: bool
     answerable: bool
@@ -134,14 +139,19 @@ def _closing(visitor: Visitor, lobby: Lobby) -> Closing:
     departure, people = visitor.visit.departure, lobby.people
     how = departure or ("gave_up" if visitor.dropped_out else how_it_ended(visitor.live) or "out")
     deal = None if departure else visitor.live.public.table.deal
-    binds = deal is not None and visitor.visit.seat in visitor.view.board.present
+    binds = deal is not None and visitor.visit.seat in visitor.live.public.table.board.present
+    if binds and visitor.live.game.threads:
+        deal = visitor.view.board.history[-1].deal  # which knows its thread
+    elif not departure and not visitor.dropped_out and visitor.is_rival:
+        left = len(visitor.view.board.present) < 2
+        how, deal = "walked" if left else "outbid" if deal is not None else how, None
     questions = has_questions(visitor, people)
     earned = departure == "unmatched" if departure else not (questions or visitor.dropped_out)
     return {
         "how": how,
         "final": bool(departure) or visitor.live.public.over,
         "again": lobby.visits.can_try_again(visitor),
-        "deal": None if deal is None else shown_deal(visitor.view.sheet, deal),
+        "deal": _shown(visitor.view, deal),
         "binds": binds,
         "payoff": _payoff(visitor.view, deal) if deal is not None and binds else None,
         "questions": questions,
@@ -159,19 +169,22 @@ def _payoff(view: View, deal: Deal) -> str | None:
 def _play(holder: Visitor) -> BoardState:
     live, view = holder.live, holder.view
     board, turn = view.board, live.turn_of(holder)
-    gone = [each for each in live.gone() if each is not holder]
+    seats = {each: holder.seat_in_view(each.visit.seat) for each in live.gone()}
+    gone = {each: seat for each, seat in seats.items() if each is not holder and seat is not None}
+    mover = holder.seat_in_view(live.public.seat)
     clock = turn or next(filter(None, map(live.turn_of, gone)), None)
     later = board.yet_to_move(board.round, view.seat) if turn else ()
     return {
-        "turn": len(live.public.turns),
+        "turn": holder.turns_seen,
         "round": board.round,
         "phase": board.phase,
-        "mover": live.public.seat,
+        "mover": 1 - view.seat if mover is None else mover,
+        "answering": None if view.rules.market is None else view.counterpart,
         "yours": turn is not None,
         "last_turn": not view.turns_left,
         "answerable": board.passes({view.seat, *later}),
         "seconds_left": clock.deadline - time.monotonic() if clock and clock.deadline else None,
-        "gone": [(each.visit.seat, each.presence.seconds_gone) for each in gone],
+        "gone": [(seat, each.presence.seconds_gone) for each, seat in gone.items()],
         "paused": live.paused,
         "actions": view.actions,
         "offers": [_offer(view, offer) for offer in view.offers],
@@ -182,6 +195,7 @@ def _play(holder: Visitor) -> BoardState:
 def _event(view: View, event: Event) -> ShownEvent:
     return {
         "seat": event.seat,
+        "to": thread_of(event) if event.seat == view.rules.market else None,
         "round": event.round,
         "action": event.action,
         "offer": event.offer_id,
@@ -194,7 +208,7 @@ def _offer(view: View, offer: Offer) -> ShownOffer:
     return {
         "id": offer.id,
         "proposer": offer.proposer,
-        "deal": shown_deal(view.sheet, offer.deal),
+        "deal": shown_deal(view.sheet_for(offer.deal), offer.deal),
         "supporters": sorted(offer.supporters),
         "refusers": sorted(offer.refusers),
         "closes": view.board.passes(offer.supporters | {view.seat}),
@@ -210,4 +224,4 @@ def _still_needed(rule: PassRule, supporters: frozenset[int]) -> StillNeeded:
 
 
 def _shown(view: View, deal: Deal | None) -> ShownDeal | None:
-    return None if deal is None else shown_deal(view.sheet, deal)
+    return None if deal is None else shown_deal(view.sheet_for(deal), deal)

@@ -3,7 +3,7 @@
 function outcome({ how, deal, binds, payoff }) {
   const delay = payoff && deal.sign !== 0 && html("p", {}, `After the delay, that ${deal.sign < 0 ? "loss" : "gain"} counts as ${points(payoff)}.`);
   if (binds) return html("div", { class: "card" }, termList(deal), worthLine(deal), delay);
-  const scored = ["agreement", "walked", "deadline", "voted_down", "no_ballot", "breakdown", "out"].includes(how);
+  const scored = ["agreement", "walked", "deadline", "voted_down", "no_ballot", "breakdown", "outbid", "out"].includes(how);
   const why = ENDINGS[how][1] ?? "It does not bind you, since you walked away.";
   return html("p", { class: "lede" }, why, scored && ` You get ${points(data.threshold)}.`);
 }
@@ -14,7 +14,7 @@ function described({ action, offer, deal }) {
 }
 
 function costliest({ valued, costliest: turn }) {
-  if (!valued) return html("p", {}, "This game is too large for its moves to be judged.");
+  if (!valued) return html("p", {}, "The moves of this game cannot be judged.");
   if (!turn) return html("p", {}, "Judged by what you knew at the time, none of your moves was costly.");
   const side = (title, move) => html("div", { class: "card" }, html("p", { class: "kicker" }, title), described(move));
   const looksWorse = turn.played.deal && turn.better.deal && turn.better.deal.reach < turn.played.deal.reach;

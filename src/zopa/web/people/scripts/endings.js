@@ -7,6 +7,7 @@ const ENDINGS = {
   voted_down: ["No deal", "The deal that was put to the final vote was voted down."],
   no_ballot: ["No deal", "No deal was put to the final vote."],
   breakdown: ["No deal", "The negotiation broke down between two rounds, by chance."],
+  outbid: ["No deal", "The deal went to one of your rivals."],
   out: ["You walked away", "The others go on without you."],
   unknown: ["The game could not be finished", "Another party dropped out. That is no fault of yours, and it has no score."],
   gave_up: ["The game ended unfinished", "You stopped taking part, were away too long, or were taken out by the host. It has no score."],

@@ -16,7 +16,7 @@ function said(event) {
   return html(
     "li",
     { class: `${colour(event.seat)} ${event.seat === data.seat ? "mine" : ""}` },
-    html("p", { class: "did" }, party(event.seat), ` ${did}`, html("span", { class: "note" }, roundName(event.round))),
+    html("p", { class: "did" }, party(event.seat), present(event.to) && `, to ${data.names[event.to]},`, ` ${did}`, html("span", { class: "note" }, roundName(event.round))),
     event.deal && [termList(event.deal), worthLine(event.deal)],
     event.message && html("blockquote", { class: "typed" }, event.message),
   );
@@ -30,8 +30,8 @@ function advice() {
   if (play.phase === "ballot") return "You name the deal for the final vote: a new one, or an offer on the table.";
   if (play.phase === "vote") return "This is the final vote.";
   if (play.phase === "sealed") return "Nobody sees your first move until everyone has made theirs.";
-  if (!play.answerable) return "This is your last move, and it is too late for a new offer to be accepted.";
-  if (play.last_turn) return "This is your last move.";
+  if (!play.answerable) return present(play.answering) ? "This is the last round, and it is too late for a new offer to be accepted." : "This is your last move, and it is too late for a new offer to be accepted.";
+  if (play.last_turn && !present(play.answering)) return "This is your last move.";
   return play.offers.some((offer) => offer.proposer !== data.seat) ? "You have one move: answer an offer, or make your own instead." : "Make an offer.";
 }
 
@@ -40,7 +40,7 @@ function showTurn() {
   const [title, text] = play.paused
     ? ["The game is paused", "Your moves are saved. It goes on from here when the organiser starts it again."]
     : play.yours
-      ? ["Your turn", advice()]
+      ? [present(play.answering) ? `Your turn, with ${data.names[play.answering]}` : "Your turn", advice()]
       : [`Waiting for ${play.mover === data.seat ? "the server" : data.names[play.mover]}…`, `${sealed}Keep this page open.`];
   one("#turn").className = play.yours ? "yours" : "";
   const round = html("span", { class: "note" }, progress(play));
@@ -50,7 +50,8 @@ function showTurn() {
 function voteButtons(offer) {
   const backs = offer.supporters.includes(data.seat);
   const accept = play.phase === "ballot" ? "Put it to the vote" : (!backs || play.phase === "vote") && (offer.closes ? "Accept the deal" : "Accept");
-  const reject = play.phase !== "ballot" && (backs ? "Reject it after all" : "Reject");
+  const isElsewhere = present(play.answering) && ![data.seat, play.answering].includes(offer.proposer);
+  const reject = play.phase !== "ballot" && !isElsewhere && (backs ? "Reject it after all" : "Reject");
   const vote = (action, label, look) =>
     button(label, () => move(action, offer), { class: look, disabled: canMove(action) ? null : "", "aria-describedby": `offer-${offer.id}` });
   const change = () => {
@@ -89,7 +90,7 @@ function offerCard(offer) {
 function showOffers() {
   const offers = [...play.offers].reverse().sort((a, b) => b.supporters.length - a.supporters.length);
   const more = offers.slice(OFFERS_IN_VIEW);
-  const shown = [offers, play.yours, play.phase];
+  const shown = [offers, play.yours, play.phase, play.answering];
   update(one("#offers"), shown, () => offers.slice(0, OFFERS_IN_VIEW).map(offerCard));
   update(one("#more div"), shown, () => more.map(offerCard));
   fill(one("#more summary"), `${plural(more.length, "more offer")} on the table`);
@@ -106,6 +107,7 @@ function showActions() {
 
 function showTable(now, isOver) {
   const sent = drafted("sent");
+  if (play && play.answering !== now.answering) rescore(); // the same terms may be worth more with another rival
   play = now;
   if (present(sent) && play.turn > sent) forgetMessage();
   one("#talk").append(...play.events.slice(one("#talk").children.length).map(said));
@@ -126,6 +128,7 @@ function forgetMessage() {
 
 function warning(action, deal) {
   const noDeal = `With no deal you get ${points(data.threshold)}.`;
+  if (action === "walk" && present(play.answering)) return [`Walk away from ${data.names[play.answering]}?`, "You cannot come back to them. Your other talks go on.", "Walk away"];
   if (action === "walk") return ["Walk away?", `You cannot come back. ${noDeal}`, "Walk away"];
   if (action === "none" && play.phase === "ballot") return ["End without a deal?", `If you name no deal, the negotiation ends. ${noDeal}`, "Pass"];
   if (action !== "reject" && deal?.sign < 0) {
