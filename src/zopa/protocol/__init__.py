@@ -5,7 +5,7 @@ from zopa.protocol.market import Market, MarketBoard, new_table, offers_before, 
 from zopa.protocol.moves import ACTIONS, Action, Event, Move, Offer
 from zopa.protocol.pass_rule import PassRule, pass_rule
 from zopa.protocol.private_view import PrivateView
-from zopa.protocol.table import Status, Table
+from zopa.protocol.table import Table, TableStatus
 from zopa.protocol.view import View, clone_view, seat_views, thread_views, view_before_play
 
 __all__ = [
@@ -20,8 +20,8 @@ __all__ = [
     "PassRule",
     "Phase",
     "PrivateView",
-    "Status",
     "Table",
+    "TableStatus",
     "View",
     "clone_view",
     "new_table",

@@ -10,7 +10,7 @@ from zopa.protocol.board import Board
 from zopa.protocol.moves import Action, Event, Move, Offer
 from zopa.protocol.pass_rule import PassRule
 
-Status = Literal["agreement", "walked", "deadline", "breakdown"]
+TableStatus = Literal["agreement", "walked", "deadline", "breakdown"]
 
 
 class Table:
@@ -28,7 +28,7 @@ class Table:
         breaks_after: int | None = None,
     ) -> None:
         self.board = Board(game.rules, len(game.parties), game.vetoes, opener)
-        self.status: Status | None = None
+        self.status: TableStatus | None = None
         self.deal: Deal | None = None
         self.breaks_after = breaks_after
         self._space = game.space
