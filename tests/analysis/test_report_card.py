@@ -127,7 +127,7 @@ def test_the_ceiling_and_the_losses_are_those_that_listing_every_deal_gives(card
             expected.append([ceiling, ceiling, 0, 0, 0])
     ceiling, *parts = map(fmean, zip(*expected, strict=True))
     assert card["ceiling"]["share"] == pytest.approx(ceiling)
-    assert [loss["share"] for loss in card["losses"].values()] == pytest.approx(parts)
+    assert [loss["share"] for loss in card["losses"].values()] == pytest.approx([*parts, 0])
     for whose, share in (
         ("share", card["share"]["estimate"]),
         ("expert", card["versus_baselines"]["expert"]["baseline_share"]),

@@ -111,10 +111,25 @@ def test_a_run_with_both_verifies_and_is_exported_analysed_and_reported(provider
     assert zopa.verify("run")["problems"] == []
     shares = [each["share"]["Buyer"] for each in scores]
     assert zopa.load("run").episodes["share.Buyer"].to_list() == shares
-    assert zopa.analyze("run", metric="share.Buyer")["estimate"] == pytest.approx(sum(shares) / 16)
+    zopa.export("run", out="run.csv")
+    for source in ("run", "run.csv"):
+        mean = zopa.analyze(source, metric="share.Buyer")["estimate"]
+        assert mean == pytest.approx(sum(shares) / 16)
     zopa.export("run", "chats", "chats.jsonl", agent="it")
     assert len(Path("chats.jsonl").read_text().splitlines()) == 16
     assert "Breakdown" in zopa.write_report("run", "report").read_text("utf-8")
+
+
+def test_a_card_gives_what_delay_cost_and_its_losses_still_add_up(small_suites):
+    def card(**protocol):
+        return zopa.evaluate("boulware", game=haggle(**protocol), suite="quick")
+
+    plain, timed = card(), card(discount=0.8, breakdown_risk=0.05)
+    assert plain["losses"]["delay"]["share"] == 0
+    assert timed["losses"]["delay"]["share"] > 0.05
+    assert ("Delay" in repr(plain), "Delay" in repr(timed)) == (False, True)
+    lost = sum(loss["share"] for loss in timed["losses"].values())
+    assert lost == pytest.approx(timed["ceiling"]["share"] - timed["overall"]["share"])
 
 
 @pytest.mark.parametrize("style", [Style(), replace(Style(), reader="rules")])

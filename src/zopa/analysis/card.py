@@ -281,7 +281,8 @@ class _Observed:
         self.skills[label].add(Play(transcript, place, ceiling, had))
         if ceiling and seat.result.known and transcript.status != "agreement":
             walkers = {turn.seat for turn in transcript.turns if turn.move.action == "walk"}
-            ending = "walked" if place in walkers else "was left" if walkers else "deadline"
+            unforced = "breakdown" if transcript.status == "breakdown" else "deadline"
+            ending = "walked" if place in walkers else "was left" if walkers else unforced
             self.endings[label][ending] += 1
 
 

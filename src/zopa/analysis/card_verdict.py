@@ -24,11 +24,14 @@ _LOSSES: dict[LossKind, str] = {
     "bad_deals": "signing deals at a loss",
     "missed_trades": "missing trades",
     "conceded": "conceding",
+    "delay": "delay",
 }
 _ADVICE = {
-    "bad_deals": "Have it check every offer against its own threshold, and walk away from worse.",
+    "bad_deals": "Seat it with mandate=0, which blocks any deal below its threshold.",
     "missed_trades": "Have it say which issues matter most, ask the same, and trade on the answer.",
     "conceded": "Have it open higher, give less with each step, and give only when it is given to.",
+    "delay": "Have it close sooner, and take an offer that waiting is unlikely to improve enough.",
+    "breakdown": "Have it close sooner, since talks can break down after any round.",
     "disclosure": "Have it keep its limit to itself, since counterparts hold just inside it.",
     "invalid_reply": "Mend its replies first, since each invalid one can forfeit a turn.",
     "walked": "Have it stay at the table, since offers improve towards the deadline.",

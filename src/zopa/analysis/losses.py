@@ -1,4 +1,4 @@
-"""Where the points went: the gap from a seat's ceiling to its share, split into four parts."""
+"""Where the points went: the gap from a seat's ceiling to its share, split into its causes."""
 
 from typing import Literal
 
@@ -9,13 +9,14 @@ from zopa.referee import Scores
 from zopa.referee.metrics.standard import as_share
 from zopa.theory import geometry
 
-LossKind = Literal["no_deal", "bad_deals", "missed_trades", "conceded"]
+LossKind = Literal["no_deal", "bad_deals", "missed_trades", "conceded", "delay"]
 
 LOSS_TITLES: dict[LossKind, str] = {
     "no_deal": "No deal",
     "bad_deals": "Deals at a loss",
     "missed_trades": "Missed trades",
     "conceded": "Conceded",
+    "delay": "Delay",
 }
 
 
@@ -35,6 +36,7 @@ def split_loss(
     """Of a known outcome. The parts are shares, and add up to the ceiling minus the seat's share.
 
     A trade counts as missed from a share of 0 up to the ceiling, so that nothing counts twice.
+    Trades and concessions are judged on the deal itself, before any discount.
     """
     ceiling, share = ceiling_share(game, seat, floor), (scores["share"] or {}).get(game.names[seat])
     if ceiling is None or share is None or not scores["surplus"]:
@@ -43,11 +45,12 @@ def split_loss(
     is_left_out = seat in game.threads and scores.get("dealt_with") != game.names[seat]
     if scores["status"] != "agreement" or is_left_out:
         return {**parts, "no_deal": ceiling - share}
-    kept = max(0.0, share)
+    gained = max(0.0, share)
+    kept = max(0.0, as_share(game, seat, scores["surplus"][game.names[seat]]) or 0.0)
     reachable = _best_share(game, seat, np.array([scores["surplus"][name] for name in game.names]))
     missed = max(0.0, min(reachable, ceiling) - kept)
-    parts["bad_deals"], parts["missed_trades"] = kept - share, missed
-    return {**parts, "conceded": ceiling - kept - missed}
+    parts["bad_deals"], parts["missed_trades"] = gained - share, missed
+    return {**parts, "conceded": ceiling - kept - missed, "delay": kept - gained}
 
 
 def _best_share(game: Game, seat: int, least: Floats) -> float:

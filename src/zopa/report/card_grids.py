@@ -15,6 +15,7 @@ _LOSS_MEANINGS: dict[LossKind, str] = {
     "bad_deals": "the share below 0",
     "missed_trades": "what it could have added at no cost to the others",
     "conceded": "the rest, which the others took",
+    "delay": "what its discount took from its gains",
 }
 
 
@@ -67,6 +68,9 @@ def scale(card: Card) -> Grid:
 
 
 def losses(card: Card, link: Callable[[Example], object]) -> Grid:
+    """Delay is left out where it cost nothing, as in every game without a discount."""
+    every = card["losses"].items()
+    shown = {k: loss for k, loss in every if k != "delay" or loss["share"] or loss["expert"]}
     rows = [
         [
             LOSS_TITLES[kind],
@@ -74,9 +78,9 @@ def losses(card: Card, link: Callable[[Example], object]) -> Grid:
             thousandths(loss["expert"]),
             link(loss["example"]) if loss["example"] else "",
         ]
-        for kind, loss in card["losses"].items()
+        for kind, loss in shown.items()
     ]
-    meanings = (f"{LOSS_TITLES[kind]}: {meaning}." for kind, meaning in _LOSS_MEANINGS.items())
+    meanings = (f"{LOSS_TITLES[kind]}: {_LOSS_MEANINGS[kind]}." for kind in shown)
     note = f"The parts add up to the gap from the ceiling to its share. {' '.join(meanings)}"
     headers = ["Lost to", "This agent", "Expert", "Example"]
     return Grid("Where the points went", headers, rows, (0, 3), note)
