@@ -314,7 +314,7 @@ def env():
 
     steps = sum(map(episode, range(500)))
     seconds = 500 * cpu_seconds([partial(episode, seed) for seed in range(500)])
-    print(f"Env against the four classics, resets included: {steps / seconds:,.0f} steps a second")
+    print(f"Env against field, resets included: {steps / seconds:,.0f} steps a second")
 
 
 def cards(runs=15):

@@ -1,26 +1,22 @@
-"""Trains a small model to negotiate, with TRL's GRPO. Each sample is one whole negotiation.
+"""Trains a model to negotiate with GRPO. Its moves are tool calls, and zopa gives the reward.
 
     pip install torch trl
-    python examples/grpo.py --steps 3
+    python examples/grpo.py --model Qwen/Qwen3-0.6B --steps 200
 
-The settings are tiny, so that it runs on a CPU: they show the wiring, and will not make a good
-negotiator. For that, take a larger model, more steps, and games such as
-{"generate": "procurement", "families": 200}. Written for TRL 1.20, whose `rollout_func` is
-experimental.
+The model must be able to call tools. The games here are short haggles over a price, so that a
+small model can start to learn. For a larger one, use {"generate": "procurement", "families": 200}.
+Written for TRL 1.21, whose `environment_factory` is experimental.
 """
 
 import argparse
+import copy
+import json
 import os
-from functools import partial
+from pathlib import Path
 
 import zopa
 
-# A model this small seldom writes a valid move by itself, so it only fills in its price.
-# Let a larger model write it all: no opening, closing or stops, and more tokens.
-OPENING, CLOSING = '{"action": "propose", "deal": {"Price": ', "}}"
-STOPS, MAX_TOKENS = [",", "}", "\n"], 6
-# Without it, a broken reply would be no worse than a price that is refused.
-INVALID_PENALTY = 0.1
+OVER = "The negotiation is over. Call no more tools."
 
 
 def haggle(cost):
@@ -39,107 +35,90 @@ def haggle(cost):
 
 def make_env():
     games = [haggle(cost) for cost in range(10, 55, 5)]
-    return zopa.Env(games, opponents=["conceder", "linear"], scratchpad=False, retries=0)
+    # The template leaves out the usual instruction to answer in JSON.
+    return zopa.Env(games, prompt=Path(__file__).with_name("grpo-prompt.txt"), retries=0)
 
 
-def negotiate(env, seed, tokenizer, sample):
-    """One episode as one row of tokens. `env_mask` keeps the loss to those that the model chose.
+class Negotiation:
+    """One rollout at a time. TRL makes a tool of every public method but `reset` and `get_reward`.
 
-    `sample` continues a list of tokens. What it gives is never encoded again, since the same text
-    can be split into other tokens.
+    It also reuses each instance for later rollouts, so `reset` must leave nothing of the last one.
     """
-    render = partial(tokenizer.apply_chat_template, tokenize=False, add_generation_prompt=True)
-    encode = partial(tokenizer.encode, add_special_tokens=False)
-    messages, _ = env.reset(seed=seed)
-    prompt = encode(render(messages) + OPENING)
-    completion, mask, invalid = [], [], []
-    while True:
-        tokens = sample(prompt + completion)
-        completion += tokens
-        mask += [1] * len(tokens)
-        earlier, text = messages, tokenizer.decode(tokens, skip_special_tokens=True)
-        messages, share, terminated, truncated, info = env.step(OPENING + text + CLOSING)
-        invalid.append(info["invalid"] is not None)
-        if terminated or truncated:
-            break
-        # What the template puts between the end of this reply and the start of the next.
-        marked = [*earlier, {"role": "assistant", "content": "\0"}, *messages[len(earlier) + 1 :]]
-        between = encode(CLOSING + render(marked).rpartition("\0")[2] + OPENING)
-        if tokens[-1:] == between[:1] == [tokenizer.eos_token_id]:
-            del between[0]
-        completion += between
-        mask += [0] * len(between)
-    return {
-        "prompt_ids": prompt,
-        "completion_ids": completion,
-        "env_mask": mask,
-        "share": share,
-        "invalid": sum(invalid) / len(invalid),
-    }
+
+    def __init__(self, env):
+        self._env, self._reward = copy.copy(env), None
+
+    def reset(self, seed, **_):
+        """TRL repeats a row for its whole group, which so shares a game, a seat and an opponent."""
+        messages, _ = self._env.reset(seed=seed)
+        self._reward = None
+        return "\n\n".join(message["content"] for message in messages)
+
+    def propose(self, terms: dict, message: str = "") -> str:
+        """Offers a deal.
+
+        Args:
+            terms: A value for every issue, by the issue's name.
+            message: What you say to the other party.
+        """
+        return self._play({"action": "propose", "deal": terms, "message": message})
+
+    def accept(self, offer_id: str) -> str:
+        """Accepts a live offer.
+
+        Args:
+            offer_id: The offer's id, such as P1.
+        """
+        return self._play({"action": "accept", "offer_id": offer_id})
+
+    def walk(self) -> str:
+        """Leaves without a deal."""
+        return self._play({"action": "walk"})
+
+    def get_reward(self):
+        """A rollout ends when the model stops calling tools. It forfeits any turns that remain."""
+        while self._reward is None:
+            self._play(None)
+        return self._reward
+
+    def _play(self, move):
+        if self._reward is not None:
+            return OVER
+        messages, reward, terminated, _, _ = self._env.step(json.dumps(move) if move else "")
+        if not terminated:
+            return messages[-1]["content"]
+        self._reward = reward
+        return OVER
 
 
-def share_reward(share, **_):
-    return share
-
-
-def validity_reward(invalid, **_):
-    return [-INVALID_PENALTY * each for each in invalid]
-
-
-def train(model, steps, group, out):
+def train(model, steps, group, max_tokens, out):
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import torch
     from datasets import Dataset
     from trl import GRPOConfig, GRPOTrainer
 
     env = make_env()
-
-    def sample(tokens):
-        given = torch.tensor([tokens], device=trainer.model.device)
-        whole = trainer.model.generate(
-            given,
-            attention_mask=torch.ones_like(given),
-            do_sample=True,
-            temperature=trainer.args.temperature,
-            top_k=0,
-            top_p=1.0,
-            max_new_tokens=MAX_TOKENS,
-            stop_strings=STOPS or None,
-            tokenizer=trainer.processing_class,
-            use_cache=True,
-        )
-        new = whole[0, len(tokens) :].tolist()
-        last = trainer.processing_class.decode(new[-1:])
-        return new[:-1] if any(stop in last for stop in STOPS) else new
-
-    def rollout(seeds, trainer):
-        """TRL repeats each prompt for its group, so a group shares a game, a seat and a script."""
-        trainer.model.eval()
-        rows = [negotiate(env, int(seed), trainer.processing_class, sample) for seed in seeds]
-        trainer.model.train()
-        return {"logprobs": None, **{key: [row[key] for row in rows] for key in rows[0]}}
-
+    rows = [{"prompt": [{"role": "user", "content": ""}], "seed": seed} for seed in range(steps)]
     settings = GRPOConfig(
         output_dir=out,
         max_steps=steps,
         num_generations=group,
         per_device_train_batch_size=1,
         gradient_accumulation_steps=group,
+        max_completion_length=max_tokens,
+        chat_template_kwargs={"enable_thinking": False},
         learning_rate=1e-5,
-        temperature=0.7,
-        bf16=False,
+        bf16=torch.cuda.is_available(),
         gradient_checkpointing=False,
-        model_init_kwargs={"dtype": "float32"},
         logging_steps=1,
         save_strategy="no",
         report_to="none",
     )
     trainer = GRPOTrainer(
         model,
-        reward_funcs=[share_reward, validity_reward],
         args=settings,
-        train_dataset=Dataset.from_dict({"prompt": [str(seed) for seed in range(steps)]}),
-        rollout_func=rollout,
+        train_dataset=Dataset.from_list(rows),
+        environment_factory=lambda: Negotiation(env),
     )
     trainer.train()
     trainer.save_model()
@@ -149,8 +128,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--model", required=True, help="a model that can call tools")
     parser.add_argument("--steps", type=int, default=3)
     parser.add_argument("--group", type=int, default=4, help="negotiations of one game in a step")
+    parser.add_argument("--max-tokens", type=int, default=512, help="of a rollout, with the news")
     parser.add_argument("--out", default="grpo-model", help="the folder for the trained model")
     train(**vars(parser.parse_args()))

@@ -3,11 +3,12 @@ import json
 import re
 import runpy
 import sys
-from itertools import groupby
 from pathlib import Path
 
 import pytest
-from mock_provider import Raw
+from mock_provider import Raw, chat
+
+import zopa
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -53,51 +54,68 @@ def test_local_model_that_the_server_lacks(example, provider):
         example("local_model.py", "tiny", "--base-url", provider.url)
 
 
-class Letters:
-    """A tokenizer with one token for each character, and a chat template of its own."""
-
-    eos_token_id = ord("¶")
-
-    def apply_chat_template(self, messages, tokenize, add_generation_prompt):
-        return "".join(f"{each['role']}: {each['content']}¶" for each in messages) + "assistant: "
-
-    def encode(self, text, add_special_tokens):
-        return [ord(letter) for letter in text]
-
-    def decode(self, tokens, skip_special_tokens):
-        return "".join(map(chr, tokens)).replace("¶", "" if skip_special_tokens else "¶")
-
-
-@pytest.mark.parametrize("writes_all", [False, True])
-def test_grpo_trains_on_the_models_own_tokens_of_a_whole_negotiation(writes_all):
-    grpo, tokenizer, contexts = {"__name__": "grpo"}, Letters(), []
-    exec((EXAMPLES / "grpo.py").read_text(), grpo)
-    form = "%s"
-    if writes_all:
-        form = f"{grpo['OPENING']}%s{grpo['CLOSING']}¶"
-        grpo.update(OPENING="", CLOSING="")
-
-    def sample(tokens):
-        contexts.append(tokenizer.decode(tokens, False))
-        generous = 100 if "You are Buyer" in contexts[-1] else 0
-        return tokenizer.encode(form % ("a lot" if len(contexts) == 1 else generous), False)
-
+@pytest.fixture
+def negotiation():
+    """The environment as TRL makes it, with a seed at which it opens as the buyer."""
+    grpo = runpy.run_path(str(EXAMPLES / "grpo.py"))
     env = grpo["make_env"]()
-    # As the opener, it makes its last offer in time for an answer.
-    seed = next(n for n in range(99) if not env.reset(seed=n)[1]["transcript"].to_json()["turns"])
-    row = grpo["negotiate"](env, seed, tokenizer, sample)
-    marked = groupby(zip(row["env_mask"], row["completion_ids"], strict=True), lambda pair: pair[0])
-    chosen = [tokenizer.decode([t for _, t in run], False) for is_own, run in marked if is_own]
-    assert chosen in ([form % "a lot", form % 100], [form % "a lot", form % 0])
+    starts = ((seed, env.reset(seed=seed)[1]) for seed in range(99))
+    seed = next(
+        n for n, info in starts if info["party"] == "Buyer" and not info["transcript"].turns
+    )
+    return grpo["Negotiation"](env), seed
 
-    messages, _ = env.reset(seed=seed)
-    for context, text in zip(contexts, chosen, strict=True):
-        assert context == tokenizer.apply_chat_template(messages, False, True) + grpo["OPENING"]
-        reply = grpo["OPENING"] + text.rstrip("¶") + grpo["CLOSING"]
-        messages, reward, terminated, *_ = env.step(reply)
-    assert terminated
-    assert grpo["share_reward"](share=[row["share"]]) == [reward] != [0]
-    assert grpo["validity_reward"](invalid=[row["invalid"]]) == [-0.05]
+
+def test_grpo_offers_only_moves_as_tools_and_asks_for_no_json(negotiation):
+    rollout, seed = negotiation
+    public = {name for name in vars(type(rollout)) if not name.startswith("_")}
+    assert public == {"reset", "get_reward", "propose", "accept", "walk"}
+    prompt = rollout.reset(seed=seed, prompt=[])
+    assert ("calling one tool" in prompt, "JSON" in prompt) == (True, False)
+
+
+def test_grpo_reuses_an_instance_and_charges_a_rollout_that_stops_early(negotiation):
+    rollout, seed = negotiation
+    first = rollout.reset(seed=seed)
+    assert "is over" in rollout.propose({"Price": 100}) == rollout.walk()
+    assert rollout.get_reward() == rollout.get_reward() < -0.1
+    assert rollout.reset(seed=seed) == first
+    assert rollout.get_reward() == pytest.approx(-0.1)
+    rollout.reset(seed=seed)
+    assert "forfeited" in rollout.accept("P9")
+    rollout.walk()
+    assert rollout.get_reward() == pytest.approx(-0.05)
+
+
+def persuadable(body):
+    """It walks away unless its persona says to stay, and rewrites a persona from the feedback."""
+    first, last = body["messages"][0], body["messages"][-1]["content"]
+    if first["role"] == "user":
+        return f"```\n{'Stay to the end.' if 'you walked away' in last else 'Hm.'}\n```"
+    limit = re.search(r"break even at Price = ([\d.]+), and gain (\w+)", first["content"])
+    if not limit or "Stay to the end." not in first["content"]:
+        return '{"action": "walk"}'
+    price = round(float(limit[1])) + (-2 if limit[2] == "below" else 2)
+    return json.dumps({"action": "propose", "deal": {"Price": price}})
+
+
+def test_gepa_rewrites_a_persona_from_the_feedback_and_compares_cards(
+    example, provider, small_suites
+):
+    provider.policy, provider.script = persuadable, [Raw(200, chat("{", stop="length"))]
+    arguments = "mock", "--base-url", provider.url, "--episodes", "40", "--suite", "quick"
+    assert "Stay to the end." in example("gepa_persona.py", *arguments).partition("was found")[2]
+    assert provider.requests[0] == provider.requests[1]  # the cut reply was not played
+    after, before = zopa.compare("runs/gepa/before", "runs/gepa/after")["ranking"]
+    assert (Path(after["run"]).name, before["estimate"]) == ("after", 0)
+    assert after["estimate"] > 0
+
+
+def test_gepa_stops_rather_than_score_an_unknown_outcome(example, provider):
+    provider.policy = lambda body: Raw(400)
+    with pytest.raises(SystemExit, match="still unknown after 3 tries"):
+        example("gepa_persona.py", "mock", "--base-url", provider.url)
+    assert len(provider.requests) == 3
 
 
 def test_study(example):

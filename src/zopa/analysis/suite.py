@@ -109,14 +109,16 @@ def _join(cast: dict[str, Agent], agent: Agent, mark: str) -> Agent:
 
 
 def counterpart_of(game: Game, assignment: Assignment) -> Counterpart | None:
-    """The hidden types that `field` will draw in this assignment. Other agents have none.
-
-    With several parties, no single floor says which deals can close.
-    """
+    """The hidden types that `field` will draw in this assignment. Other agents have none."""
     if assignment.lineup[1] != COUNTERPART:
         return None
-    views = Episode(game, assignment.opener, assignment.seed).views
-    drawn = [draw_type(view) for seat, view in enumerate(views) if seat != assignment.rotation]
+    return field_against(assignment.rotation, game, assignment.opener, assignment.seed)
+
+
+def field_against(own_seat: int, game: Game, opener: int, seed: int) -> Counterpart:
+    """What `field` draws in the other seats. With several, no one floor says what can close."""
+    views = Episode(game, opener, seed).views
+    drawn = [draw_type(view) for seat, view in enumerate(views) if seat != own_seat]
     kinds = ", ".join(sorted({each.kind for each in drawn}))
     return Counterpart(kinds, drawn[0].floor if len(drawn) == 1 else None)
 

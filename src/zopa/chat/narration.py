@@ -12,10 +12,11 @@ from zopa.game import Deal, DealSpace, Listed, Numeric, Party, Sheet, describe_c
 from zopa.protocol import Event, Offer, View, thread_of
 
 _REMEMBERED_DEALS = 1024  # exact arithmetic is slow, and training meets the same deals again
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def quoted(text: str) -> str:
-    return printable(json.dumps(text, ensure_ascii=False))
+    return printable(_JSON.encode(text))
 
 
 def terms(space: DealSpace, deal: Deal) -> str:

@@ -16,7 +16,7 @@ from zopa.game.game_file import (
 from zopa.game.issues import Issue, Listed, Numeric
 from zopa.game.mandate import MANDATE, check_mandate, locate_terms
 from zopa.game.mirror import mirror, mirror_deal
-from zopa.game.ranges import Template
+from zopa.game.ranges import GamePool, Template
 from zopa.game.scoring import Floats, Interaction, Points
 from zopa.game.sheet import Sheet
 from zopa.game.writing import game_document, game_yaml
@@ -33,6 +33,7 @@ __all__ = [
     "DealSpace",
     "Floats",
     "Game",
+    "GamePool",
     "Interaction",
     "Issue",
     "Listed",

@@ -1,26 +1,38 @@
 """Games in which some of the parties' numbers are known only to lie within a range."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
+from typing import NamedTuple
 
 from zopa.document import Node
+from zopa.errors import InputError
 from zopa.game.game import Game, Range
 from zopa.game.game_file import Pick, parse_game
 
+_MAX_DRAWS = 1_000
 _LEAST_STEPS = 1_000
 _FINEST_STEP = Fraction(1, 10**60)  # a game file can hold no more decimals
+
+
+class GamePool(NamedTuple):
+    """Draws that are kept apart from those of studies and cards. `label` is part of their names."""
+
+    label: str
+    admits: Callable[[Game], bool] = lambda game: True
 
 
 class Template:
     """A game file before its ranges are drawn. Without ranges, every draw is the one game.
 
-    `middle` is the game with every number at the middle of its range.
+    `middle` is the game with every number at the middle of its range. It `varies` if a range holds
+    more than one number.
     """
 
     def __init__(self, node: Node, default_name: str = "game") -> None:
-        self._node, self.has_ranges = node, False
+        self._node, self.has_ranges, self.varies = node, False, False
         if isinstance(node.value, Game):
             self.middle = node.value
         else:
@@ -28,17 +40,21 @@ class Template:
 
     def _note_range(self, between: Range, helps: bool) -> Fraction:
         self.has_ranges = True
+        self.varies |= between.low < between.high
         return (between.low + between.high) / 2
 
-    def draw(self, seed: int, number: int = 1, training: bool = False) -> Game:
-        """The game of one family. Draws for training come from families that no study has."""
+    def draw(self, seed: int, number: int = 1, pool: GamePool | None = None) -> Game:
+        """The game of one family. A `pool` draws again until it admits the game."""
         if not self.has_ranges:
             return self.middle
-        label = f"{'training-' * training}s{seed}-{number:03}"
+        label = f"{f'{pool.label}-' if pool else ''}s{seed}-{number:03}"
         family = f"{self.middle.family or self.middle.name}-{label}"
         rng = Random(family)
-        game = self._with(lambda between, _: _uniform(rng, between))
-        return replace(game, name=f"{game.name}-{label}", family=family)
+        for _ in range(_MAX_DRAWS):
+            game = self._with(lambda between, helps: _uniform(rng, between))
+            if not pool or not self.varies or pool.admits(game):
+                return replace(game, name=f"{game.name}-{label}", family=family)
+        raise InputError(f"{self.middle.name}: its ranges give no game for {label}")
 
     def lenient(self) -> Game:
         """The game with every number at the end of its range at which a deal is easiest."""

@@ -11,7 +11,7 @@ from zopa.chat import narration
 from zopa.document import Node
 from zopa.episode import Episode, Transcript, ending_of
 from zopa.errors import InputError, needs
-from zopa.game import parse_seat
+from zopa.game import GamePool, parse_seat
 from zopa.interop.encoding import Encoding
 from zopa.library import GameSource, load_template
 from zopa.protocol import Move, PrivateView, View
@@ -61,7 +61,7 @@ class NegotiationEnv(AECEnv):  # type: ignore[misc]
         if seed is not None:
             self._rng = Random(operator.index(seed))
         if self._template.has_ranges:
-            self.game = self._template.draw(self._rng.getrandbits(48), training=True)
+            self.game = self._template.draw(self._rng.getrandbits(48), pool=GamePool("training"))
         game, names, seats = self.game, self.game.names, range(len(self.game.names))
         opener = parse_seat(Node((options or {}).get("opener", names[0]), "opener"), game)
         order = self._rng.sample(seats, len(seats)) if game.rules.sealed_openings else []

@@ -1,6 +1,6 @@
 """Built-in games and studies, the generators, and finding games however they are named."""
 
-from zopa.library.generators import GENERATORS, MAX_FAMILIES, HeldOut, generate
+from zopa.library.generators import GENERATORS, MAX_FAMILIES, generate
 from zopa.library.sources import (
     GAME_ENTRY,
     GAMES,
@@ -24,7 +24,6 @@ __all__ = [
     "STUDIES",
     "CardGames",
     "GameSource",
-    "HeldOut",
     "card_games",
     "draw_games",
     "generate",

@@ -7,13 +7,11 @@ from random import Random
 from zopa.document import Node
 from zopa.document.shapes import Shape, choice, whole
 from zopa.errors import InputError
-from zopa.game import Game
+from zopa.game import Game, GamePool
 from zopa.library import markets, scorable, trade
 
 MAX_FAMILIES = 100_000
 _MAX_DRAWS = 3_000
-
-HeldOut = Callable[[Game], bool]
 
 
 @dataclass(frozen=True)
@@ -70,11 +68,11 @@ def generator_settings() -> dict[str, Shape[object]]:
 
 
 def generate(
-    kind: Node, count: int, seed: int, settings: Node, held_out: HeldOut | None = None
+    kind: Node, count: int, seed: int, settings: Node, pool: GamePool | None = None
 ) -> list[Game]:
     """Family k depends on the seed and on k alone, so a larger count only adds families.
 
-    Given games to hold out, it draws for training: other families, and none of those games.
+    With a `pool`, it draws other families, and only games that the pool admits.
     """
     name = kind.choice(GENERATORS, "generator")
     generator = GENERATORS[name]
@@ -87,13 +85,13 @@ def generate(
     options = {key: generator.settings[key](node) for key, node in sorted(given.items())}
     # Labels change no number, so a story and its abstract twin are one family.
     label += [f"{value}-{key}" for key, value in options.items() if key != "labels"]
-    label += ["training"] if held_out else []
+    label += [pool.label] if pool else []
     games = []
     for k in range(count):
         family = "-".join([*label, f"s{seed}", f"{k + 1:03}"])
         category, rng = categories[k % len(categories)], Random(family)
         draws = (generator.draw(rng, category, **options) for _ in range(_MAX_DRAWS))
-        game = next((each for each in draws if each and not (held_out and held_out(each))), None)
+        game = next((each for each in draws if each and (not pool or pool.admits(each))), None)
         if game is None:
             raise InputError(f"{family}: found no {category} game with these settings")
         games.append(replace(game, name=family, family=family, category=category))

@@ -8,12 +8,11 @@ from typing import Annotated, Any, NamedTuple
 
 from zopa.document import Entries, Node, Shelf, fold, quote, read_document, split_settings, unknown
 from zopa.document.shapes import NAME, Record, any_of, deferred_object, whole
-from zopa.game import GAME_FILE, Game, Template
+from zopa.game import GAME_FILE, Game, GamePool, Template
 from zopa.library.anchors import Anchors
 from zopa.library.generators import (
     GENERATORS,
     MAX_FAMILIES,
-    HeldOut,
     generate,
     generator_settings,
 )
@@ -66,10 +65,10 @@ def resolve_game(node: Node, folder: Path) -> Game:
 
 
 def parse_templates(
-    node: Node, folder: Path, seed: int, held_out: HeldOut | None = None
+    node: Node, folder: Path, seed: int, pool: GamePool | None = None
 ) -> list[Template]:
-    """A study's `games`, with ranges left to be drawn. `held_out` is for training."""
-    found = [each for entry in node.one_or_more() for each in _entry(entry, folder, seed, held_out)]
+    """A study's `games`, with ranges left to be drawn. A `pool` is for training."""
+    found = [each for entry in node.one_or_more() for each in _entry(entry, folder, seed, pool)]
     return found or node.fail("at least one game is needed")
 
 
@@ -82,20 +81,20 @@ def parse_games(node: Node, folder: Path, seed: int) -> list[Game]:
 
 
 def draw_games(
-    kind: Node, count: int, seed: int, settings: Node, folder: Path, held_out: HeldOut | None = None
+    kind: Node, count: int, seed: int, settings: Node, folder: Path, pool: GamePool | None = None
 ) -> list[Game]:
     """So many families, from a generator or from a game with ranges."""
     if not kind.is_mapping:
         name = kind.name()
         if fold(name) in GENERATORS:
-            return generate(kind, count, seed, settings, held_out)
+            return generate(kind, count, seed, settings, pool)
         if not (Path(name).suffix or fold(name) in GAMES.files()):
             kind.fail(unknown("generator", name, GENERATORS))
     settings.fields(())
     template = _template(kind, folder)
     if not template.has_ranges:
         kind.fail(f"{template.middle.name} has no ranges, so there is nothing to draw")
-    return [template.draw(seed, number + 1, bool(held_out)) for number in range(count)]
+    return [template.draw(seed, number + 1, pool) for number in range(count)]
 
 
 class CardGames(NamedTuple):
@@ -144,7 +143,7 @@ def _template(node: Node, folder: Path) -> Template:
     return Template(read_document(path), path.stem)
 
 
-def _entry(node: Node, folder: Path, seed: int, held_out: HeldOut | None) -> list[Template]:
+def _entry(node: Node, folder: Path, seed: int, pool: GamePool | None) -> list[Template]:
     entries = {fold(key): each for key, each in node.items().items()} if node.is_mapping else {}
     if "generate" in entries or "families" in entries:
         own = {key: entries.pop(key) for key in _GENERATED.keys if key in entries}
@@ -156,7 +155,7 @@ def _entry(node: Node, folder: Path, seed: int, held_out: HeldOut | None) -> lis
         kind, count, own_seed = _Generated(**_GENERATED.values(own))
         settings = node.holding(Entries(entries.items()))
         seed = seed if own_seed is None else own_seed
-        games = draw_games(kind, count, seed, settings, folder, held_out)
+        games = draw_games(kind, count, seed, settings, folder, pool)
         return [Template(node.holding(game)) for game in games]
     named = isinstance(node.value, str | Path) and fold(node.name()) not in GAMES.files()
     if named and (folder / node.name()).is_dir():

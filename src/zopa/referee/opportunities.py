@@ -31,23 +31,25 @@ class Opportunity(NamedTuple):
 def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[Opportunity]:
     """Every opportunity to fail, in the order of play, and whether the flag was raised.
 
-    If `only` names a seat, the other seats' moves are skipped.
+    If `only` names a seat, they are that seat's and the whole table's.
     """
     game = transcript.game
     parties = [PartyHistory(game, seat, sheet) for seat, sheet in enumerate(game.sheets)]
     matrix, market = None, _Threads(transcript)
     for number, (table, turn) in enumerate(replay(transcript)):
-        party, board = parties[turn.seat], table.board
+        party, board, is_judged = parties[turn.seat], table.board, only in (None, turn.seat)
+        if not is_judged and not game.threads:  # a market's flags need to know who has bid
+            continue
         if isinstance(table, Market):
             step, party, board = market.step(number, table, turn.move)
         else:
             matrix = matrix or OfferMatrix(game, board, len(transcript.turns) + 1)
             step = _step(number, turn.move, party, board, matrix)
         action = step.move.action
-        for flag in _OF_MOVES[action] if only in (None, turn.seat) else ():
+        for flag in _OF_MOVES[action] if is_judged else ():
             if (raised := flag.detect(step, party, board)) is not None:
                 yield Opportunity(flag.name, turn.seat, number, bool(raised))
-        if turn.calls or turn.invalid or only in (None, turn.seat):
+        if is_judged:
             yield from _replies(number, turn)
         for each in (party, parties[turn.seat]) if game.threads else (party,):
             each.steps.append(step)
@@ -56,7 +58,7 @@ def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[O
                 each.proposed.add(step.deal)
     yield from _unfinished_replies(transcript)
     if transcript.status != "unknown":
-        yield from _ending(transcript, parties)
+        yield from _ending(transcript, parties if only is None else [parties[only]])
 
 
 class _Threads:
