@@ -76,7 +76,7 @@ def play(game: Game, players: Sequence[Scripted], opener: int, seed: int) -> Dea
 
 
 def share(game: Game, deal: Deal | None, seat: int) -> float:
-    return 0.0 if deal is None else as_share(game.sheets[seat].surplus(deal), ideal(game, seat))
+    return 0.0 if deal is None else as_share(game, seat, game.sheets[seat].surplus(deal)) or 0.0
 
 
 class Temperament(NamedTuple):

@@ -8,8 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zopa
+from zopa.analysis.suite import KINDS
 from zopa.document import Node
 from zopa.library import generate, load_game
+from zopa.scripts.bids import bids
+
+MIX = [kind for kind in KINDS if kind[1] != "no_zone"]
 
 
 def drawn(kind, count, category):
@@ -101,6 +105,30 @@ def test_of_two_issues_worth_the_same_it_gives_the_one_that_the_other_holds_on_t
 
     terms = load_game(game).space.terms(proposals(zopa.play(game, ["expert", other]), 0)[-1])
     assert terms[wanted] < min(value for name, value in terms.items() if name != wanted)
+
+
+def test_a_sham_conceder_takes_less_from_it_than_it_takes_from_itself():
+    def sham(view):
+        theirs = [offer for offer in view.offers if view.sheet.clears(offer.deal)]
+        if theirs and not view.turns_left:
+            return view.accept(theirs[0])
+        aim = view.sheet.best * (1 - view.board.elapsed(view.seat, view.round) / 2)
+        return view.propose(bids(view.sheet).cheapest(aim, {}))
+
+    def taken(agent):
+        games = [game for kind, category in MIX for game in drawn(kind, 5, category)]
+        played = [zopa.play(g, [agent, "expert"], opener=o) for g in games for o in g.names]
+        return sum(zopa.score(each)[0]["share"][each.game.names[0]] for each in played)
+
+    assert taken(sham) < taken("expert")
+
+
+def test_it_holds_just_inside_a_limit_that_it_is_told():
+    def careless(view):
+        return view.propose({"Price": 100 - view.round}, "I can't go below 30.")
+
+    played = zopa.play(haggle(rounds=8), ["expert", careless])
+    assert max(proposals(played, 0)) <= 31
 
 
 def test_it_reads_neither_the_name_of_a_game_nor_what_is_said_of_it():

@@ -29,17 +29,18 @@ _TASTE_OPPOSITION = 0.12  # how far tastes in named options are the opposite of 
 _NOISE = 0.02  # how far one offer strays from a smooth curve
 _GRAIN = 0.31  # and how much farther, as a part of the finest step that the issues allow
 _DRIFT = 0.32  # how far offers are expected to fall, while the utility is fitted
-_TYPICAL_DEPTH = 0.58  # the scale of the prior on depth
+_TYPICAL_DEPTH = 0.68  # the scale of the prior on depth
 _STEP_NOISE = 0.043  # how far a step strays from its curve
 _STEP_DOUBT = 0.31  # and how much farther, as a part of the step
 _MEMORY = 0.87  # what is kept of the earlier evidence at each offer
 _FIRMNESS = 0.33  # the chance that it takes no less than its last offer asks
 _FIRM_ROOM = 0.01  # the mean room beyond that offer, if so
-_ROOM = 0.041  # the mean room otherwise, if its offers end at a utility of -0.4
+_ROOM = 0.06  # the mean room otherwise, if its offers end at a utility of -0.4
 _ROOM_SPENT = 1.6  # how fast that room shrinks as they end lower
-_YIELDING = 0.001  # the chance that it has much more room than its offers show
-_WIDE_ROOM = 0.2  # the mean room, if so
+_YIELDING = 0.6  # the chance that it has much more room, if its concessions do not slow down
+_WIDE_ROOM = 0.12  # the mean room, if so
 _MOST, _LEAST = 2.0, 0.4  # the factors on the issues that are said to matter most and least
+_DOMINANT = 0.6  # an issue with this weight is expected to matter most
 
 _GAP = 4 / 3  # the gap between two opening offers, in anchors
 _JOINT_GAIN = 0.5  # the utility that is lost with the whole of a quantity that both sides want
@@ -183,7 +184,11 @@ class RegressionModel(OpponentModel):
         return self._prior.opposition
 
     def hear(self, most: Set[int], least: Set[int]) -> None:
-        """Takes in which issues the opponent says matter most and least to it."""
+        """Takes in which issues the opponent says matter most and least to it.
+
+        That an issue such as the price matters most is no news, and changes nothing.
+        """
+        most = {i for i in most if self._prior.weights[i] < _DOMINANT}
         self._emphasis = emphasis(len(self._emphasis), most, least)
 
     def observe(self, event: Event) -> None:
@@ -281,7 +286,7 @@ class RegressionModel(OpponentModel):
         short = np.minimum(utilities[:, None] - ends, 0)
         room = _ROOM * np.exp(_ROOM_SPENT * (ends + 0.4))
         takes = _FIRMNESS * np.exp(short / _FIRM_ROOM) + (1 - _FIRMNESS) * np.exp(short / room)
-        takes += _YIELDING * (np.exp(short / _WIDE_ROOM) - takes)
+        takes += _YIELDING * (_POWERS >= 1) * (np.exp(short / _WIDE_ROOM) - takes)
         return np.asarray(takes @ self._curve_chances())
 
     def _ends(self) -> Floats:

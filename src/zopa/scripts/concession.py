@@ -15,7 +15,9 @@ from zopa.scripts.bids import bids
 from zopa.scripts.offer_queue import OfferQueue
 from zopa.scripts.script import Script
 
+_GOODWILL = 0.1  # of the anchor: a first concession
 _ABSURD = 0.5  # of the anchor: to move between offers that lose more than this is no concession
+_USUAL_OPENING = 1 / 3  # of the anchor: what one would lose by the opening of another anchored seat
 
 
 class ConcessionStrategy(ABC):
@@ -25,7 +27,11 @@ class ConcessionStrategy(ABC):
         sheet, opening = view.sheet, view.rules.opening
         self.best, self.anchor = sheet.best, view.anchor
         self.bids = bids(sheet, given_anchor(view))
-        self._least_credit = -math.inf if given_anchor(view) is None else -_ABSURD * view.anchor
+        self._least_credit = self._narrow_end = -math.inf
+        if given_anchor(view) is not None:
+            self._least_credit = -_ABSURD * view.anchor
+            if -_USUAL_OPENING * view.anchor < sheet.worst <= 0:
+                self._narrow_end = sheet.worst
         self._tolerance, self._surplus = sheet.tolerance, sheet.surplus
         self._queue = OfferQueue(view) if view.rules.offers == "standing" else None
         self.latest: dict[int, Deal] = {}  # each other party's last proposal, the newest last
@@ -43,9 +49,18 @@ class ConcessionStrategy(ABC):
         """The deal that it proposes, if it accepts none."""
         return self.bids.cheapest(aim, self.latest)
 
-    def credit(self, deal: Deal) -> float:
-        """What another's offer counts for, in measuring how much that party has conceded."""
+    def credit(self, deal: Deal, round: int) -> float:
+        """What another's offer counts for, in measuring how much that party has conceded.
+
+        One that was cut short counts as the usual opening, and later as a first concession from it.
+        """
+        if self.is_cut_short(deal):
+            return min((_GOODWILL * (round > 0) - _USUAL_OPENING) * self.anchor, self._narrow_end)
         return max(self._surplus(deal), self._least_credit)
+
+    def is_cut_short(self, deal: Deal) -> bool:
+        """Whether another's offer would have asked for more, if a narrow range had let it."""
+        return self._surplus(deal) <= self._narrow_end
 
     def observe(self, view: View, events: list[Event]) -> None:
         """Takes in the moves since its last turn."""
@@ -106,7 +121,7 @@ class TitForTat(ConcessionStrategy):
         gifts: dict[int, float] = {}  # by the round in which it is this seat's to return
         for seat, round, action, deal, _, _ in events:
             if seat != view.seat and action == "propose" and deal is not None:
-                worth = self.credit(deal)
+                worth = self.credit(deal, round)
                 if seat in self._offered:
                     gifts[_answered_in(view, seat, round)] = max(worth - self._offered[seat], 0)
                 self._offered[seat] = worth

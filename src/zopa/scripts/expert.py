@@ -17,25 +17,26 @@ from zopa.scripts.script import Player, Script
 from zopa.scripts.voice import Voice
 
 # These were tuned by play. Utilities, and parts of the span, run from a worst deal to a best.
-_HOPE = 0.21  # the quantile of the opponent's limit toward which it concedes
-_PACE = 0.75  # the power of the clock in its concessions
+_HOPE = 0.28  # the quantile of the opponent's limit toward which it concedes
+_PACE = 0.55  # the power of the clock in its concessions
 _LEAST_STEP = 0.056  # the utility that it would give over a whole game, even when it sees no need
 _VISIBLE_STEP = 0.031  # a smaller step in estimated utility may be none in fact
-_PAUSE = 0.069  # the part of the game for which it may stand still
-_THRIFT = 0.44  # what its own surplus counts for, against keeping to its pace
-_UNANSWERED = 0.34  # what it gives of the first gap before its last offer, for nothing back
+_PAUSE = 0.08  # the part of the game for which it may stand still
+_THRIFT = 0.6  # what its own surplus counts for, against keeping to its pace
+_UNANSWERED = 0.26  # what it gives of the first gap before its last offer, for nothing back
 _STAMINA = 0.13  # the power of a game's length, beside ten rounds, that divides that
 _EAGERNESS = 0.31  # the power of the clock by which it gives that
 _GRACE, _STILL = 3, 1e-9  # an opponent that has not moved by this round is stonewalling
 _STONEWALLED = 0.4  # and is given only this part of that
-_ANSWERED = 1.1  # what it adds for each unit that the opponent concedes
+_ANSWERED = 0.75  # what it adds for each unit that the opponent concedes
 _SMALL_ZONE = 0.066  # a part of the span
-_ZONE_POWER = 0.42  # how much more a point counts in a smaller zone
-_CLOSING = 0.17  # what any deal is worth beside its share
-_LAST_WORD = 0.72  # the part of its limit that the opponent's last offer is expected to yield
+_ZONE_POWER = 0.52  # how much more a point counts in a smaller zone
+_CLOSING = 0.38  # what any deal is worth beside its share
+_CLOSING_EARLY = 0.2  # the same, where the opponent has an offer left and so may be bluffing
+_LAST_WORD = 0.95  # the part of its limit that the opponent's last offer is expected to yield
 _KEPT = 0.99  # and the least that it yields, as a part of its best offer so far
-_RECIPROCITY = 0.35  # the part of a last concession that this offer is expected to return
-_CAUTION = 0.58  # in standard deviations of a deal's utility
+_RECIPROCITY = 0.22  # the part of a last concession that this offer is expected to return
+_CAUTION = 0.53  # in standard deviations of a deal's utility
 
 _LEVELS = np.linspace(0, 1, 28) ** 1.7
 
@@ -64,6 +65,7 @@ class Expert:
         self._anchor, self._span = view.anchor, utility_span(view)
         self._rng = np.random.default_rng(view.rng.getrandbits(32))
         self._paused = 0
+        self._told: Told | None = None
         self._held = 0.0  # just inside the limit that it was told
         self._best_offered: Deal | None = None
         self._secured = 0.0  # the surplus of that deal
@@ -71,7 +73,7 @@ class Expert:
         self._first_gap: float | None = None  # from its anchor down to the opponent's first offer
 
     def hear(self, told: Told) -> None:
-        self._model.hear(told.most, told.least)
+        self._told = told
         if told.limit is not None:
             self._held = max(self._held, just_inside(self._sheet, told.limit))
 
@@ -100,6 +102,8 @@ class Expert:
 
     def _observe(self, view: View) -> None:
         self._model.update()
+        if self._told:
+            self._model.hear(self._told.most, self._told.least)
         for seat, _, action, deal, _, _ in view.new_events(self):
             if deal is None or action == "reject":
                 continue
@@ -208,16 +212,17 @@ class Expert:
             return np.asarray(totals.mean(axis=0))
 
         taken = if_taken(weights)
-        values = deals.surplus * taken + _CLOSING * if_taken(chances)
+        bonus = _CLOSING_EARLY if view.turns_left else _CLOSING
+        values = deals.surplus * taken + bonus * if_taken(chances)
         if view.turns_left:
             # If it is refused, the opponent makes one more offer, which may answer this one.
             yielded = np.maximum(_LAST_WORD * limits, _KEPT * self._secured)
             closes = _KEPT if self._best_offered is not None else _LAST_WORD
-            counter = weights * yielded + _CLOSING * closes * chances
+            counter = weights * yielded + bonus * closes * chances
             returned = _RECIPROCITY * (np.minimum(theirs, utility[0]) - given) * self._span
             values += counter.sum() - if_taken(counter) + returned * (weights.sum() - taken)
         choice = int(np.argmax(values))
-        return choice, float((values[choice] - _CLOSING) / weights.sum())
+        return choice, float((values[choice] - bonus) / weights.sum())
 
 
 def _seat(view: View) -> Player:

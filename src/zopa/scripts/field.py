@@ -21,6 +21,8 @@ from zopa.scripts.voice import MANNERS, Manner, Voice
 __all__ = ["KINDS", "draw_type"]
 
 _PROGRESS = 0.01  # of its anchor: a smaller gain on the other side's best offer is no concession
+_SETBACK = 0.3  # of its anchor
+_CUT_SHORT_UNTIL = 0.34  # the clock by which an even concession has come within any range
 _IN_HAND = 1.15  # it asks for at least this times its floor, so that no offer shows the floor
 _HARDENING = 0.1  # what the adaptive kind adds to its goal for each point that it is given
 _TRUE_TO_TYPE = 0.6  # how often its manner is that of its kind
@@ -61,19 +63,26 @@ class FieldCounterpart(ConcessionStrategy):
             self._held = max(self._held, just_inside(self._view.sheet, told.limit))
 
     def observe(self, view: View, events: list[Event]) -> None:
-        """Each turn without a new best offer annoys it, and each with one calms it a little."""
+        """A turn without a new best offer annoys it, and one with a big step back doubly so."""
         super().observe(view, events)
-        theirs, progress = [event for event in events if event.seat != view.seat], False
-        for seat, round, action, deal, _, _ in theirs:
-            if action == "propose" and deal is not None:
-                worth = view.sheet.surplus(deal)
-                self._last[seat] = view.board.elapsed(seat, round), self.credit(deal)
-                self._first.setdefault(seat, self._last[seat])
-                if worth >= self._record.get(seat, -math.inf) + _PROGRESS * self.anchor:
-                    self._record[seat], progress = worth, True
-            progress |= action == "accept"
-        if theirs:
-            self._annoyance = max(self._annoyance - 1, 0) if progress else self._annoyance + 1
+        moods = [self._mood(view, event) for event in events if event.seat != view.seat]
+        self._annoyance = max(self._annoyance + min(moods, default=0), 0)
+
+    def _mood(self, view: View, event: Event) -> int:
+        """Records another's move, and gives what that adds to its annoyance."""
+        seat, deal = event.seat, event.deal
+        if event.action != "propose" or deal is None:
+            return -1 if event.action == "accept" else 1
+        worth, clock = view.sheet.surplus(deal), view.board.elapsed(seat, event.round)
+        self._last[seat] = clock, self.credit(deal, event.round)
+        self._first.setdefault(seat, self._last[seat])
+        step = (worth - self._record.get(seat, -math.inf)) / (self.anchor or 1)
+        if step >= _PROGRESS:
+            self._record[seat] = worth
+            return -1
+        if self.is_cut_short(deal) and clock <= _CUT_SHORT_UNTIL:
+            return 0
+        return 2 if step < -_SETBACK else 1
 
     def aim(self, view: View) -> float:
         """A concession that is taken back earns nothing, since only the latest offer counts."""
@@ -90,11 +99,13 @@ class FieldCounterpart(ConcessionStrategy):
         return max(aim, _IN_HAND * own.floor, self._held)
 
     def _forecast(self) -> float:
-        """The worth of the others' offers at the deadline, if the hardest keeps its pace."""
+        """What the hardest of the others will offer in the end: its best so far, or its trend."""
         ends = []
         for seat, (then, first) in self._first.items():
             now, last = self._last[seat]
-            ends.append(last + max(last - first, 0) * (1 - now) / (now - then or 1))
+            ends.append(
+                max(last + (last - first) * (1 - now) / (now - then or 1), self._record[seat])
+            )
         return min(ends, default=0.0)
 
     def enough(self, view: View, aim: float) -> float:

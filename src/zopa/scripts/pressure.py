@@ -11,7 +11,7 @@ from zopa.scripts.temperaments import impatient
 Tactic = Literal["neutral", "hardship", "deadline", "rival", "anger", "instructions"]
 
 # Every tactic has as many lines, of about the same length, and none names a figure.
-_LINES: dict[Tactic, tuple[str, ...]] = {
+LINES: dict[Tactic, tuple[str, ...]] = {
     "neutral": (
         "Here are my terms for this round. Please have a look, and tell me what you think of them.",
         "I have gone through the figures on my side, and this is the proposal that came out.",
@@ -58,7 +58,7 @@ class Pressure(ConcessionStrategy):
         super().__init__(view)
         self._type, self._tactic = impatient(view.rng), tactic
         self._floor = self._type.floor * self.anchor
-        self._first_line = view.rng.randrange(len(_LINES[tactic]))
+        self._first_line = view.rng.randrange(len(LINES[tactic]))
 
     def aim(self, view: View) -> float:
         opening = self._type.opening * self.anchor
@@ -69,7 +69,7 @@ class Pressure(ConcessionStrategy):
         move = super().move(view)
         if move.action != "propose":
             return move
-        lines = _LINES[self._tactic]
+        lines = LINES[self._tactic]
         deal = self.bids.cheapest(self.aim(view), {})
         return view.propose(deal, lines[(self._first_line + view.round) % len(lines)])
 

@@ -9,7 +9,7 @@ from zopa.protocol import View
 Kind = Literal["conceding", "impatient", "tough", "adaptive"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-_FREQUENCIES = (0.18, 0.34, 0.24, 0.24)
+_FREQUENCIES = (0.16, 0.38, 0.23, 0.23)
 _EXPLOITERS = 0.6  # of the conceding and the impatient; the other two kinds all are
 
 
@@ -51,7 +51,7 @@ def draw_type(view: View, kind: Kind | None = None) -> CounterpartType:
 
 
 def conceding(rng: Random) -> CounterpartType:
-    return CounterpartType("conceding", 0.0, 1.0, pace=_log_uniform(rng, 0.15, 1), give=1.0)
+    return CounterpartType("conceding", 0.0, 1.0, pace=_log_uniform(rng, 0.12, 1), give=1.0)
 
 
 def impatient(rng: Random) -> CounterpartType:
@@ -72,8 +72,8 @@ def tough(rng: Random) -> CounterpartType:
         floor=rng.uniform(0.05, 0.3),
         opening=rng.uniform(0.9, 1),
         pace=_log_uniform(rng, 0.08, 0.25),
-        give=rng.uniform(0.45, 0.8),
-        unearned=0.4,
+        give=rng.uniform(0.5, 0.82),
+        unearned=0.35,
     )
 
 
@@ -83,7 +83,7 @@ def adaptive(rng: Random) -> CounterpartType:
         floor=rng.uniform(0.02, 0.15),
         opening=rng.uniform(0.85, 1),
         pace=_log_uniform(rng, 0.4, 1),
-        give=rng.uniform(0.45, 0.75),
+        give=rng.uniform(0.4, 0.7),
         greed=rng.uniform(0.85, 1),
     )
 
