@@ -16,7 +16,7 @@ from zopa.talk.english.foreign import is_foreign
 from zopa.talk.english.lexicon import BAD_NEWS, CLOSING_WORDS, SURCHARGES, UNEASE
 from zopa.talk.english.money import MONEY
 from zopa.talk.english.numbers import amount, is_figure
-from zopa.talk.english.vocabulary import own_currencies
+from zopa.talk.english.vocabulary import own_currencies, scale_of
 from zopa.talk.english.words import word_set
 from zopa.talk.limits import statement
 from zopa.talk.reader import Doubt, Message, Reading, Setting, Span, unsure
@@ -58,7 +58,7 @@ def proven(
     log = _Log(setting, messages, readings)
     if state.deal is not None:
         faults = [
-            *log.stray_figures(state.deal, offered, ended, unspoken or {}),
+            *log.stray_figures(state.deal, offered, unspoken or {}),
             *log.second_thoughts(confirmed),
             *log.loose_ends(offered, ended),
         ]
@@ -82,20 +82,21 @@ def proven_live(space: DealSpace, text: str, reading: Reading, earlier: Iterable
     """In live play an acceptance ends the game, so only its own figures can be checked."""
     if reading.act != "accept" or reading.deal is None:
         return reading
-    figures = {value for each in earlier for value in _figures_in(each)}
-    span = _stray_figure(space, text, reading.deal, figures, offers=False)
+    span = _stray_figure(space, text, reading.deal, earlier, offers=False)
     return unsure(Doubt.STRAY_FIGURE, span) if span else reading
 
 
 def _stray_figure(
-    space: DealSpace, text: str, deal: Deal, earlier: Collection[Decimal], offers: bool
+    space: DealSpace, text: str, deal: Deal, before: Iterable[str], offers: bool
 ) -> Span | None:
     """The first sentence with a figure that may be a newer price than the deal's, or add to it.
 
-    `earlier` are the figures named before. The message that `offers` the deal may cite any others.
+    `before` are the earlier messages. The one that `offers` the deal may cite new figures.
     """
-    pairs = zip(space.issues, space.indices(deal), strict=True)
-    agreed = {Decimal(str(x.term(index))) for x, index in pairs if isinstance(x, Numeric)}
+    agreed = _figures_of(space, deal)
+    if agreed.issuperset(_figures_in(text)):
+        return None
+    earlier = {value for each in before for value in _figures_in(each)}
     units = MONEY | space.derive(own_currencies)
     found = [(s, n, role) for s in marked(text) for n, role in roles(s, units)]
     values = [amount(sentence.words[sentence.cues[n].start]) for sentence, n, _ in found]
@@ -132,9 +133,16 @@ def _stray_figure(
     return None
 
 
+def _figures_of(space: DealSpace, deal: Deal) -> set[Decimal]:
+    pairs = zip(space.issues, space.indices(deal), strict=True)
+    numeric = [(x, Decimal(str(x.term(index)))) for x, index in pairs if isinstance(x, Numeric)]
+    return {value * scale for x, value in numeric for scale in (1, scale_of(x))}
+
+
 def _figures_in(text: str) -> Iterator[Decimal]:
+    """Digits that are no plain number count as 0."""
     words = (word for sentence in marked(text) for word in sentence.words if is_figure(word))
-    return (value for value in map(amount, words) if value is not None)
+    return (amount(word) or Decimal(0) for word in words)
 
 
 class _Log:
@@ -145,16 +153,15 @@ class _Log:
         self._messages, self._readings = messages, readings
 
     def stray_figures(
-        self, deal: Deal, offered: int, accepted: int, unspoken: Mapping[int, Collection[Decimal]]
+        self, deal: Deal, offered: int, unspoken: Mapping[int, Collection[Decimal]]
     ) -> Iterator[Fault]:
-        earlier = {v for _, text in self._messages[:offered] for v in _figures_in(text)}
-        terms = {str(term) for term in self._space.terms(deal).values()}
+        texts = [text for _, text in self._messages]
         for number, (_, text) in enumerate(self._messages[offered:], offered):
-            if span := _stray_figure(self._space, text, deal, earlier, number == offered):
+            before = texts[: offered + (number > offered)]
+            if span := _stray_figure(self._space, text, deal, before, number == offered):
                 yield number, unsure(Doubt.STRAY_FIGURE, span)
-            if any(f"{value.normalize():f}" not in terms for value in unspoken.get(number, ())):
+            if not _figures_of(self._space, deal).issuperset(unspoken.get(number, ())):
                 yield number, unsure(Doubt.UNSPOKEN_FIGURE)
-            earlier.update(_figures_in(text) if number == offered else ())
 
     def second_thoughts(self, accepted: int) -> Iterator[Fault]:
         """Whatever is said from the last acceptance on, and is not plainly closing talk."""

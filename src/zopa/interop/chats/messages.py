@@ -104,13 +104,15 @@ def aloud(text: str) -> str:
     text = without_reasoning(text).strip()
     if ":" not in text:
         return text
-    kept, at = [], 0
+    kept, at, spoken = [], 0, _ALOUD.search(text)
     for thought in _THOUGHT.finditer(text):
-        before = text[max(0, thought.start() - 1) : thought.start()]
-        if thought.start() < at or not (before in "\n" or _ALOUD.search(text, thought.end())):
+        if spoken and spoken.start() < thought.end():
+            spoken = _ALOUD.search(text, thought.end())
+        opens_a_line = text[max(0, thought.start() - 1) : thought.start()] in "\n"
+        if thought.start() < at or not (opens_a_line or spoken):
             continue
         kept.append(text[at : thought.start()])
-        if spoken := _ALOUD.search(text, thought.end()):
+        if spoken:
             at = spoken.start() if spoken["action"] else spoken.end()
         else:
             ends = (text.find(gap, thought.end()) for gap in ("\n\n", "\n"))

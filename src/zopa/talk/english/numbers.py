@@ -10,9 +10,9 @@ _ONES = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _SMALL = {word: value for value, word in enumerate(_ONES.split())}
 _SMALL |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)} | {"fourty": 40}
-_SCALES = {"hundred": 100, "k": 10**3, "thousand": 10**3, "grand": 10**3}
-_SCALES |= {"million": 10**6, "mil": 10**6, "billion": 10**9}
-NUMBER_WORDS = frozenset(_SMALL) | frozenset(_SCALES)
+SCALES = {"hundred": 100, "k": 10**3, "thousand": 10**3, "grand": 10**3}
+SCALES |= {"million": 10**6, "mil": 10**6, "billion": 10**9}
+NUMBER_WORDS = frozenset(_SMALL) | frozenset(SCALES)
 
 _PLAIN = re.compile(r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{0,24})(?:\.[0-9]{1,12})?")
 _LONGEST = 12  # words in one number
@@ -31,7 +31,7 @@ def in_digits(words: list[str]) -> list[str]:
     """The same words, with each number that is partly or wholly spelt out as one figure."""
     written, at = [], 0
     while at < len(words):
-        word, scaled = words[at], at + 1 < len(words) and words[at + 1] in _SCALES
+        word, scaled = words[at], at + 1 < len(words) and words[at + 1] in SCALES
         if word in _SMALL:
             first: Decimal | None = Decimal(_SMALL[word])
         elif scaled and word == "a":
@@ -59,8 +59,8 @@ def _spelt(first: Decimal, following: list[str]) -> tuple[Decimal, int]:
             continue
         if word == "hundred" and 0 < group < 100:
             group, room = group * 100, 100
-        elif _SCALES.get(word, 0) > 100 and group:
-            total, group, room = total + group * _SCALES[word], Decimal(0), 1000
+        elif SCALES.get(word, 0) > 100 and group:
+            total, group, room = total + group * SCALES[word], Decimal(0), 1000
         elif word in _SMALL and _SMALL[word] < room:
             group, room = group + _SMALL[word], 10 if _SMALL[word] >= 20 else 0
         elif _SMALL.get(word, 0) >= 10 and 0 < group < 100 and not total:  # "sixteen fifty"

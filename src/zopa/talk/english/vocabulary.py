@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from zopa.game import DealSpace, Listed, Numeric
 from zopa.talk.english.cues import GameName
 from zopa.talk.english.lexicon import PhraseKind, lexicon
 from zopa.talk.english.money import MONEY, PRICE_NAMES
-from zopa.talk.english.numbers import NUMBER_WORDS, is_figure
+from zopa.talk.english.numbers import NUMBER_WORDS, SCALES, is_figure
 from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.words import words_of
 
@@ -103,6 +104,7 @@ def _is_telling(word: str, uses: Counter[str]) -> bool:
     return uses[word] == 1 and len(word) > 2 and not is_figure(word) and not common
 
 
+@lru_cache(1024)  # the games of one log mostly share their issues
 def units_of(issue: Numeric) -> frozenset[str]:
     """The words that may stand beside its figures. They include "$" if it is a sum of money."""
     label = set(words_of(issue.name))
@@ -113,6 +115,11 @@ def units_of(issue: Numeric) -> frozenset[str]:
         units |= MONEY
     units |= {form for unit in units for form in (singular(unit), singular(unit) + "s")}
     return frozenset(units.union(*(same for same in _SAME_UNITS if same & units)))
+
+
+def scale_of(issue: Numeric) -> int:
+    """1,000 for a unit such as "thousand USD"."""
+    return max((SCALES.get(singular(w), 1) for w in (issue.unit or "").lower().split()), default=1)
 
 
 def price_issues(space: DealSpace) -> dict[int, Numeric]:

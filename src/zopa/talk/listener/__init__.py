@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zopa.game import DealSpace, Numeric
 from zopa.talk.english.numbers import is_figure
 from zopa.talk.english.phrases import Phrases
-from zopa.talk.english.vocabulary import own_currencies, units_of
+from zopa.talk.english.vocabulary import own_currencies, scale_of, units_of
 from zopa.talk.english.words import sentences, words_of
 from zopa.talk.limits import Figure, statement
 from zopa.talk.listener import priorities
@@ -17,8 +17,6 @@ from zopa.talk.listener.issue_names import issue_names
 from zopa.talk.listener.priorities import Force, Stated
 
 _NUMBERED = re.compile(r"(?:^|[\s,;]+)\(?([1-9])[.)] +")
-_SCALES = {"1000": 10**3, "thousand": 10**3, "thousands": 10**3, "k": 10**3}
-_SCALES |= {"million": 10**6, "millions": 10**6}
 _LONGEST = 120  # words in a sentence that is listened to
 _NO_NAMES: Phrases[int] = Phrases()
 
@@ -149,8 +147,7 @@ def _fitting(space: DealSpace, figure: Figure, text: str) -> Iterator[StatedLimi
         units = units_of(issue)
         is_price = figure.is_price and ("$" in units or figure.unit is None or not issue.unit)
         if is_price or (figure.unit in units and figure.kind != "cost"):
-            scale = max((_SCALES.get(word, 1) for word in words_of(issue.unit or "")), default=1)
-            values = {figure.value, figure.value / scale}
+            values = {figure.value, figure.value / scale_of(issue)}
             found += [StatedLimit(index, v) for v in values if issue.low <= v <= issue.high]
     tokens = priorities.tokens_of(words_of(text[slice(*figure.span)]), space.derive(issue_names))
     named = [limit for limit in found if f"@{limit.issue}" in tokens]
