@@ -21,7 +21,7 @@ from zopa.episode import read_transcripts
 from zopa.game import parse_game
 from zopa.game.writing import game_document
 from zopa.interop.casino import read_casino
-from zopa.talk import Message, Setting
+from zopa.talk import ChatSetting, Message
 from zopa.talk.rules import read_chat
 
 UNKNOWN = "unknown"
@@ -84,7 +84,7 @@ def microseconds(chats):
     """For a message, in CPU time: the better of two passes."""
     logs = []
     for chat in chats:
-        setting = Setting.of(parse_game(Node(chat["game"], "game")))
+        setting = ChatSetting.of(parse_game(Node(chat["game"], "game")))
         said = [Message(setting.names.index(m["party"]), m["text"]) for m in chat["messages"]]
         logs.append((setting, said))
     passes = []

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from zopa.game import DealSpace, Listed, Numeric
-from zopa.talk import ChatState, Message, Setting
+from zopa.talk import ChatSetting, ChatState, Message
 from zopa.talk.proof import proven
 from zopa.talk.rules import RulesReader, read_chat
 
@@ -13,7 +13,7 @@ def numeric(name, low, high, step=1, unit=None):
 
 
 def game(*issues, names=("Seller", "Buyer")):
-    return Setting(DealSpace(issues), names)
+    return ChatSetting(DealSpace(issues), names)
 
 
 PRICE = game(numeric("Price", 0, 200, "0.01", "USD"))

@@ -8,7 +8,7 @@ from mock_provider import Raw, last_prompt
 import zopa
 from zopa.chat.questions import INSTRUCTIONS, Questions
 from zopa.library import load_game
-from zopa.talk import Message, Setting
+from zopa.talk import ChatSetting, Message
 
 GAME = load_game("price")
 
@@ -138,7 +138,7 @@ def test_a_message_is_data_and_can_make_no_move_but_its_speakers(provider):
     ],
 )
 def test_an_answer_counts_only_as_far_as_the_message_bears_it_out(answer, reason):
-    reading = Questions(Setting.of(GAME)).take(
+    reading = Questions(ChatSetting.of(GAME)).take(
         Message(0, "Well, I'd take 1.1k"), json.dumps(answer)
     )
     if reason:
@@ -149,7 +149,7 @@ def test_an_answer_counts_only_as_far_as_the_message_bears_it_out(answer, reason
 
 @pytest.mark.parametrize("deal", [None, {"Price": 900}])
 def test_an_offer_is_not_accepted_across_a_message_that_may_have_replaced_it(deal):
-    questions = Questions(Setting.of(GAME))
+    questions = Questions(ChatSetting.of(GAME))
     for text, answer in (("900", "propose"), ("Or fifty less", "unsure")):
         said = {"action": answer, "deal": {"Price": 900}, "quote": text}
         questions.take(Message(1, text), json.dumps(said))
@@ -159,7 +159,7 @@ def test_an_offer_is_not_accepted_across_a_message_that_may_have_replaced_it(dea
 
 
 def test_a_question_does_not_grow_with_the_chat():
-    questions, message, sizes = Questions(Setting.of(GAME)), Message(0, "Hello. " * 500), []
+    questions, message, sizes = Questions(ChatSetting.of(GAME)), Message(0, "Hello. " * 500), []
     for _ in range(40):
         sizes.append(len(questions.about(message)))
         questions.take(message, '{"action": "none"}')

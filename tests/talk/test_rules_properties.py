@@ -8,7 +8,7 @@ from talks import GOODS, PRICE, SUPPLY, last_move, lines
 from zopa.chat.sentences import terms as recited
 from zopa.game import Listed
 from zopa.library import load_game, trade
-from zopa.talk import Message, Reading, Setting
+from zopa.talk import ChatSetting, Message, Reading
 from zopa.talk.english.lexicon import PATTERNS
 from zopa.talk.english.phrases import spelt_out
 from zopa.talk.english.words import words_of
@@ -76,9 +76,9 @@ GAMES = ["price", "delivery", "tickets", "ultimatum", "northgate", "procurement"
 
 def setting_of(name):
     if name not in ("procurement", "split"):
-        return Setting.of(load_game(name))
+        return ChatSetting.of(load_game(name))
     draws = (getattr(trade, name)(Random(seed), "tradeoff") for seed in range(100))
-    return Setting.of(next(filter(None, draws)))
+    return ChatSetting.of(next(filter(None, draws)))
 
 
 def in_words(rng, setting, seat, deal):

@@ -29,7 +29,7 @@ from zopa.seats import AgentSource
 from zopa.seats.readers import RemoteReader, resolve_reader
 from zopa.study import MAX_CONCURRENCY, Confirm
 from zopa.study.remote_reading import ChatToRead, ReadingOptions, Readings, read_remotely
-from zopa.talk import Reading, Setting
+from zopa.talk import ChatSetting, Reading
 from zopa.talk.proof import proven
 from zopa.talk.rules import read_chat
 
@@ -103,7 +103,7 @@ def import_chat(
     known = read_corrections(fixes, chats) if corrections or fixes.exists() else {}
     writable(target)
     logs = [
-        ChatToRead(chat.id, Setting.of(chat.game), chat.messages, known.get(chat.id, {}))
+        ChatToRead(chat.id, ChatSetting.of(chat.game), chat.messages, known.get(chat.id, {}))
         for chat in chats
         if len(chat.game.names) == 2
     ]
@@ -170,7 +170,9 @@ def _result(
 ) -> Refereed:
     if readings is not None:
         corrected = known.get(chat.id, ())
-        checked = proven(Setting.of(chat.game), chat.messages, readings, corrected, chat.unspoken)
+        checked = proven(
+            ChatSetting.of(chat.game), chat.messages, readings, corrected, chat.unspoken
+        )
         return refereed(chat, checked, corrected, by)
     return unread(chat, _PENDING if len(chat.game.names) == 2 else _TOO_MANY, by)
 

@@ -11,7 +11,7 @@ from zopa.chat.prompt import JsonSchema, closed, deal_schema
 from zopa.document import Node
 from zopa.errors import InputError
 from zopa.game import Deal, DealSpace, Numeric, parse_deal
-from zopa.talk import NOTHING, Act, ChatState, Message, Reading, Setting, find_quote, unsure
+from zopa.talk import NOTHING, Act, ChatSetting, ChatState, Message, Reading, find_quote, unsure
 
 QUESTIONS_VERSION = 1
 """Raised whenever a question's words change, or some answer would be taken differently."""
@@ -79,7 +79,7 @@ def answer_schema(space: DealSpace) -> JsonSchema:
 class Questions:
     """Follows one chat for a remote reader. It is told each answer, and calls nobody."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ChatSetting) -> None:
         self.setting, self.standing = setting, ChatState()
         self._earlier: deque[EarlierMessage] = deque(maxlen=EARLIER_MESSAGES)
 

@@ -9,7 +9,7 @@ from zopa.chat.reply import ParsedReply, check_move
 from zopa.chat.style import Style
 from zopa.errors import Illegal
 from zopa.protocol import Event, Move, Offer, View
-from zopa.talk import NOTHING, HowRead, Message, Reading, Setting, how_read, unsure
+from zopa.talk import NOTHING, ChatSetting, HowRead, Message, Reading, how_read, unsure
 from zopa.talk.proof import proven_live
 from zopa.talk.rules import RulesReader
 
@@ -35,7 +35,7 @@ class Talk(Conversation):
 
     def __init__(self, view: View, style: Style) -> None:
         super().__init__(view, style)
-        setting = Setting(view.space, view.names, view.description)
+        setting = ChatSetting(view.space, view.names, view.description)
         remote = style.reader == "remote"
         self._reader = Questions(setting) if remote else RulesReader(setting)
         self._said = ""

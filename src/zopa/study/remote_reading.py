@@ -24,14 +24,14 @@ from zopa.study.freeze import log_limit
 from zopa.study.pool import Pool
 from zopa.study.projection import total
 from zopa.study.session import open_session
-from zopa.talk import NOTHING, Message, Reading, Setting, unsure
+from zopa.talk import NOTHING, ChatSetting, Message, Reading, unsure
 
 
 class ChatToRead(NamedTuple):
     """`known` are the readings that need not be asked for."""
 
     id: str
-    setting: Setting
+    setting: ChatSetting
     messages: Sequence[Message]
     known: Mapping[int, Reading]
 

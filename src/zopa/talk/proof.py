@@ -19,7 +19,7 @@ from zopa.talk.english.numbers import amount, is_figure
 from zopa.talk.english.vocabulary import own_currencies, scale_of
 from zopa.talk.english.words import word_set
 from zopa.talk.limits import statement
-from zopa.talk.reader import Doubt, Message, Reading, Setting, Span, unsure
+from zopa.talk.reader import ChatSetting, Doubt, Message, Reading, Span, unsure
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.mentions import is_amount
 from zopa.talk.rules.roles import TermRole, roles
@@ -37,7 +37,7 @@ Fault = tuple[int, Reading]
 
 
 def proven(
-    setting: Setting,
+    setting: ChatSetting,
     messages: Sequence[Message],
     readings: Sequence[Reading],
     corrected: Container[int] = (),
@@ -147,7 +147,7 @@ def _figures_in(text: str) -> Iterator[Decimal]:
 
 class _Log:
     def __init__(
-        self, setting: Setting, messages: Sequence[Message], readings: Sequence[Reading]
+        self, setting: ChatSetting, messages: Sequence[Message], readings: Sequence[Reading]
     ) -> None:
         self._space, self._goods = setting.space, _goods_of(setting)
         self._messages, self._readings = messages, readings

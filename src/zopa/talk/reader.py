@@ -15,7 +15,7 @@ _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 
 @dataclass(frozen=True)
-class Setting:
+class ChatSetting:
     """What is public of a game. A party's role is private, like its sheet."""
 
     space: DealSpace

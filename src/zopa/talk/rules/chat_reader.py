@@ -12,7 +12,7 @@ from zopa.talk.english.money import names_another_currency
 from zopa.talk.english.numbers import is_figure
 from zopa.talk.english.vocabulary import Vocabulary
 from zopa.talk.english.words import word_set, words_of
-from zopa.talk.reader import NOTHING, Doubt, Message, Reading, Setting
+from zopa.talk.reader import NOTHING, ChatSetting, Doubt, Message, Reading
 from zopa.talk.rules.dialogue import Dialogue
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.mentions import Mentions
@@ -29,7 +29,7 @@ _PLACES = frozenset({"halfway", "half", "middle"})  # may be where to meet
 
 
 @lru_cache(256)
-def _words_of_game(setting: Setting) -> tuple[Vocabulary, Mentions, Goods | None]:
+def _words_of_game(setting: ChatSetting) -> tuple[Vocabulary, Mentions, Goods | None]:
     vocabulary = Vocabulary(setting.space)
     mentions = Mentions(setting.space, vocabulary)
     return vocabulary, mentions, Goods.of(setting)
@@ -38,7 +38,7 @@ def _words_of_game(setting: Setting) -> tuple[Vocabulary, Mentions, Goods | None
 class RulesReader:
     """Follows one chat. Each message comes once, in order, to either `read` or `hear`."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ChatSetting) -> None:
         vocabulary, mentions, goods = _words_of_game(setting)
         self._space, self._names = setting.space, vocabulary.names
         self.dialogue = Dialogue(setting.space)
@@ -82,7 +82,7 @@ class RulesReader:
 
 
 def read_chat(
-    setting: Setting, messages: Iterable[Message], known: Mapping[int, Reading] | None = None
+    setting: ChatSetting, messages: Iterable[Message], known: Mapping[int, Reading] | None = None
 ) -> list[Reading]:
     """A reading for each message of a whole log. Those `known`, by message from 0, stand."""
     reader, state, known, readings = RulesReader(setting), ChatState(), known or {}, []
@@ -104,7 +104,7 @@ def read_reply(space: DealSpace, text: str, offer: Deal | None, has_figures: boo
     """Reads one message by itself, as the answer to the other party's offer, if there is one."""
     if not (has_figures or (offer is not None and _says_yes(text))):
         return NOTHING
-    reader = RulesReader(Setting(space, ("speaker", "other")))
+    reader = RulesReader(ChatSetting(space, ("speaker", "other")))
     if offer is not None:
         reader.hear(Message(1, ""), Reading("propose", offer))
     reading = reader.read(Message(0, text))

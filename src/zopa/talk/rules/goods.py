@@ -7,7 +7,7 @@ from zopa.game import Numeric
 from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.vocabulary import STEM, compound_parts, singular
 from zopa.talk.english.words import word_set, words_of
-from zopa.talk.reader import Setting
+from zopa.talk.reader import ChatSetting
 
 _ANY = word_set("everything rest remainder remaining each all other others them those leftovers")
 
@@ -25,7 +25,7 @@ class Goods:
     is_one_sum: bool  # a bare number can be nothing else
 
     @classmethod
-    def of(cls, setting: Setting) -> Self | None:
+    def of(cls, setting: ChatSetting) -> Self | None:
         """None unless every issue names one of two parties: "to Ash", or "Responder's part"."""
         parties = [words_of(name) for name in setting.names]
         stock, holders, labels = [], [], []
