@@ -95,7 +95,7 @@ function spread({ parties, tables, expert }, seat, x) {
 function spreads(shown) {
   const gains = [...shown.tables.flatMap((table) => table.result.surplus), ...shown.expert.map((each) => each?.surplus ?? 0)];
   const x = scale(gains, 0, chartWidth());
-  const caption = "Each dot is one person's gain over no deal, in points. The figure for expert, the strongest script, is its mean over 20 games in the same seat. People cannot be replayed, so it meets field, a mix of scripted temperaments, in their place.";
+  const caption = "Each dot is one person's gain over no deal, in points. The figure for the script expert is its mean over 20 games in the same seat. People cannot be replayed, so it meets field, a mix of scripted temperaments, in their place.";
   return html("figure", {}, html("h2", {}, "Each side's results"), shown.parties.map((_, seat) => spread(shown, seat, x)), html("figcaption", {}, caption));
 }
 
