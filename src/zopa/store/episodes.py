@@ -1,11 +1,12 @@
 """Episodes as the rows that the store keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NotRequired, TypedDict
 
 from zopa.calls import Call, CallRecord
 from zopa.episode import Ending, Failure, Transcript, Turn, last_round
-from zopa.game import Deal
+from zopa.game import Deal, Game
 from zopa.protocol import Move
 from zopa.referee import REFEREE_VERSION, Scores, outcome
 from zopa.store.file import Store, encode
@@ -47,20 +48,26 @@ class StudyLabels(TypedDict):
 
 
 def episode_row(transcript: Transcript) -> str:
+    """An `EpisodeRow` as JSON."""
     status, deal, walked, round = transcript.ending
-    row = EpisodeRow(
-        status=status,
-        deal=deal,
-        walked=sorted(walked),
-        sealed_order=transcript.sealed_order,
-        turns=[_turn_row(turn) for turn in transcript.turns],
-        failure=transcript.failure and {**transcript.failure, "calls": []},
-        referee=REFEREE_VERSION,
-        scores=outcome(transcript.game, transcript.ending),
-    )
+    row: dict[str, object] = {
+        "status": status,
+        "deal": deal,
+        "walked": sorted(walked),
+        "sealed_order": transcript.sealed_order,
+        "turns": [_turn_row(turn) for turn in transcript.turns],
+        "failure": transcript.failure and {**transcript.failure, "calls": []},
+        "referee": REFEREE_VERSION,
+    }
     if transcript.thread_order:  # a market's round cannot be counted without its game
         row["thread_order"], row["round"] = transcript.thread_order, round
-    return encode(row)
+    scores = transcript.game.derive(_scores_encoder)(transcript.ending)
+    return f'{encode(row).removesuffix("}")},"scores":{scores}}}'
+
+
+def _scores_encoder(game: Game) -> Callable[[Ending], str]:
+    """Encoding the scores' floats is slow, and many episodes of a game end alike."""
+    return lru_cache(maxsize=1024)(lambda ending: encode(outcome(game, ending)))
 
 
 def _turn_row(turn: Turn) -> TurnRow:

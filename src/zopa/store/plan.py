@@ -224,7 +224,7 @@ def add_cohort(
     carried: Mapping[str, int] | None = None,
 ) -> None:
     """`carried` has the pending assignments that join it, each with its number of calls."""
-    members = [assignment._replace(cohort=name) for assignment in assignments]
+    members = [each if each.cohort == name else each._replace(cohort=name) for each in assignments]
     cohort = Cohort(name=name, reason=reason, head=head, hash=cohort_hash(head, members))
     put_cohort(store, len(read_cohorts(store)), cohort, members)
     for key, setting in settings.items():

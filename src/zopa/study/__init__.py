@@ -2,7 +2,7 @@
 
 from zopa.study.approval import Confirm
 from zopa.study.audit import Audit, audit
-from zopa.study.backlog import Forecast
+from zopa.study.backlog import DryRun
 from zopa.study.definition import GROUPINGS, MAX_CONCURRENCY, Guard, Seating, Study, parse_study
 from zopa.study.export import EXPORTS, export_table
 from zopa.study.freeze import frozen_head
@@ -19,7 +19,7 @@ __all__ = [
     "NO_ZONE",
     "Audit",
     "Confirm",
-    "Forecast",
+    "DryRun",
     "Guard",
     "Options",
     "Plan",

@@ -25,7 +25,7 @@ from zopa.study.sampling import draw_sample
 _FOR_PRICING = ("turn", "party", "result", "charge", "cost_usd", "strict_json", "invalid")
 
 
-class Forecast(TypedDict):
+class DryRun(TypedDict):
     """The calls and costs, likely and at worst, are those still to come."""
 
     assignments: int
@@ -109,7 +109,7 @@ class Backlog:
             for label, costs in worst.items()
         ]
 
-    def forecast(self) -> Forecast:
+    def forecast(self) -> DryRun:
         """That of a card counts only its agent's episodes, since the baselines' are free."""
         card = self.plan.head["analysis"].get("card")
         counted = [each for each in self.chosen() if card in (None, each.lineup[0])]

@@ -22,7 +22,7 @@ from zopa.study.projection import Projection
 from zopa.study.scripted import Batches, save_rows
 
 
-class Count(Protocol):
+class EndCounter(Protocol):
     """Is told how many more episodes are finished, are unknown, and have been added to the run."""
 
     def __call__(self, finished: int, unknown: int, added: int = 0) -> None: ...
@@ -71,7 +71,7 @@ class RemotePlay:
     """Several episodes at once, on the session's event loop."""
 
     def __init__(
-        self, plan: Plan, store: Writer, budget: Budget, count: Count, projection: Projection
+        self, plan: Plan, store: Writer, budget: Budget, count: EndCounter, projection: Projection
     ) -> None:
         self._projection = projection
         self.plan, self.store, self.budget, self._count = plan, store, budget, count

@@ -17,11 +17,11 @@ from zopa.store.file import Store, Writer, reading, writing
 from zopa.store.plan import log_change, read_log, read_sample
 from zopa.study import freeze
 from zopa.study.approval import Confirm, approve
-from zopa.study.backlog import Backlog, Forecast, copy_of_plan
+from zopa.study.backlog import Backlog, DryRun, copy_of_plan
 from zopa.study.budget import Budget
 from zopa.study.plan import Plan
 from zopa.study.projection import Projection
-from zopa.study.remote import Count, Reception, RemotePlay
+from zopa.study.remote import EndCounter, Reception, RemotePlay
 from zopa.study.sampling import order_of_play
 from zopa.study.scripted import play_scripted, save_rows
 from zopa.study.session import Session, open_session
@@ -114,7 +114,7 @@ def run_plan(plan: Plan, folder: Path, options: Options) -> Status:
             return status
 
 
-def forecast(plan: Plan, folder: Path, options: Options) -> Forecast:
+def forecast(plan: Plan, folder: Path, options: Options) -> DryRun:
     """Prices what `run_plan` would do, or a new run if it would refuse. Nothing is written."""
     backlog = Backlog.new(plan, options.limit)
     if (folder / FILE).exists():
@@ -141,7 +141,10 @@ def _log_sample(store: Writer, backlog: Backlog, is_first_start: bool) -> None:
 
 
 def _freeze(plan: Plan, options: Options, store: Writer, journal: Store) -> Backlog:
+    is_new = not store.count("cohorts")
     plan = freeze.freeze(store, plan, options.amend)
+    if is_new:  # there is nothing to read back
+        return Backlog.new(plan, options.limit)
     if options.retry_unknown:
         freeze.add_retries(store, plan)
     return Backlog.read(plan, options.limit, store, journal)
@@ -196,7 +199,7 @@ class _Start:
                 self.session.run(work, play.interrupt)
             self.store.commit()
 
-    def _counter(self, phase: str, total: int) -> Count:
+    def _counter(self, phase: str, total: int) -> EndCounter:
         status, progress, before = self.status, self.options.progress, self.status.pending
 
         def count(finished: int, unknown: int, added: int = 0) -> None:

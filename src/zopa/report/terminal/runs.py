@@ -12,7 +12,7 @@ from zopa.document import printable
 from zopa.report.formats import spend
 from zopa.report.terminal.parts import line, note, table, whereabouts
 from zopa.store import SHORT_ID
-from zopa.study import Audit, Forecast
+from zopa.study import Audit, DryRun
 
 _ASSUMED = {
     "typical": "valid replies of typical length, in episodes that use 70% of their rounds",
@@ -22,7 +22,7 @@ _ASSUMED = {
 
 def run_view(status: Mapping[str, Any]) -> Group:
     if "worst_case_usd" in status:
-        return _forecast(cast(Forecast, status))
+        return _forecast(cast(DryRun, status))
     keys = ("assignments", "finished", "unknown", "pending")
     return Group(
         table(
@@ -46,7 +46,7 @@ def _projected(status: Mapping[str, Any]) -> list[RenderableType]:
     return [line(f"The whole run is projected to cost about {dollars(total)}.")]
 
 
-def _forecast(plan: Forecast) -> Group:
+def _forecast(plan: DryRun) -> Group:
     counts = [f"{n:,}" for n in (plan["assignments"], plan["families"], plan["pending"])]
     budget = dollars(plan["budget_usd"]) if plan["budget_usd"] else "none"
     spent = dollars(plan["spent_usd"])
