@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from zopa.analysis.records import agents_of
-from zopa.analysis.results import Concession, Conduct, ConductByAgent, Example, Rate, Style
+from zopa.analysis.results import Concession, Conduct, ConductByAgent, Example, PlayStyle, Rate
 from zopa.episode import Transcript, replay
 from zopa.protocol import ACTIONS
 from zopa.referee import FLAGS, Opportunity, opportunities, regrets
@@ -67,7 +67,7 @@ class Tally:
     def failures(self) -> dict[str, Rate]:
         return {flag: self._rate(flag) for flag in FLAGS}
 
-    def style(self) -> Style:
+    def style(self) -> PlayStyle:
         kinds = (*ACTIONS, "forfeited")
         return {
             "invalid_codes": dict(self._codes.most_common()),

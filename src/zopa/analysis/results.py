@@ -33,7 +33,7 @@ class Concession(TypedDict):
     proposals: int
 
 
-class Style(TypedDict):
+class PlayStyle(TypedDict):
     invalid_codes: dict[str, int]
     moves: dict[str, dict[str, int]]
     strict_json: float | None
@@ -41,7 +41,7 @@ class Style(TypedDict):
     scaled_regret: dict[str, float | None]
 
 
-class Conduct(Style):
+class Conduct(PlayStyle):
     failures: dict[str, Rate]
 
 
@@ -319,7 +319,7 @@ class Card(TypedDict):
     control: Control
     skills: dict[str, Skill]
     failures: dict[str, CardRate]
-    conduct: dict[str, Style]
+    conduct: dict[str, PlayStyle]
     oracles: dict[str, int]
     regret_episodes: int
     unknown_reasons: dict[str, int]

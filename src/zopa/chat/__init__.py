@@ -1,6 +1,6 @@
 """One seat's conversation: a view becomes messages, and a reply becomes a move or feedback."""
 
-from zopa.chat.conversation import Conversation, Message, as_messages, kept_reply
+from zopa.chat.conversation import ChatMessage, Conversation, as_messages, kept_reply
 from zopa.chat.extract import is_strict_json, leaves_no_answer
 from zopa.chat.prompt import reply_schema, system_prompt, write_reply
 from zopa.chat.reply import ParsedReply, check_move, read_reply
@@ -11,8 +11,8 @@ __all__ = [
     "READING_VERSION",
     "STYLE",
     "STYLE_KEYS",
+    "ChatMessage",
     "Conversation",
-    "Message",
     "ParsedReply",
     "Style",
     "as_messages",

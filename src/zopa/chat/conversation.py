@@ -13,14 +13,14 @@ KEPT_OF_INVALID = 1_000
 """Characters of an invalid reply that stay in the conversation; a runaway one would fill it."""
 
 
-class Message(TypedDict):
+class ChatMessage(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
 
 
-def as_messages(texts: Sequence[str]) -> list[Message]:
+def as_messages(texts: Sequence[str]) -> list[ChatMessage]:
     """`texts` are the system prompt, and then the user's and the seat's messages in turn."""
-    messages: list[Message] = [{"role": "system", "content": texts[0]}]
+    messages: list[ChatMessage] = [{"role": "system", "content": texts[0]}]
     for number, text in enumerate(texts[1:]):
         messages.append({"role": "assistant" if number % 2 else "user", "content": text})
     return messages
@@ -47,7 +47,7 @@ class Conversation:
         self._retries_left = 0
 
     @property
-    def messages(self) -> list[Message]:
+    def messages(self) -> list[ChatMessage]:
         """A fresh list of the messages, which the caller may change."""
         return as_messages(self.texts)
 

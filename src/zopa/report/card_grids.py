@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from zopa.analysis.losses import LOSS_TITLES, LossKind
-from zopa.analysis.results import Card, CardRate, Example, Style, Summary, Versus, VersusResult
+from zopa.analysis.results import Card, CardRate, Example, PlayStyle, Summary, Versus, VersusResult
 from zopa.analysis.suite import CLASSICS, EXPERT
 from zopa.document import plural
 from zopa.report.formats import UNDEFINED, number, percent, points, signed, span, thousandths
@@ -181,7 +181,7 @@ def opponents(card: Card) -> Grid:
 
 
 def style(
-    conduct: Mapping[str, Style], oracles: Mapping[str, int], sample: int | None = None
+    conduct: Mapping[str, PlayStyle], oracles: Mapping[str, int], sample: int | None = None
 ) -> Grid:
     """`oracles` has the version of each one whose regret was counted, in all or in a `sample`."""
     rows = []

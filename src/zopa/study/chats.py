@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
 from zopa.calls import CallRecord
-from zopa.chat import Message, Style, as_messages, kept_reply, write_reply
+from zopa.chat import ChatMessage, Style, as_messages, kept_reply, write_reply
 from zopa.document import Node
 from zopa.episode import Episode, Transcript
 from zopa.referee import outcome
@@ -30,7 +30,7 @@ class ChatMetadata(TypedDict):
 
 
 class ExportedChat(TypedDict):
-    messages: list[Message]
+    messages: list[ChatMessage]
     metadata: ChatMetadata
 
 

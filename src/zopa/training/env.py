@@ -11,7 +11,7 @@ from typing import Any, NotRequired, Self, TypedDict
 
 from zopa.analysis.suite import COUNTERPART, field_against
 from zopa.calls import Call, CallRecord
-from zopa.chat import STYLE_KEYS, Conversation, Message, parse_style
+from zopa.chat import STYLE_KEYS, ChatMessage, Conversation, parse_style
 from zopa.document import Node, fold, quote, split_list
 from zopa.episode import Episode, Transcript
 from zopa.errors import InputError
@@ -117,7 +117,7 @@ class Env:
         self._rollout: _Rollout | None = None
         self._next_seed: int | None = None
 
-    def reset(self, seed: int | None = None) -> tuple[list[Message], EnvInfo]:
+    def reset(self, seed: int | None = None) -> tuple[list[ChatMessage], EnvInfo]:
         """Draws a game, a seat, an opponent and an opener, and plays up to the caller's first turn.
 
         Without a seed, it goes on from the last one.
@@ -141,7 +141,7 @@ class Env:
             each.reset(operator.index(seed))
         return rollouts
 
-    def step(self, reply: str | Reply) -> tuple[list[Message], float, bool, bool, EnvInfo]:
+    def step(self, reply: str | Reply) -> tuple[list[ChatMessage], float, bool, bool, EnvInfo]:
         """Returns the messages so far, the reward, `terminated`, `truncated` and the info.
 
         The deadline is part of the game, so nothing is ever truncated.
@@ -174,7 +174,7 @@ class Env:
         return self.messages, info["rewards"][info["party"]], True, False, info
 
     @property
-    def messages(self) -> list[Message]:
+    def messages(self) -> list[ChatMessage]:
         """The conversation of the party that is to move, as `reset` or `step` last returned it."""
         rollout = self._begun()
         return rollout.conversations[rollout.seat].messages

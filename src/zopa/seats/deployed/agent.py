@@ -14,7 +14,7 @@ from uuid import uuid4
 import httpx2
 
 from zopa.calls import Call, Request, Unanswered
-from zopa.chat import STYLE_KEYS, Message, ParsedReply
+from zopa.chat import STYLE_KEYS, ChatMessage, ParsedReply
 from zopa.chat.talk import Talk
 from zopa.document import Node
 from zopa.errors import InputError, Stopped
@@ -87,7 +87,7 @@ class DeployedAgent(OwnSpeaker):
         return str(uuid4())
 
     @abstractmethod
-    async def post(self, messages: list[Message], session: Any) -> str:
+    async def post(self, messages: list[ChatMessage], session: Any) -> str:
         """Sends the last of the messages, once, and gives the response."""
 
     @abstractmethod

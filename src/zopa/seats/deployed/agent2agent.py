@@ -11,7 +11,7 @@ from a2a.types import GetTaskRequest, Part, Role, SendMessageRequest, TaskState
 from a2a.types import Message as A2aMessage
 from google.protobuf.json_format import MessageToDict
 
-from zopa.chat import Message
+from zopa.chat import ChatMessage
 from zopa.errors import InputError
 from zopa.seats.deployed.agent import SHARED_KEYS, DeployedAgent, Said
 from zopa.seats.spec import Spec
@@ -58,7 +58,7 @@ class A2aAgent(DeployedAgent):
             ) from None
         await super().check()
 
-    async def post(self, messages: list[Message], session: Any) -> str:
+    async def post(self, messages: list[ChatMessage], session: Any) -> str:
         # One that must answer in JSON cannot do without its brief.
         told = messages if len(messages) == 2 and not self.style.reader else messages[-1:]
         message = A2aMessage(

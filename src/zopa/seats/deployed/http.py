@@ -9,7 +9,7 @@ import httpx2
 import jmespath
 from jmespath.exceptions import JMESPathError
 
-from zopa.chat import Message
+from zopa.chat import ChatMessage
 from zopa.document import Node, quote
 from zopa.errors import InputError
 from zopa.seats.deployed.agent import SHARED_KEYS, DeployedAgent, Said
@@ -50,7 +50,7 @@ class HttpAgent(DeployedAgent):
         self._request([{"role": "system", "content": ""}, {"role": "user", "content": ""}], "")
         await super().check()
 
-    async def post(self, messages: list[Message], session: Any) -> str:
+    async def post(self, messages: list[ChatMessage], session: Any) -> str:
         return (await self.http.send(self._request(messages, session))).text
 
     def read(self, response: str, session: Any) -> Said:
@@ -80,7 +80,7 @@ class HttpAgent(DeployedAgent):
             return json.dumps(reply, ensure_ascii=False)
         return str(reply) if type(reply) in (str, int, float) else None
 
-    def _request(self, messages: list[Message], session: Any) -> httpx2.Request:
+    def _request(self, messages: list[ChatMessage], session: Any) -> httpx2.Request:
         # One that must answer in JSON cannot do without its brief.
         with_brief = not self.style.reader and "system" not in self.templates.variables
         values = {

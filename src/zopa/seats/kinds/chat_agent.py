@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import partial, update_wrapper
 from typing import Any, overload
 
-from zopa.chat import STYLE_KEYS, Message
+from zopa.chat import STYLE_KEYS, ChatMessage
 from zopa.document import Node, fold, quote
 from zopa.errors import InputError
 from zopa.protocol import View
@@ -104,7 +104,7 @@ class ChatAgent(OwnSpeaker):
         )
         return self.seat(conversation, lambda: request)
 
-    async def _answer(self, messages: list[Message]) -> OwnAnswer:
+    async def _answer(self, messages: list[ChatMessage]) -> OwnAnswer:
         self._code.enter_directory()
         return as_answer(await called(partial(self._chat, messages)), "text or a zopa.Reply")
 
