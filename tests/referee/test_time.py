@@ -13,10 +13,12 @@ from hypothesis import strategies as st
 import zopa
 from zopa.chat import Style
 from zopa.chat.prompt import system_prompt
+from zopa.document import Node
 from zopa.episode import Episode, last_round, replay
 from zopa.game import game_document, mirror
 from zopa.library import load_game
 from zopa.protocol import Move, view_before_play
+from zopa.seats import play_scripts, resolve_agent, take_seats
 
 WAIT = [("Buyer", "none"), ("Seller", "none")]
 DEAL = [("Buyer", "propose", {"Price": 50}), ("Seller", "accept", "P1")]
@@ -144,6 +146,20 @@ def test_a_prompt_states_both_and_keeps_the_others_own_discount_private(style):
     assert "multiplied by 0.7 " in prompt(with_discounts(timed, 0.7, None))
     assert prompt(with_discounts(timed, None, 0.37)) == prompt(timed)
     assert "0.37" in prompt(with_discounts(haggle(information="full"), None, 0.37))
+
+
+@pytest.mark.parametrize("time", [{"discount": 0.6}, {"breakdown_risk": 0.4}])
+def test_two_experts_close_sooner_when_time_costs(time):
+    def turns(**protocol):
+        game = load_game(haggle(90, 10, rounds=10, **protocol))
+        episode = Episode(game)
+        episode.table.breaks_after = None
+        play_scripts(episode, take_seats(episode, [expert, expert])[0])
+        assert episode.table.status == "agreement"
+        return len(episode.turns)
+
+    expert = resolve_agent(Node("expert", ""), Path()).player
+    assert turns(**time) < turns() / 2
 
 
 def split(rounds, discounts, risk):

@@ -243,3 +243,24 @@ def test_a_fault_goes_when_the_deal_is_mended_and_a_scale_is_even_on_a_phone(sit
         boxes = [each.bounding_box() for each in page.locator("#questions .choice").all()]
         assert len(boxes) == 7
         assert len({(box["y"], round(box["width"]), box["height"]) for box in boxes}) == 1
+
+
+def test_a_person_is_told_the_cost_of_time_and_what_it_took(sit):
+    with zopa.serve(haggle(discount=0.5), "run", agents="human,conceder") as serving:
+        page = sit(serving.links[0]["url"], 375)
+        shows(page, "#briefing", "you keep 100% in round 1, 50% in round 2")
+        person = Participant(serving.links[0]).ready()
+        person.move("none").move("propose", deal=["66"]).closing()
+        shows(page, "#outcome", "After the delay, that gain counts as")
+        payoff = zopa.score("run")[0]["payoff"]["Buyer"]
+        shows(page, "#debrief", f"You gained {payoff:g} point")
+        assert payoff < 4
+
+
+def test_a_person_is_told_the_risk_of_breakdown_and_that_it_came(sit):
+    with zopa.serve(haggle(breakdown_risk=1), "run", agents="human,hardliner") as serving:
+        page = sit(serving.links[0]["url"], 1280)
+        shows(page, "#briefing", "breaks down with a probability of 1")
+        Participant(serving.links[0]).ready().move("none").closing()
+        shows(page, "#outcome", "broke down between two rounds, by chance. You get 0 points")
+    assert len(moves()) == 2

@@ -37,6 +37,7 @@ _LAST_WORD = 0.95  # the part of its limit that the opponent's last offer is exp
 _KEPT = 0.99  # and the least that it yields, as a part of its best offer so far
 _RECIPROCITY = 0.22  # the part of a last concession that this offer is expected to return
 _CAUTION = 0.53  # in standard deviations of a deal's utility
+_HASTE = 0.2  # the part of the remaining rounds whose cost in time it concedes to save
 
 _LEVELS = np.linspace(0, 1, 28) ** 1.7
 
@@ -126,21 +127,34 @@ class Expert:
         theirs = model.utility(deals.rows)
         outlook = self._outlook(deals, theirs)
         given = self._given(view, theirs)
+        expected = float(outlook.weights @ outlook.limits / outlook.weights.sum())
         if closing := board.round == board.last_offer_round(view.seat):
             choice, enough = self._last_offer(view, deals, theirs, given, outlook)
         else:
             choice = self._concession(view, deals, theirs, given, outlook)
-            expected = float(outlook.weights @ outlook.limits / outlook.weights.sum())
             enough = max(expected, self._floor(view))
         deal = view.space.number(deals.rows[choice].tolist())
         if self._asked is None and not closing:
             deal = self._opening(view)
+        if view.decay < 1 and not closing:
+            deal = self._hurried(view, deal, deals, theirs, expected)
         if view.turns_left:
-            enough = max(enough, self._held)
+            # What it hopes for would come at the deadline, and is worth that much less now.
+            enough = max(enough, self._held) * view.decay**view.turns_left
         worth = min(enough, sheet.surplus(deal)) if closing else sheet.surplus(deal)
         if self._best_offered is not None and worth <= self._secured:
             deal = self._best_offered
         return deal, min(enough, sheet.surplus(deal))
+
+    def _hurried(
+        self, view: View, deal: Deal, deals: Shortlist, theirs: Floats, expected: float
+    ) -> Deal:
+        """The dearer the delay, the nearer it moves at once to the surplus that it expects."""
+        asked, patience = self._sheet.surplus(deal), view.decay ** (_HASTE * view.turns_left)
+        enough = deals.surplus >= expected + patience * (asked - expected)
+        if asked <= expected or not enough.any():
+            return deal
+        return view.space.number(deals.rows[np.where(enough, theirs, -np.inf).argmax()].tolist())
 
     def _opening(self, view: View) -> Deal:
         anchor = given_anchor(view)

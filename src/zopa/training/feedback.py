@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from zopa.analysis.losses import LossKind, ceiling_share, split_loss
+from zopa.analysis.losses import LossKind, split_loss
 from zopa.document import joined
 from zopa.episode import Transcript
 from zopa.referee import FLAGS, opportunities, outcome
@@ -23,9 +23,10 @@ def feedback(transcript: Transcript, seat: int, floor: float | None) -> str:
     if losses is None:
         sentences = [_without_a_share((scores["surplus"] or {})[name], len(transcript.turns) - 1)]
     else:
-        share, ceiling = (scores["share"] or {})[name], ceiling_share(game, seat, floor)
+        share = (scores["share"] or {})[name] or 0.0
+        ceiling = share + sum(losses.values())
         largest_first = sorted(losses, key=lambda kind: -losses[kind])
-        sentences = [f"Your share was {share:.2f}, and at best it could have been {ceiling:.2f}."]
+        sentences = [f"Your share was {share:.2f}, and at best it could have been {ceiling:z.2f}."]
         sentences += [
             f"You lost {losses[kind]:.2f} {_cause(kind, transcript, seat)}."
             for kind in largest_first
