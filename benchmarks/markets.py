@@ -34,7 +34,7 @@ def markets(sellers, count=FAMILIES):
 def surpluses():
     print("buyer, seller, sellers: the buyer's surplus and its standard error; the auction's")
     for hub, rival in [("expert", "field"), ("expert", "linear"), ("linear", "field")]:
-        for sellers in (1, 2, 3, 5, 10):
+        for sellers in (1, 2, 3, 10):
             players = script(hub), script(rival)
             scores = [play(game, *players, k)[0] for k, game in enumerate(markets(sellers))]
             got = [each["surplus"]["Buyer"] for each in scores]
@@ -44,7 +44,7 @@ def surpluses():
 
 
 def cost():
-    games = markets(10, 20)
+    games = markets(10, 10)
     threads = [thread for game in games for thread in game.threads.values()]
     for name in ("linear", "boulware", "expert"):
         seconds = []

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+import zopa
+from zopa.document import Node
 from zopa.episode import Episode
-from zopa.library import card_games
+from zopa.library import card_games, load_game, parse_games
 from zopa.protocol import PrivateView
 
 
@@ -84,3 +86,10 @@ def test_a_user_s_agent_is_not_shown_an_anchor():
     view = Episode(card_games(contract(50, 200), 1, 0).games[0]).views[0]
     shown = PrivateView(view).current()
     assert (view.anchor, shown.anchor, shown.known[0].anchor) == (15, 60, None)
+
+
+def test_a_generator_can_be_named_wherever_a_game_can():
+    drawn = zopa.generate("market", 20, seed=4, sellers=2)
+    assert load_game("market:sellers=2", 4) == drawn[0]
+    for entry in ("market:sellers=2", {"generate": "market:sellers=2", "families": 20}):
+        assert parse_games(Node(entry, "games"), Path(), 4) == drawn

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from zopa.document import Entries, Node, split_settings
+from zopa.document import Node, split_settings
 from zopa.errors import InputError
 from zopa.files import write_file
 from zopa.game import Game, game_yaml
@@ -52,10 +52,9 @@ def generate(
     **settings: object,
 ) -> list[Game]:
     """Seeded games from a generator or a file with ranges. `out` is a folder to write them to."""
-    name, typed = split_settings(str(kind))
-    given = Node(Entries((*typed, *settings.items())), f"generator {name}")
+    given = Node(settings, f"generator {split_settings(str(kind))[0]}")
     families = Node(count, "count").whole(1, MAX_FAMILIES)
-    games = draw_games(Node(name, ""), families, seed, given, Path())
+    games = draw_games(Node(kind, ""), families, seed, given, Path())
     if out is not None:
         files = {Path(out) / f"{game.name}.yaml": game_yaml(game).encode() for game in games}
         for path, text in files.items():

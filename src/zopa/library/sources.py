@@ -23,7 +23,8 @@ GAMES = Shelf("game", Path(__file__).parent / "games")
 STUDIES = Shelf("study", Path(__file__).parent / "studies")
 
 USUAL_FAMILIES = 20
-"""How many are drawn from a game with ranges, in a study that does not say."""
+"""How many are drawn from a generator or a game with ranges, in a study that does not say."""
+_TRAINING_FAMILIES = 200
 
 
 class _Generated(NamedTuple):
@@ -44,13 +45,19 @@ GAME_ENTRY = any_of(
 ).named("game")
 
 
-def load_template(game: GameSource) -> Template:
-    return _template(_node(game), Path())
+def load_template(game: GameSource, seed: int = 0) -> Template:
+    """A generator gives the first of the seed's games."""
+    node = _node(game)
+    if _is_generator(node, Path()):
+        node = node.holding(draw_games(node, 1, seed, node.holding({}), Path())[0])
+    return _template(node, Path())
 
 
 def load_game(game: GameSource, seed: int | None = None) -> Game:
     """The seed draws the game's ranges. Without a seed, a game with ranges is refused."""
-    return resolve_game(_node(game), Path()) if seed is None else load_template(game).draw(seed)
+    if seed is None:
+        return resolve_game(_node(game), Path())
+    return load_template(game, seed).draw(seed)
 
 
 def resolve_game(node: Node, folder: Path) -> Game:
@@ -85,9 +92,12 @@ def draw_games(
 ) -> list[Game]:
     """So many families, from a generator or from a game with ranges."""
     if not kind.is_mapping:
-        name = kind.name()
+        name, typed = split_settings(kind.name())
         if fold(name) in GENERATORS:
-            return generate(kind, count, seed, settings, pool)
+            given = Node(
+                Entries((*typed, *settings.pairs())), settings.source, settings.path, settings.line
+            )
+            return generate(kind.holding(name), count, seed, given, pool)
         if not (Path(name).suffix or fold(name) in GAMES.files()):
             kind.fail(unknown("generator", name, GENERATORS))
     settings.fields(())
@@ -110,12 +120,10 @@ def card_games(source: GameSource, count: int, seed: int) -> CardGames:
     Those of one file or category stand together, so that seats taken in turn are balanced in each.
     A generator's games get no anchors, since its prior already spans the whole of each issue.
     """
-    if isinstance(source, str) and fold(source) not in GAMES.files() and not Path(source).exists():
-        name, settings = split_settings(source)
-        if fold(name) in GENERATORS:
-            games = generate(Node(name, ""), count, seed, Node(settings, f"generator {name}"))
-            return CardGames(sorted(games, key=lambda game: game.category or ""), False)
-    templates = parse_templates(_node(source), Path(), seed)
+    if _is_generator(node := _node(source), Path()):
+        games = draw_games(node, count, seed, Node({}, "game"), Path())
+        return CardGames(sorted(games, key=lambda game: game.category or ""), False)
+    templates = parse_templates(node, Path(), seed)
     if len(templates) > count:
         templates = Random(f"{seed}/games").sample(templates, count)
     is_fixed = not any(template.has_ranges for template in templates)
@@ -133,6 +141,13 @@ def card_games(source: GameSource, count: int, seed: int) -> CardGames:
 
 def _node(game: GameSource) -> Node:
     return Node(game, "game" if isinstance(game, Mapping) else "")
+
+
+def _is_generator(node: Node, folder: Path) -> bool:
+    """Such as `market:sellers=3`. A built-in game or a file of the same name wins."""
+    if not isinstance(node.value, str) or fold(split_settings(node.value)[0]) not in GENERATORS:
+        return False
+    return fold(node.value) not in GAMES.files() and not (folder / node.value).exists()
 
 
 def _template(node: Node, folder: Path) -> Template:
@@ -156,6 +171,10 @@ def _entry(node: Node, folder: Path, seed: int, pool: GamePool | None) -> list[T
         settings = node.holding(Entries(entries.items()))
         seed = seed if own_seed is None else own_seed
         games = draw_games(kind, count, seed, settings, folder, pool)
+        return [Template(node.holding(game)) for game in games]
+    if _is_generator(node, folder):
+        count = _TRAINING_FAMILIES if pool else USUAL_FAMILIES
+        games = draw_games(node, count, seed, node.holding({}), folder, pool)
         return [Template(node.holding(game)) for game in games]
     named = isinstance(node.value, str | Path) and fold(node.name()) not in GAMES.files()
     if named and (folder / node.name()).is_dir():
