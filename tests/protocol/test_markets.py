@@ -16,6 +16,7 @@ from zopa.game import game_document, parse_game
 from zopa.library import card_games, load_game
 from zopa.protocol import Move, PrivateView
 from zopa.scripts import SCRIPTS
+from zopa.training.feedback import feedback
 
 COSTS = {"Acme": 30, "Bolt": 40, "Core": 80}
 
@@ -254,3 +255,13 @@ def test_a_seat_that_only_talks_may_be_a_rival_but_not_the_hub():
     with pytest.raises(InputError, match="a market"):
         zopa.run(study | {"lineups": [["it", "linear"]]}, "refused")
     assert not Path("refused").exists()
+
+
+def test_feedback_measures_a_hub_s_concessions_within_the_thread_that_closed():
+    turns = ["Acme 90", "Buyer 10", "Bolt 90", "Buyer 50", "Acme 90", "Buyer 15", "Bolt 52"]
+    game = load_game(market({"Acme": 30, "Bolt": 40}))
+    episode = Episode(game, thread_order=[1, 2])
+    for turn in turns:
+        episode.apply(Move("propose", int(turn.split()[1])))
+    episode.apply(Move("accept", offer_id="P103"))
+    assert "at turn 7, where you gave up 2 points" in feedback(episode.transcript(), 0, None)

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from zopa.analysis.losses import LossKind, split_loss
 from zopa.document import joined
-from zopa.episode import Transcript
+from zopa.episode import Transcript, replay
+from zopa.protocol import Market
 from zopa.referee import FLAGS, opportunities, outcome
 
 _LEAST_LOSS = 0.005  # of a share: anything smaller would be shown as 0.00
@@ -61,7 +62,7 @@ def _cause(kind: LossKind, transcript: Transcript, seat: int) -> str:
 def _no_deal(transcript: Transcript, seat: int) -> str:
     turns, last = transcript.turns, len(transcript.turns) - 1
     for number, turn in enumerate(turns):
-        if turn.seat == seat and turn.move.action == "walk":
+        if turn.seat == seat != transcript.game.rules.market and turn.move.action == "walk":
             return f"you walked away at turn {number}"
     return {
         "walked": f"{transcript.game.names[turns[last].seat]} walked away at turn {last}",
@@ -73,8 +74,11 @@ def _no_deal(transcript: Transcript, seat: int) -> str:
 
 def _largest_concession(transcript: Transcript, seat: int) -> str:
     """The largest fall in what the seat asked for, from its first offer to the deal."""
-    sheet, asked = transcript.game.sheets[seat], list[tuple[int, float]]()
-    for number, (mover, move, *_) in enumerate(transcript.turns):
+    partner, asked = transcript.ending.partner(transcript.game), list[tuple[int, float]]()
+    sheet = transcript.game.sheets_in(partner)[seat]
+    for number, (table, (mover, move, *_)) in enumerate(replay(transcript)):
+        if isinstance(table, Market) and table.route(move)[0] != partner:
+            continue
         deal = transcript.ending.deal if move.action == "accept" else move.deal
         if mover == seat and deal is not None:
             asked.append((number, sheet.surplus(deal)))
