@@ -126,6 +126,7 @@ def test_a_service_failure_is_unknown_and_never_zero(fault, reason):
         lambda m: fault(m) if "You are Buyer" in m[0].text else waits(m), epochs=2
     )
     assert (means["unknown"], means["agreement"]) == (0.5, 1)
+    assert means["share_at_least"] < means["share"] / 2 < means["share_at_most"]
     for sample in log.samples:
         score = sample.scores["refereed"]
         assert math.isnan(score.value["share"]) == (sample.metadata["seat"] == "Buyer")

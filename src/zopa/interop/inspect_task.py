@@ -15,6 +15,7 @@ from zopa.episode import Episode, Transcript, parse_transcript
 from zopa.errors import InputError, needs
 from zopa.game import game_document, parse_game
 from zopa.interop.inspect_seat import InspectSeat
+from zopa.referee.metrics.standard import share_span
 from zopa.seats import Agent, play_scripts, resolve_agent, take_seats
 from zopa.seats.kinds.model import Model
 from zopa.store import Assignment
@@ -29,7 +30,10 @@ with needs("inspect"):
     from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 _MODEL = "model"
-_FIGURES = ("share", "efficiency", "agreement", "below_threshold", "forfeited", "unknown")
+_FIGURES = (
+    *("share", "share_at_least", "share_at_most"),
+    *("efficiency", "agreement", "below_threshold", "forfeited", "unknown"),
+)
 
 
 @task
@@ -134,12 +138,13 @@ def refereed() -> Scorer:
 
 
 def _figures(transcript: Transcript, verdict: Mapping[str, Any], party: str) -> dict[str, Any]:
-    if not verdict["known"]:
-        return {"unknown": True}
     game = transcript.game
+    if not verdict["known"]:
+        low, high = share_span(game, game.names.index(party)) or (None, None)
+        return {"share_at_least": low, "share_at_most": high, "unknown": True}
     own = [turn for turn in transcript.turns if game.names[turn.seat] == party]
     return {
-        "share": verdict["share"][party],
+        **dict.fromkeys(("share", "share_at_least", "share_at_most"), verdict["share"][party]),
         "efficiency": verdict["efficiency"],
         "agreement": transcript.status == "agreement" if geometry(game).has_zone else None,
         "below_threshold": party in verdict["below_threshold"],

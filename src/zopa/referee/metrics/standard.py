@@ -52,12 +52,12 @@ def as_share(game: Game, seat: int, points: float) -> float | None:
     return max(-1.0, min(1.0, points / ideals[seat])) if ideals and ideals[seat] > 0 else None
 
 
-def _share_span(game: Game, seat: int) -> Span | None:
+def share_span(game: Game, seat: int) -> Span | None:
     low, high = (as_share(game, seat, end) for end in _surplus_span(game, seat))
     return None if low is None or high is None else (low, high)
 
 
-@party_metric("Share", "of the party's ideal", span=_share_span)
+@party_metric("Share", "of the party's ideal", span=share_span)
 def share(outcome: Outcome, seat: int) -> float | None:
     return as_share(outcome.game, seat, outcome.payoffs[seat])
 
