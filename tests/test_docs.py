@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from shop import KEY, Shop
 
+import zopa
 from zopa.web.people.serving import Serving
 from zopa.web.viewer import Viewer
 
@@ -114,6 +115,18 @@ def test_links_lead_to_a_file_and_a_heading(page):
             titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
             assert heading in anchors, target
+
+
+def test_the_tutorial_s_agent_does_as_well_as_it_says():
+    for _, title, text in examples(ROOT / "docs" / "start" / "tutorial.md"):
+        if title:
+            Path(title).write_text(text)
+    results = zopa.evaluate("mine.py:patient")["versus_baselines"]
+    assert [results[name]["result"] for name in ("boulware", "conceder")] == ["won", "won"]
+    assert results["expert"]["result"] != "won"
+    zopa.run("study.yaml", "run")
+    best = zopa.analyze("run")["ranking"][0]
+    assert (best["agent"], best["ranks"]) == ("mine", [1, 1])
 
 
 def test_the_index_lists_every_page():

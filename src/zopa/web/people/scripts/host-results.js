@@ -135,11 +135,13 @@ function drawResults() {
   keepingPlace(() => fill(one("#figures"), html("p", { class: "lede" }, lede, missing), html("div", { class: "columns" }, dealMap(shown), spreads(shown)), resultTable(shown)));
 }
 
-async function showResults(tables) {
+async function showResults({ tables, people }) {
   const count = (states) => tables.filter((table) => states.includes(table.state)).length;
   const [playing, unfinished] = [count(["playing", "paused"]), count(["unknown"])];
-  const isTooEarly = playing > 0 && !isShownEarly;
-  fill(one("#too-early p"), `${plural(playing, "table")} ${playing > 1 ? "are" : "is"} still playing. The results show what every deal is worth to each side.`);
+  const toCome = people.filter((person) => ["reading", "waiting"].includes(person.state)).length;
+  const isTooEarly = playing + toCome > 0 && !isShownEarly;
+  const why = playing ? `${plural(playing, "table")} ${playing > 1 ? "are" : "is"} still playing` : `${toCome} of those here ${toCome > 1 ? "have" : "has"} yet to play`;
+  fill(one("#too-early p"), `${why}. The results show what every deal is worth to each side.`);
   one("#too-early").hidden = !isTooEarly;
   one("#results-body").hidden = isTooEarly;
   const wanted = `${one("#game").value}/${tables.length - count(UNENDED)}`;

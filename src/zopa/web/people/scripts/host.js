@@ -90,7 +90,7 @@ function showView() {
   if (!room) return;
   fill(one("#halted"), `${room.halted}. Games that need a paid call are paused, and nobody new is seated.`).hidden = !room.halted;
   if (view() === "#room") showRoom();
-  if (view() === "#results") showResults(room.tables);
+  if (view() === "#results") showResults(room);
   if (view() === "#invite") fill(one("#invite-count"), `${counts().Joined} joined, ${counts().Waiting} waiting, ${counts().Playing} playing`);
 }
 
