@@ -99,6 +99,7 @@ def test_two_people_come_by_the_open_link_and_play_each_other(sit, width):
             page.get_by_label(answer, exact=True).check()
             press(page, "Send my answers")
             shows(page, "#code", "C0DE")
+        shows(seller, "#debrief", "weighs each offer by its chance of being accepted")
     assert [move.action for move in moves()] == ["propose", "accept"]
     zopa.export("run", "people", "people.jsonl")
     lines = Path("people.jsonl").read_text().splitlines()
