@@ -96,7 +96,9 @@ def saved():
 def troubled(tmp_path_factory):
     """A run of 24 episodes. Of the model's 12, the first 3 are unknown, and it forfeits turns."""
     provider, folder = Provider(), tmp_path_factory.mktemp("troubled") / "run"
-    provider.script = [Raw(400, {"error": {"message": "refused by policy"}})] * 3
+    provider.script = [
+        Raw(400, {"error": {"message": "The prompt is too long: refused by policy"}})
+    ] * 3
 
     def reply(body):
         muddled = "round 2 of" in last_prompt(body) or "could not be used" in last_prompt(body)

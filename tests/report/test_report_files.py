@@ -81,7 +81,7 @@ def test_a_public_copy_replaces_every_private_page(troubled):
     zopa.write_report("public", "report", pages=12)
     text = every_text("report")
     assert "private musing" not in text
-    assert "No prompt is stored" in text
+    assert "could not be used" not in text  # from a prompt
     assert len(list(Path("report/episodes").iterdir())) == 12
 
 
@@ -177,7 +177,7 @@ def section(folder, title):
 
 
 def test_a_runs_exported_transcripts_give_the_runs_own_tables(provider):
-    provider.script = [Raw(400, {"error": {"message": "refused"}})]
+    provider.script = [Raw(400, {"error": {"message": "The prompt is too long."}})]
     plan = study(provider.agent(), cross=["seat"], analysis={"metric": "share"}, concurrency=1)
     zopa.run(plan, "run")
     zopa.run(plan, "run", retry_unknown=True)
@@ -208,7 +208,8 @@ def test_the_hints_for_more_pages_work_as_typed_from_any_folder(cli, monkeypatch
     if exported:
         zopa.export(source, "transcripts", source := Path("Ann's $file.jsonl"))
     page = zopa.write_report(source, "report", pages=1).read_text(encoding="utf-8")
-    commands = [html.unescape(each) for each in re.findall(r"<code>zopa (.*?)</code>", page)]
+    hints = page.partition('id="sample"')[2].partition("</div>")[0]
+    commands = [html.unescape(each) for each in re.findall(r"<code>zopa (.*?)</code>", hints)]
     monkeypatch.setattr(Viewer, "wait", Viewer.close)
     monkeypatch.chdir("report")
     served, every, one = (cli(*shlex.split(each), "--json").json for each in commands)

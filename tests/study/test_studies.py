@@ -159,7 +159,7 @@ def test_an_amendment_is_a_logged_cohort():
 
 
 def test_a_retry_stands_beside_its_original_and_restores_no_estimate(provider):
-    provider.script = [Raw(400)]
+    provider.script = [Raw(400, {"error": {"message": "The prompt is too long."}})]
     plan = study(provider.agent(), 3)
     zopa.run(plan, "run")
     bounds = zopa.analyze("run")["bounds"]

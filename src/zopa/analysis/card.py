@@ -319,8 +319,7 @@ def mean_cost(calls: Sequence[CallRecord], negotiations: int) -> NegotiationCost
 
     dollars = None
     if all(call["cost_usd"] is not None for call in counted):
-        total = sum((Decimal(call["cost_usd"]) for call in counted), Decimal(0))
-        dollars = usd((total / negotiations).quantize(Decimal("1e-9")))
+        dollars = usd((Spend.of(counted).settled / negotiations).quantize(Decimal("1e-9")))
     return {
         "input_tokens": tokens("input_tokens"),
         "output_tokens": tokens("output_tokens"),

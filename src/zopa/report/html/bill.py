@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from zopa.calls import CallRecord, dollars
+from zopa.calls import CallRecord, Spend, dollars
 from zopa.document import to_decimal
 from zopa.report.formats import number
 from zopa.report.grid import Grid
@@ -29,8 +29,7 @@ class Bill:
     tokens_in: int = 0
     tokens_out: int = 0
     unmetered: int = 0
-    usd: Decimal = Decimal(0)
-    unpriced: int = 0
+    spend: Spend = field(default_factory=Spend)
     seconds: list[float] = field(default_factory=list)
 
     @classmethod
@@ -60,15 +59,15 @@ class Bill:
         self.tokens_out += int(written or 0)
         self.unmetered += read is None or written is None
         cost = _amount(call, "cost_usd", "cost")
-        self.usd += cost or 0
-        self.unpriced += cost is None
+        self.spend.add({"charge": "settled", "cost_usd": cost, "reserved_usd": None})
 
     def tokens(self, count: int) -> str:
         return _at_least(f"{count:,}", bool(count), self.unmetered)
 
     @property
     def cost(self) -> str:
-        return _at_least(dollars(str(self.usd)), bool(self.usd), self.unpriced)
+        settled = self.spend.settled
+        return _at_least(dollars(settled), bool(settled), self.spend.unpriced_calls)
 
 
 def cost_grid(calls: Iterable[tuple[str, CallRecord]]) -> Grid:
@@ -103,7 +102,7 @@ def cost_grid(calls: Iterable[tuple[str, CallRecord]]) -> Grid:
         "Cost",
     ]
     headers += ["Median latency", "95th percentile"]
-    unsettled = sum(bill.unpriced for bill in bills.values())
+    unsettled = sum(bill.spend.unpriced_calls for bill in bills.values())
     rare = {
         "In flight": any(bill.in_flight for bill in bills.values()),
         "Cut off": any(bill.cut_off for bill in bills.values()),
