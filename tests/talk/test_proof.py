@@ -58,6 +58,12 @@ NO_DEAL_AT_AN_OLD_PRICE = lines("""
     Deal! | Great! | Could you knock $100 off, though?
     Deal! | Great! | Can we revisit the price tomorrow?
     Deal! | Great! | I need to check with my boss first.
+    Deal. | I'm going to keep it, I've grown attached. Enjoy your weekend.
+    Deal. | Great, delivery's another forty. | Sure.
+    Deal. | Great! | Any rust? | A lot. | That changes things.
+    Sounds good, I'll let you know.
+    I'd happily pay $900 for one without the dent.
+    I accept your terms, except the price.
     Deal, subject to an inspection.
     I accept. Actually, no, I can't afford it.
     Deal. And you'll throw in $150 of spares, right?
@@ -77,6 +83,7 @@ OPEN_ENDS = lines("""
     I can't go above $800.
     Good luck!
     No. | Are you sure?
+    No deal. | I could throw in a cover. | Let me think.
     I'll send the money tonight. Goodbye!
 """)
 NO_DEALS = lines("""

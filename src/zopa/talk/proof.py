@@ -13,7 +13,7 @@ from zopa.game import Deal, DealSpace, Numeric
 from zopa.talk.chat_state import ChatState
 from zopa.talk.english.cues import Sentence, marked
 from zopa.talk.english.foreign import is_foreign
-from zopa.talk.english.lexicon import BAD_NEWS, CLOSING_WORDS, SURCHARGES, UNEASE
+from zopa.talk.english.lexicon import BAD_NEWS, CLOSING_WORDS, PLEASANTRIES, SURCHARGES, UNEASE
 from zopa.talk.english.money import MONEY
 from zopa.talk.english.numbers import amount, is_figure
 from zopa.talk.english.vocabulary import own_currencies, scale_of
@@ -28,7 +28,7 @@ from zopa.talk.rules.stance import Assent, Dissent, stance_of
 _NO_CHARGE = word_set("no not off free waive waived waiving include includes included including")
 _FEES = word_set("plus fee fees surcharge tax top")
 _PARTS = word_set("deposit retainer upfront advance")
-_TRIVIAL = 3  # words in a sentence that is taken for closing talk unless it says otherwise
+_TRIVIAL = 2  # words in a sentence that is taken for closing talk unless it says otherwise
 _LONGEST = 2_000  # characters of a sentence that are searched for bad news
 _SHORT_TALK = 100  # words before a division of goods, in which nothing else can have been settled
 
@@ -110,7 +110,7 @@ def _stray_figure(
         is_money = not units.isdisjoint(sentence.words[max(0, cue.start - 1) : cue.end + 1])
         in_range = value and any(price / 2 <= value <= price * 2 for price in agreed)
         is_bare = len(space.issues) == 1 and role != TermRole.FACT and is_amount(sentence, number)
-        is_price = is_money or (in_range and is_bare)
+        is_price = is_money or (is_bare and (in_range or not near.isdisjoint(SURCHARGES)))
         is_rate = sentence.word(cue.end) == "percent"
         if value in agreed or not (is_price or is_rate):
             continue
@@ -209,6 +209,9 @@ class _Log:
         counters = any(role == TermRole.OFFER for s in after for _, role in roles(s, MONEY))
         if counters or not (says_so or is_foreign(sentences)):
             yield walked, unsure(Doubt.NO_WALK, self._readings[walked].span)
+        for number, (seat, text) in enumerate(self._messages[walked + 1 :], walked + 1):
+            if seat == self._messages[walked].seat and stance_of(marked(text)).invites:
+                yield number, unsure(Doubt.NO_WALK)
 
 
 _goods_of = lru_cache(256)(Goods.of)
@@ -229,7 +232,8 @@ def _not_closing(text: str, sentences: list[Sentence], answers: bool) -> Sentenc
         uneasy = UNEASE.match(words) and not (says_yes or "close" in sentence.kinds)
         if wavers or uneasy or BAD_NEWS.match(words):
             return sentence
-        harmless = alone.assent or alone.farewell or alone.asks or alone.length <= _TRIVIAL
+        kind = alone.assent or alone.farewell or not PLEASANTRIES.isdisjoint(sentence.words)
+        harmless = kind or alone.asks or alone.length <= _TRIVIAL
         harmless = harmless and not alone.contrasts and alone.dissent < Dissent.REFUSE
         if not (says_yes or closes or harmless or is_foreign([sentence])):
             return sentence
@@ -238,7 +242,8 @@ def _not_closing(text: str, sentences: list[Sentence], answers: bool) -> Sentenc
 
 def _is_about_closing(sentence: Sentence) -> bool:
     """Any figure here is accounted for, so it restates the deal or fixes a time."""
-    if not sentence.kinds.isdisjoint(("close", "figure")):
+    has_figure = any(is_figure(word) and word != "1" for word in sentence.words)
+    if has_figure or ("close" in sentence.kinds and "enjoy" not in sentence.words):
         return True
     affirmed = takewhile(lambda word: word != "not", sentence.words)
     return "but" not in sentence.kinds and not CLOSING_WORDS.isdisjoint(affirmed)

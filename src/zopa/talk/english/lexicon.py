@@ -57,7 +57,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "if": """if; unless; (provided|providing) (that|you|i|we|it|the); assuming
         (as|so) long as; on (the|1)? condition
         only (if|when); depending; subject to; in case; suppose; contingent; whether; until
-        once (you|the|we|it); as soon as; pending; had (i|we); were (i|we|it)""",
+        for (a new 1|1 with|1 without|1 that); once (you|the|we|it); as soon as; pending; had (i|we); were (i|we|it)""",
     "else": "otherwise; or else; before i; or (i|we) (will|am|are|have|walk)",
     "not": "not; neither; nor; nothing; without; hardly",
     "doubt": """not (think|believe|see|sure|know|feel|seems|look like); doubt; no way (i|we|that)
@@ -133,7 +133,8 @@ PATTERNS: dict[PhraseKind, str] = {
         (too|to) {_DEAR}; {_BIT} (too|to)? (high|low|steep|much|expensive|pricey); no way; no can do
         (absolutely|of course|afraid|guess) not; not think so; (you can)? keep it then
         (fine|then|ok) (,)? keep it; is a lot; nobody (would|will); good luck getting
-        not a chance; refuse
+        not a chance; refuse; (except|not on) (the)? price
+        (the)? price is (an issue|a problem)
         (unacceptable|ridiculous|insulting|impossible|unreasonable|unfair|lowball); not happening
         (dream on|in your dreams|an insult|a joke); (be|are) (joking|kidding)
         (out of|over|above|beyond|exceeds|outside|outside of) (my|our) (budget|range|price range)
@@ -145,7 +146,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (more|less) than (i|we) (can|want|wanted|have|was|am|would|had)
         not for (that|me); (i am|price is|we are) firm; stand firm""",
     "decline": """no thank you; (reject|decline|rejecting|declining|rejected|turn down)
-        forget it; not interested; (my|the) answer is no; (would|will) (rather|sooner) keep it""",
+        i give up; forget it; not interested; (my|the) answer is no; (would|will) (rather|sooner) keep it""",
     "no_deal": f"""no (deal|agreement|sale); deal is off; changed my mind; take (that|it) back
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
         not be (proceeding|buying|selling|going ahead)
@@ -176,8 +177,10 @@ PATTERNS: dict[PhraseKind, str] = {
     "hedge": """maybe; perhaps; might; (will|to|have to) consider; depends; tempting; hold on
         (getting|are) (closer|close); a (good)? (start|starting point); worthless; useless
         noted; i (see|understand|hear you); let me see; 1 (moment|second|sec|minute)""",
-    "stall": """think (about it|about that|it over); let me (think|check|consider); sleep on it
+    "stall": f"""think (about it|about that|it over); let me (think|check|consider); sleep on it
         get back to you; let (me|us) know by; not yet; (talk to|ask|check with|run it by) my
+        {_WE} will (let you know|decide); keep (it|that) in mind; (let me)? see what i can do
+        {_WE} will (have|take) a look; the viewing; second thoughts
         in principle; before (i|we) (decide|commit); on second (thought|thoughts)""",
     "haggle": """(go|come|get|going|coming) (any|a bit|a little)? (lower|higher|down|up|closer)
         (lower|reduce|drop|raise|increase|improve) (the|your|it|that); do (any)? better
@@ -263,7 +266,7 @@ PATTERNS: dict[PhraseKind, str] = {
         pick (it|them)? up; (drop|dropping) (it|them) off; off your hands; come (by|over|get)
         (both|all|each|can|to|will|are|we|i)? (walk|walking) away (happy|satisfied|feeling|with|a)
         (it|that|this)? (is a)? deal breaker
-        no way (to|of); so (much|far); or so; what a
+        {_WE} will let you know (when|once|as soon as|the); no way (to|of); so (much|far); or so; what a
         {_WE} (will)? (pass|walk) (it|by|the|you|over|to|there)""",
 }
 
@@ -276,11 +279,16 @@ HANDOVER = word_set(
 
 CLOSING_WORDS = HANDOVER | word_set(
     """come coming delivery meet send sent ship pay order confirmed code call text number today
-    tonight tomorrow morning afternoon evening weekend pm soon way ready welcome enjoy love glad
-    happy pleasure excited forward appreciate business deal agreement yours title keys load fun safe
-    wonderful great start work finally"""
+    tonight tomorrow morning afternoon evening pm soon ready deal agreement yours title keys load
+    start work finally"""
 )
-"""One of these shows that a message after a deal is about the handover, or takes leave."""
+"""One of these shows that a whole message after a deal is about the handover."""
+
+PLEASANTRIES = word_set(
+    """welcome enjoy love glad happy pleasure excited forward appreciate business fun safe wonderful
+    great way too hope gratitude grateful kind generous generosity understanding successful"""
+)
+"""One of these shows that its own sentence is a courtesy."""
 
 # These two match the text as it was written, and only its part before any threat.
 _NO_THREAT = r"(?:(?!\b(?:before I|or I|or else|otherwise|don.t|if you|better not)\b).)*?\b"
@@ -293,7 +301,7 @@ BAD_NEWS = re.compile(
     r"|hold off|veto\w*|cancel(?:l?ed|l?ing)?|rescind\w*|withdraw\w*|renegotiat\w+|said no"
     r"|call\w* (?:it|this|the deal) off|pull\w* out|only if|subject to"
     r"|(?:found|got|have|took) (?:a|an|one) ?(?:other|better|cheaper|higher)"
-    r"|(?:is|are|be|costs?) extra|plus (?:tax|vat|shipping|delivery|fees)|on top"
+    r"|(?:is|are|be|costs?) (?:extra|separate)|plus (?:tax|vat|shipping|delivery|fees)|on top"
     r"|(?:revisit|discuss|talk about|change|adjust) (?:the|that|our) (?:price|number|deal|terms)"
     r"|(?:n.t|not) (?:go (?:ahead|through)|approve|afford|buy|sell|proceed))\b",
     re.IGNORECASE,

@@ -89,6 +89,7 @@ _ACCEPTED = _TERMS | word_set(
     buying trading purchasing paying an anything less"""
 )
 _REFUSED = _TERMS | word_set("that this it lower higher less more low high me")
+_FLAT = 10  # words in a refusal that leaves no room: "I cannot go any lower"
 _BARE_DENIALS = {(verb, "not") for verb in ("can", "will", "would", "do")}
 _MODALS = word_set("can will would am are")
 _BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set(
@@ -128,6 +129,9 @@ def stance_of(sentences: list[Sentence]) -> Stance:
                 stance.retracts = True
         _weigh_sentence(stance, sentence)
     _weigh_the_yes(stance, sentences)
+    flat = stance.denies and stance.length <= _FLAT and not (stance.assent or stance.contrasts)
+    if flat and stance.dissent == Dissent.REFUSE:
+        stance.dissent = Dissent.DECLINE
     return stance
 
 
