@@ -45,7 +45,6 @@ def write_log(path: Path, chats: int, messages: int, padding: int) -> None:
 def speed(folder: Path) -> None:
     for chats, messages, padding in (
         (10_000, 20, 0),
-        (10_000, 20, 1),
         (1, 2, 1_000),
         (1, 2, 10_000),
         (1, 2_000, 1),

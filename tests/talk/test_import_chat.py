@@ -298,4 +298,4 @@ def test_an_unknown_chats_page_links_to_the_unclear_message_and_values_no_pass()
     head, *turns = Path("page.html").read_text().split('<article id="turn-')
     assert '<a href="#turn-7">See the unclear message.</a>' in head
     assert "vetoed" in turns[7]
-    assert [n for n, turn in enumerate(turns) if "Better:" in turn and n not in (2, 3, 4)] == []
+    assert [n for n, turn in enumerate(turns) if "Hindsight oracle:" in turn] == [2, 3, 4]

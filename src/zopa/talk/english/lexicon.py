@@ -57,7 +57,8 @@ PATTERNS: dict[PhraseKind, str] = {
     "if": """if; unless; (provided|providing) (that|you|i|we|it|the); assuming
         (as|so) long as; on (the|1)? condition
         only (if|when); depending; subject to; in case; suppose; contingent; whether; until
-        for (a new 1|1 with|1 without|1 that); once (you|the|we|it); as soon as; pending; had (i|we); were (i|we|it)""",
+        for (a new 1|1 with|1 without|1 that); once (you|the|we|it); as soon as
+        pending; had (i|we); were (i|we|it)""",
     "else": "otherwise; or else; before i; or (i|we) (will|am|are|have|walk)",
     "not": "not; neither; nor; nothing; without; hardly",
     "doubt": """not (think|believe|see|sure|know|feel|seems|look like); doubt; no way (i|we|that)
@@ -146,7 +147,8 @@ PATTERNS: dict[PhraseKind, str] = {
         (more|less) than (i|we) (can|want|wanted|have|was|am|would|had)
         not for (that|me); (i am|price is|we are) firm; stand firm""",
     "decline": """no thank you; (reject|decline|rejecting|declining|rejected|turn down)
-        i give up; forget it; not interested; (my|the) answer is no; (would|will) (rather|sooner) keep it""",
+        i give up; forget it; not interested; (my|the) answer is no
+        (would|will) (rather|sooner) keep it""",
     "no_deal": f"""no (deal|agreement|sale); deal is off; changed my mind; take (that|it) back
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
         not be (proceeding|buying|selling|going ahead)
@@ -266,7 +268,8 @@ PATTERNS: dict[PhraseKind, str] = {
         pick (it|them)? up; (drop|dropping) (it|them) off; off your hands; come (by|over|get)
         (both|all|each|can|to|will|are|we|i)? (walk|walking) away (happy|satisfied|feeling|with|a)
         (it|that|this)? (is a)? deal breaker
-        {_WE} will let you know (when|once|as soon as|the); no way (to|of); so (much|far); or so; what a
+        {_WE} will let you know (when|once|as soon as|the)
+        no way (to|of); so (much|far); or so; what a
         {_WE} (will)? (pass|walk) (it|by|the|you|over|to|there)""",
 }
 
