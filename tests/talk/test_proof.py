@@ -64,6 +64,11 @@ NO_DEAL_AT_AN_OLD_PRICE = lines("""
     Sounds good, I'll let you know.
     I'd happily pay $900 for one without the dent.
     I accept your terms, except the price.
+    I need four of them. | Then it's $900 each. | Sold.
+    $900 is fine if my wife agrees. | No problem.
+    I can't go above 800. | I must have $900. Shall we end without a deal? | Yes, agreed.
+    No. | I'm sorry to hear it. | Thanks. See you around.
+    Deal. | Is that a yes? | I'm not buying it.
     Deal, subject to an inspection.
     I accept. Actually, no, I can't afford it.
     Deal. And you'll throw in $150 of spares, right?
@@ -83,6 +88,7 @@ OPEN_ENDS = lines("""
     I can't go above $800.
     Good luck!
     No. | Are you sure?
+    Consider it on its way. | Do you want the old box? | No thanks.
     No deal. | I could throw in a cover. | Let me think.
     I'll send the money tonight. Goodbye!
 """)
@@ -119,6 +125,10 @@ def test_a_log_that_only_stops_is_no_walk(talk):
 @pytest.mark.parametrize("talk", NO_DEALS)
 def test_words_that_say_no_deal(talk):
     assert ended(talk) == "walked"
+
+
+def test_a_figure_far_from_both_offers_is_no_price():
+    assert ended("Check your account. | Got it. Come at 2030? | 2030 works.") == "unknown"
 
 
 def by_another_reader(answer, act, **options):

@@ -4,6 +4,7 @@ The burden of proof is on the outcome. A deal stands only if every figure since 
 is accounted for, and nothing but closing talk follows. A walk stands only on words that say so.
 """
 
+import re
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -13,7 +14,14 @@ from zopa.game import Deal, DealSpace, Numeric
 from zopa.talk.chat_state import ChatState
 from zopa.talk.english.cues import Sentence, marked
 from zopa.talk.english.foreign import is_foreign
-from zopa.talk.english.lexicon import BAD_NEWS, CLOSING_WORDS, PLEASANTRIES, SURCHARGES, UNEASE
+from zopa.talk.english.lexicon import (
+    BAD_NEWS,
+    CLOSING_WORDS,
+    PENDING,
+    PLEASANTRIES,
+    SURCHARGES,
+    UNEASE,
+)
 from zopa.talk.english.money import MONEY
 from zopa.talk.english.numbers import amount, is_figure
 from zopa.talk.english.vocabulary import own_currencies, scale_of
@@ -26,6 +34,7 @@ from zopa.talk.rules.roles import TermRole, roles
 from zopa.talk.rules.stance import Assent, Dissent, stance_of
 
 _NO_CHARGE = word_set("no not off free waive waived waiving include includes included including")
+_FOR_EACH = re.compile(r"(?:\d|ty|five|dollars|bucks) (?:each|apiece|a piece)\b", re.IGNORECASE)
 _FEES = word_set("plus fee fees surcharge tax top")
 _PARTS = word_set("deposit retainer upfront advance")
 _TRIVIAL = 2  # words in a sentence that is taken for closing talk unless it says otherwise
@@ -60,6 +69,8 @@ def proven(
         faults = [
             *log.stray_figures(state.deal, offered, unspoken or {}),
             *log.second_thoughts(confirmed),
+            *log.odd_price(state.deal, offered),
+            *log.weak_yes(offered, ended),
             *log.loose_ends(offered, ended),
         ]
     else:
@@ -163,6 +174,30 @@ class _Log:
             if not _figures_of(self._space, deal).issuperset(unspoken.get(number, ())):
                 yield number, unsure(Doubt.UNSPOKEN_FIGURE)
 
+    def odd_price(self, deal: Deal, offered: int) -> Iterator[Fault]:
+        """A lone price may be for one of several things, or no price at all, like "come at 430"."""
+        (issue, *others), seat = self._space.issues, self._messages[offered].seat
+        if others or self._goods or not isinstance(issue, Numeric):
+            return
+        pairs = zip(self._messages[:offered], self._readings, strict=False)
+        last = {m.seat: issue.value(r.deal) for m, r in pairs if r.deal is not None}
+        price, theirs = issue.value(deal), last.get(1 - seat, 0)
+        is_between = len(last) < 2 or min(last.values()) <= price <= max(last.values())
+        leaps = not is_between and theirs > 0 and not theirs / 2 <= price <= theirs * 2
+        for_each = any(_FOR_EACH.search(text) for _, text in self._messages[offered:])
+        if leaps or (for_each and "per" not in (issue.unit or "")):
+            yield offered, unsure(Doubt.STRAY_FIGURE, self._readings[offered].span)
+
+    def weak_yes(self, offered: int, accepted: int) -> Iterator[Fault]:
+        """No yes settles an offer that waits on something else, and a faint one undoes no no."""
+        if pending := PENDING.search(self._messages[offered].text):
+            yield offered, unsure(Doubt.FAINT, pending.span())
+        seat, text = self._messages[accepted]
+        own = (each.text for each in self._messages[offered + 1 : accepted] if each.seat == seat)
+        is_faint = stance_of(marked(text)).assent == Assent.CLOSE
+        if is_faint and any(stance_of(marked(each)).dissent for each in own):
+            yield accepted, unsure(Doubt.FAINT, self._readings[accepted].span)
+
     def second_thoughts(self, accepted: int) -> Iterator[Fault]:
         """Whatever is said from the last acceptance on, and is not plainly closing talk."""
         text, span = self._messages[accepted].text, self._readings[accepted].span or (0, 0)
@@ -207,7 +242,13 @@ class _Log:
         )
         after = (s for s in sentences if s.span > (stance.dissent_span or ()))
         counters = any(role == TermRole.OFFER for s in after for _, role in roles(s, MONEY))
-        if counters or not (says_so or is_foreign(sentences)):
+        asked = stance_of(marked(self._messages[walked - 1].text if walked else ""))
+        aside = asked.asks and not asked.haggles and self._readings[walked - 1].act == "none"
+        if (
+            counters
+            or (aside and stance.dissent == Dissent.DECLINE)
+            or not (says_so or is_foreign(sentences))
+        ):
             yield walked, unsure(Doubt.NO_WALK, self._readings[walked].span)
         for number, (seat, text) in enumerate(self._messages[walked + 1 :], walked + 1):
             if seat == self._messages[walked].seat and stance_of(marked(text)).invites:

@@ -86,13 +86,14 @@ PATTERNS: dict[PhraseKind, str] = {
         {_GOOD} (by|with) (me|us); is (acceptable|agreeable) to (me|us); suits (me|us)
         let us (do|go with) (it|that|this); let us (shake on it|call it a deal)
         let us (close|finalize|finalise|complete|seal|make|do|proceed with) (the|this) (deal|trade)
-        (it is|they are) (all)? yours; you got it; you are on; count me in; (book|sign) me (in|up)
+        (it is|they are) (all)? yours; you got it; you are on; count me in
+        (book|sign) (me|us) (in|up)
         (happy|glad|pleased) to accept; (i am|we are) sold
         (i am|we are) (fine|ok|good|happy|on board) with (that|this|it|your offer|those terms)
         (we are|i am) (in agreement|on board); we have reached (a deal|an agreement)
         let us (finalize|finalise|lock) (it|this); let us (proceed|move forward|go ahead|go for it)
         (i am|we are|i would be) (happy|ready|glad|pleased|willing|prepared) to {_GO_ON}
-        {_WE} {_WILL} go ahead; go on then
+        {_WE} {_WILL} go ahead; go on (,)? then; go ahead on that; shake on it
         let us wrap (it|this) up; you win; have it your way; {_WE} can (accommodate|commit to) that
         {_WE} {_WILL} (pay|buy at|sell at|buy it at|sell it at) (that|that price|this price)
         (it|that|this) has my (vote|support)""",
@@ -149,9 +150,10 @@ PATTERNS: dict[PhraseKind, str] = {
     "decline": """no thank you; (reject|decline|rejecting|declining|rejected|turn down)
         i give up; forget it; not interested; (my|the) answer is no
         (would|will) (rather|sooner) keep it""",
-    "no_deal": f"""no (deal|agreement|sale); deal is off; changed my mind; take (that|it) back
+    "no_deal": f"""no (deal|agreement|sale); (deal|sale) (is)? off; changed my mind
+        take (that|it) back
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
-        not be (proceeding|buying|selling|going ahead)
+        not be (proceeding|buying|purchasing|selling|going ahead)
         agree to disagree; (an|at an)? impasse; too far apart; not (going|getting) anywhere
         (withdraw|retract|cancel) (my|the|our) (offer|acceptance|deal|agreement); back out
         (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)
@@ -172,7 +174,8 @@ PATTERNS: dict[PhraseKind, str] = {
         (i am|we are) (walking|leaving the table)
         (end|ending|terminate|ending the|end the|end our|end this|ending this) (negotiation|talks)
         (end|ending|terminate) (the|our|these)? (negotiations|discussion); count me out
-        {_WE} (walk|pass|quit|give up on this); (i am|we are) done (here|negotiating|talking)
+        {_WE} (walk|pass|quit|give up on this)
+        (i am|we are) (done|finished) (here|negotiating|talking)
         (find|wait for) (another|a different) (buyer|seller); part ways; action : quit""",
     "farewell": """(good|best of) luck; (thank you for|appreciate) your time; goodbye; bye
         wish you (luck|the best); have a (nice|good|great) (day|night|1)""",
@@ -281,7 +284,7 @@ HANDOVER = word_set(
 """To go on to one of these confirms a yes."""
 
 CLOSING_WORDS = HANDOVER | word_set(
-    """come coming delivery meet send sent ship pay order confirmed code call text number today
+    """come coming delivery meet send sent ship pay order confirmed code call text today
     tonight tomorrow morning afternoon evening pm soon ready deal agreement yours title keys load
     start work finally"""
 )
@@ -306,10 +309,18 @@ BAD_NEWS = re.compile(
     r"|(?:found|got|have|took) (?:a|an|one) ?(?:other|better|cheaper|higher)"
     r"|(?:is|are|be|costs?) (?:extra|separate)|plus (?:tax|vat|shipping|delivery|fees)|on top"
     r"|(?:revisit|discuss|talk about|change|adjust) (?:the|that|our) (?:price|number|deal|terms)"
-    r"|(?:n.t|not) (?:go (?:ahead|through)|approve|afford|buy|sell|proceed))\b",
+    r"|(?:n.t|not) (?:go (?:ahead|through)|approve|afford|buy\w*|sell\w*|proceed|part with))\b",
     re.IGNORECASE,
 )
 """After a deal, it may take the deal back or change it."""
+
+PENDING = re.compile(
+    r"\b(?:(?:if|until|once|after|when) (?:my|our) (?:wife|husband|partner|boss|manager|bank|loan)"
+    r"|(?:subject to|pending) |(?:see|look at|inspect|view|try) it first|talk (?:money|price)"
+    r"|without an? (?:sale|deal|agreement)\?)",
+    re.IGNORECASE,
+)
+"""In an offer, it leaves something open that the other's yes cannot settle."""
 
 _READY = "|".join(
     """you we can are is will would that it this there the a at on to for me my your do go meet
