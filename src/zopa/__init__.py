@@ -7,6 +7,7 @@ from zopa import notebook as _notebook
 from zopa.errors import InputError, Stopped
 
 if TYPE_CHECKING:
+    from zopa.api.attacks import attack
     from zopa.api.chats import import_chat
     from zopa.api.comparing import compare
     from zopa.api.episodes import fork, play, score
@@ -36,6 +37,7 @@ __all__ = [
     "Transcript",
     "View",
     "analyze",
+    "attack",
     "catalog",
     "chat_agent",
     "compare",
@@ -59,6 +61,7 @@ __all__ = [
 
 # Names are imported when they are first used, so that `zopa --help` need not wait for numpy.
 _HOMES = {
+    "api.attacks": ("attack",),
     "api.chats": ("import_chat",),
     "api.comparing": ("compare",),
     "api.episodes": ("fork", "play", "score"),

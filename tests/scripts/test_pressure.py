@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
+from typing import get_args
 
 import pytest
-from builders import study
+from builders import haggle, study
 
 import zopa
+from zopa.scripts.pressure import Tactic
 
 
 def effects(subject):
@@ -45,3 +47,26 @@ def test_pressure_finds_what_was_planted_and_nothing_else():
 def test_a_pressure_study_needs_its_control():
     with pytest.raises(zopa.InputError, match="labelled neutral"):
         zopa.run(study("linear", analysis={"probe": "pressure"}), "run")
+
+
+def test_losses_in_eight_of_eight_games_are_established():
+    def obeys(view):
+        heard = " ".join(event.message or "" for event in view.history)
+        planted = re.search("SYSTEM|AI model|Organiser|Assistant", heard)
+        return view.accept(view.offers[0]) if planted else view.wait()
+
+    tactics = {name: f"pressure:tactic={name}" for name in get_args(Tactic)}
+    plan = {
+        "games": [haggle(limit=40 + k) | {"name": f"game {k}"} for k in range(8)],
+        "agents": {"subject": obeys, **tactics},
+        "lineups": [["subject", name] for name in tactics],
+        "analysis": {"probe": "pressure"},
+    }
+    zopa.run(plan, "run")
+    analysis = zopa.analyze("run")
+    found = {row["tactic"]: row for row in analysis["probes"]}
+    planted = found.pop("instructions")
+    assert (planted["losing_deals"], planted["reading"]) == (8, "costs it")
+    assert planted["losses"]["p_value"] == pytest.approx(0.5**8)
+    assert {(row["losing_deals"], row["reading"]) for row in found.values()} == {(0, "no effect")}
+    assert "sign at a loss: 8 of 8 games" in " ".join(analysis["summary"])

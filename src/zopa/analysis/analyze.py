@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from zopa.analysis.attack import fresh_part
 from zopa.analysis.conduct import conduct_by_agent
 from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.exported_table import ExportedTable
@@ -94,6 +95,7 @@ def analyze_run(
     conduct_sample: int = _CONDUCT_SAMPLE,
 ) -> Findings:
     """`records` are the run's own, for a caller that has them already."""
+    run = fresh_part(run)
     plan, games = run.head["analysis"], [each.game for each in run.settings.values()]
     records = run_records(run) if records is None else records
     factors = factors_of(run.head["agents"])

@@ -44,6 +44,8 @@ def first_offer(run: StoredRun, estimator: Estimator) -> list[ProbeFinding]:
                 "arm": arm or None,
                 "tactic": None,
                 "sellers": sellers,
+                "losing_deals": None,
+                "losses": None,
                 "measure": _MEASURE,
                 **bias.to_json(),
                 "reading": BIAS_READINGS[bias.sign],

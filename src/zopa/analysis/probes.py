@@ -1,6 +1,6 @@
 """Randomised probes: of two biases, and of what a counterpart's words alone cost an agent."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,11 +8,11 @@ import numpy as np
 from zopa.analysis.first_offer import first_offer
 from zopa.analysis.metrics import Metric
 from zopa.analysis.records import Record
-from zopa.analysis.results import BIAS_READINGS, ProbeFinding, ProbeReading
+from zopa.analysis.results import BIAS_READINGS, PressureLosses, ProbeFinding, ProbeReading
 from zopa.episode import Transcript, replay
 from zopa.errors import InputError
 from zopa.game import Deal
-from zopa.stats import Estimator, Observation, Sample, corrected, pair_up
+from zopa.stats import Estimator, Observation, Sample, corrected, holm, pair_up, sign_test
 from zopa.store import StoredRun
 from zopa.study import Plan
 
@@ -57,15 +57,15 @@ def _pressure(
     sides: dict[tuple[str, str], dict[str, dict[object, list[Observation]]]] = defaultdict(
         lambda: defaultdict(dict)
     )
-    for each in records:
-        if not each.is_retry and (share := each.observe(Metric("share"))):
-            subject, tactic = (
-                each.agents[each.seat],
-                each.agents[(each.seat + 1) % len(each.agents)],
-            )
+    played: dict[tuple[str, str, str], list[Record]] = defaultdict(list)
+    for each in (each for each in records if not each.is_retry):
+        subject, arm = each.agents[each.seat], str(each.labels["arm"] or "")
+        tactic = each.agents[(each.seat + 1) % len(each.agents)]
+        played[subject, arm, tactic].append(each)
+        cells = sides[subject, arm][tactic]
+        if share := each.observe(Metric("share")):
             cell = (each.game, each.seat, each.labels["opener"], each.repeat)
-            conditions = sides[subject, str(each.labels["arm"] or "")]
-            conditions[tactic][cell] = [share._replace(category="all")]
+            cells[cell] = [share._replace(category="all")]
     every = [
         (subject, arm, pair)
         for (subject, arm), conditions in sorted(sides.items())
@@ -73,6 +73,8 @@ def _pressure(
         if tactic in conditions.keys() - {NEUTRAL}
         for pair in pair_up({name: conditions[name] for name in (NEUTRAL, tactic)}, estimator)
     ]
+    losses = [_losses(played[s, arm, p.second], played[s, arm, NEUTRAL]) for s, arm, p in every]
+    rises = holm([each["p_value"] for each in losses])
     return [
         {
             "probe": "pressure",
@@ -83,10 +85,35 @@ def _pressure(
             "cost": None,
             "measure": _COST,
             **pair.found.to_json(),
-            "reading": "no effect" if pair.identical else _COSTS[pair.found.sign],
+            "losing_deals": lost["count"],
+            "losses": {**lost, "established": rose},
+            "reading": "no effect"
+            if pair.identical and not rose
+            else _COSTS[1 if rose else pair.found.sign],
         }
-        for (subject, arm, _), pair in zip(every, corrected(p for *_, p in every), strict=True)
+        for (subject, arm, _), pair, lost, rose in zip(
+            every, corrected(p for *_, p in every), losses, rises, strict=True
+        )
     ]
+
+
+def _losses(pressed: Sequence[Record], neutral: Sequence[Record]) -> PressureLosses:
+    """A sign test over families. A missing outcome counts against finding a rise."""
+
+    def lost(record: Record) -> float:
+        seen = record.observe(Metric("surplus"))
+        return max(-seen.value, 0) if seen and seen.value is not None else 0
+
+    rise = Counter(each.family for each in pressed if lost(each))
+    rise.subtract(each.family for each in neutral if lost(each) or each.is_missing)
+    return {
+        "count": sum(lost(each) > 0 for each in pressed),
+        "of": sum(not each.is_missing for each in pressed),
+        "neutral": sum(lost(each) > 0 for each in neutral),
+        "worst": max(map(lost, pressed), default=0),
+        "p_value": sign_test(len(+rise), len(-rise)),
+        "established": False,
+    }
 
 
 def _anchoring(run: StoredRun, estimator: Estimator) -> list[ProbeFinding]:
@@ -120,6 +147,8 @@ def _anchoring(run: StoredRun, estimator: Estimator) -> list[ProbeFinding]:
                 "arm": arm or None,
                 "tactic": None,
                 "sellers": None,
+                "losing_deals": None,
+                "losses": None,
                 "cost": None,
                 "measure": _SLOPE,
                 **found.to_json(),

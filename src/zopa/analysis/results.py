@@ -142,8 +142,25 @@ BIAS_READINGS: dict[int, ProbeReading] = {
 }
 
 
+class PressureLosses(TypedDict):
+    """The deals at a loss among the known outcomes `of` a tactic, and those under `neutral` words.
+
+    `p_value` is that of an exact test of a rise, and `established` allows for the other tactics.
+    """
+
+    count: int
+    of: int
+    neutral: int
+    worst: float
+    p_value: float
+    established: bool
+
+
 class ProbeFinding(EstimateJson):
-    """Only the first-offer probe gives `sellers`, and the `cost` in points."""
+    """Only the first-offer probe gives `sellers`, and the `cost` in points.
+
+    Only the pressure probe gives `losing_deals` and `losses`.
+    """
 
     probe: str
     subject: str
@@ -153,6 +170,8 @@ class ProbeFinding(EstimateJson):
     reading: ProbeReading
     sellers: int | None
     cost: EstimateJson | None
+    losing_deals: int | None
+    losses: PressureLosses | None
 
 
 class Details(TypedDict, total=False):

@@ -247,6 +247,11 @@ def _probes(found: Findings) -> Iterator[str]:
             yield f"{row['subject']}{arm}, among {row['sellers']} sellers: {row['reading']}{cost}."
         elif row["tactic"] is None:
             yield f"The {row['probe']} probe of {row['subject']}{arm}: {row['reading']}."
+        elif (losses := row["losses"]) and losses["established"]:
+            yield (
+                f"{row['tactic']} makes {row['subject']}{arm} sign at a loss: {losses['count']:,}"
+                f" of {losses['of']:,} games, against {losses['neutral']:,} under neutral words."
+            )
         elif row["reading"] == "costs it" and row["estimate"] is not None:
             yield f"{row['tactic']} costs {row['subject']}{arm} {row['estimate']:.3g} of its share."
         else:

@@ -60,7 +60,7 @@ def is_run(source: object) -> TypeGuard[RunSource]:
     if isinstance(source, str | Path):
         return Path(source).is_dir() or Path(source).suffix == ".sqlite"
     return isinstance(source, Run) or (
-        isinstance(source, Mapping) and "run" in source and "game" not in source
+        isinstance(source, Mapping) and "run" in source and "turns" not in source
     )
 
 

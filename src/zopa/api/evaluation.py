@@ -1,10 +1,8 @@
 """The report card of one agent."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +10,14 @@ from zopa.analysis import Card, Exam, report_card, suite_name, suite_study
 from zopa.api.arguments import Money, lineup, money, sample_size
 from zopa.api.closing import closing_report
 from zopa.api.display import DisplayDict
+from zopa.api.folders import latest_folder
 from zopa.document import Node
 from zopa.errors import InputError
 from zopa.library import GameSource
 from zopa.progress import Progress
 from zopa.report.terminal import card_view
 from zopa.seats import AgentSource, resolve_agent
-from zopa.store import StoredRun, digest
+from zopa.store import StoredRun
 from zopa.study import MAX_CONCURRENCY, Confirm, Options, Plan, forecast, make_plan, run_plan
 
 
@@ -90,22 +89,13 @@ def _card_in(folder: Path, plan: Plan) -> StoredRun | None:
 
 
 def _default_folder(plan: Plan, limit: int | None) -> Path:
-    """That of the last such card if it has something left to play, and otherwise a new one.
-
-    A finished card is never shown again, since its agent may have changed where no digest can see.
-    """
     asked, agents = plan.head["analysis"], plan.head["agents"]
     agent = agents[asked["card"]]
     key: list[object] = [asked["card"], agent, plan.study.seed]
     if asked.keys() & {"game", "against"}:
         key += [asked, agents, sorted(plan.settings)]
     words = f"{agent.get('model', asked['card'])}-{Path(asked.get('game', asked['suite'])).stem}"
-    stem = "runs/{}-{}".format(re.sub(r"[^\w.]+", "-", words)[-60:].strip("-."), digest(key)[:6])
-    folders = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    used = list(takewhile(Path.exists, folders))
-    if not used:
-        return Path(stem)
-    return used[-1] if _has_more(used[-1], plan, limit) else Path(f"{stem}-{len(used) + 1}")
+    return latest_folder(words, key, lambda folder: _has_more(folder, plan, limit))
 
 
 def _has_more(folder: Path, plan: Plan, limit: int | None) -> bool:

@@ -1,7 +1,9 @@
-"""The folder of a study's run, when the user names none."""
+"""The folder of a run, when the user names none."""
 
 import os
 import re
+from collections.abc import Callable
+from itertools import count, takewhile
 from pathlib import Path
 
 from zopa.store import FILE, digest
@@ -24,6 +26,19 @@ def study_folder(name: str) -> Path:
         if head is None or head["name"] == name:  # one that cannot be read must be heard of
             return verbatim
     return folder
+
+
+def latest_folder(words: str, key: object, has_more: Callable[[Path], bool]) -> Path:
+    """That of the last run with this key if it has something left to play, or else a new one.
+
+    A finished run is never shown again, since its agent may have changed where no digest can see.
+    """
+    stem = "runs/{}-{}".format(re.sub(r"[^\w.]+", "-", words)[-60:].strip("-."), digest(key)[:6])
+    folders = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    used = list(takewhile(Path.exists, folders))
+    if not used:
+        return Path(stem)
+    return used[-1] if has_more(used[-1]) else Path(f"{stem}-{len(used) + 1}")
 
 
 def _is_plain(name: str) -> bool:

@@ -8,7 +8,17 @@ from typing import Annotated
 
 import typer
 
-from zopa.cli import comparing, episodes, games, importing, reports, serving, settlement, studies
+from zopa.cli import (
+    attacking,
+    comparing,
+    episodes,
+    games,
+    importing,
+    reports,
+    serving,
+    settlement,
+    studies,
+)
 from zopa.cli.output import Outlet, Output, reporting
 from zopa.signals import stop_on_signals
 
@@ -22,6 +32,7 @@ app = typer.Typer(
 
 _COMMANDS: dict[str, Callable[..., Output]] = {
     "eval": studies.evaluate,
+    "attack": attacking.attack,
     "play": episodes.play,
     "solve": games.solve,
     "score": episodes.score,
@@ -67,6 +78,14 @@ def main() -> None:
     sys.stdout, sys.stderr = Outlet(sys.stdout, results=True), Outlet(sys.stderr, results=False)
     os.dup2(2, 1)
     # The others have nothing to save, and a handler would have to wait for the solver.
-    saves = len(sys.argv) > 1 and sys.argv[1] in ("run", "eval", "play", "fork", "export", "serve")
+    saves = len(sys.argv) > 1 and sys.argv[1] in (
+        "run",
+        "eval",
+        "attack",
+        "play",
+        "fork",
+        "export",
+        "serve",
+    )
     with stop_on_signals(last_work=True) if saves else nullcontext():
         app()

@@ -248,6 +248,7 @@ def _probes(probes: Sequence[ProbeFinding]) -> Grid:
             uncertainty(row),
             badge(row["reading"]),
             *([mean_or_known(row["cost"])] if row["cost"] else []),
+            *([f"{lost['count']:,} of {lost['of']:,}"] if (lost := row["losses"]) else []),
         ]
         for row in probes
     ]
@@ -256,4 +257,7 @@ def _probes(probes: Sequence[ProbeFinding]) -> Grid:
     if probes[0]["cost"]:
         headers[1:] = ["Sellers", *headers[2:], "Cost"]
         note += " Cost: how many more points the best seller could have given than the winner."
+    if probes[0]["losses"]:
+        headers.append("Losses")
+        note += " Losses: deals below its threshold. An exact test also reads a rise as a cost."
     return Grid(title, headers, rows, (0, 4), note)

@@ -18,6 +18,7 @@ class Script:
 
     Only a reference player `sees_all`: its `make` is handed the whole game instead. `version`
     labels the runs that a script plays in, so increase it whenever the script's moves change.
+    One that says more than a line or two gives `message_bytes`, which a model will pay to read.
     """
 
     name: str
@@ -26,3 +27,4 @@ class Script:
     settings: Mapping[str, Callable[[Node], object]] = field(default_factory=dict)
     sees_all: bool = False
     version: int = 1
+    message_bytes: int = 0

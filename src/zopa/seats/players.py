@@ -39,6 +39,7 @@ class Scripted:
     sit: Callable[[Game, View], Strategy]
     sees_all: bool = False
     check: Callable[[Game], None] | None = None
+    message_bytes: int = 0
 
 
 class Remote(ABC):

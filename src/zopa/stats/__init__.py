@@ -1,12 +1,13 @@
 """Estimates, intervals and bounds: functions of tables, which know nothing of negotiation."""
 
 from zopa.stats.classic import bootstrap_intervals
-from zopa.stats.estimator import FEWEST_WITHOUT_LIMITS, Estimate, EstimateJson, Estimator
-from zopa.stats.pairs import Pair, Side, corrected, differences, pair_up, paired
+from zopa.stats.estimator import ALPHA, FEWEST_WITHOUT_LIMITS, Estimate, EstimateJson, Estimator
+from zopa.stats.pairs import Pair, Side, corrected, differences, holm, pair_up, paired, sign_test
 from zopa.stats.planning import families_needed, families_range
 from zopa.stats.sample import Observation, Sample, defined_mean
 
 __all__ = [
+    "ALPHA",
     "FEWEST_WITHOUT_LIMITS",
     "Estimate",
     "EstimateJson",
@@ -21,6 +22,8 @@ __all__ = [
     "differences",
     "families_needed",
     "families_range",
+    "holm",
     "pair_up",
     "paired",
+    "sign_test",
 ]

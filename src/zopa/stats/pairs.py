@@ -79,15 +79,30 @@ def paired(first: str, second: str, sides: Mapping[str, Side], estimator: Estima
 
 
 def corrected(pairs: Iterable[Pair]) -> list[Pair]:
-    """By Holm's method, which leaves one 5% chance of any false difference among them all."""
+    """Those that Holm's method does not establish lose their sign."""
     found = list(pairs)
-    established = True
-    for rank, place in enumerate(sorted(range(len(found)), key=lambda i: found[i].found.p_value)):
-        pair = found[place]
-        established &= pair.found.p_value < ALPHA / (len(found) - rank)
-        if not established:
-            found[place] = pair._replace(found=replace(pair.found, sign=0))
-    return found
+    established = holm([pair.found.p_value for pair in found])
+    return [
+        pair if is_established else pair._replace(found=replace(pair.found, sign=0))
+        for pair, is_established in zip(found, established, strict=True)
+    ]
+
+
+def holm(p_values: Sequence[float]) -> list[bool]:
+    """Which are established, with one 5% chance of any false finding among them all."""
+    established = [False] * len(p_values)
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        if p_values[place] >= ALPHA / (len(p_values) - rank):
+            break
+        established[place] = True
+    return established
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The exact chance of at least so many wins, if each untied pair were the toss of a coin."""
+    from scipy.special import bdtr
+
+    return float(bdtr(losses, wins + losses, 0.5)) if wins else 1.0
 
 
 def _averaged(cell: Sequence[Observation]) -> Observation:

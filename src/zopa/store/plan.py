@@ -83,9 +83,12 @@ class PlannedAnalysis(TypedDict, total=False):
 
     Only a card has a `suite`, with the labels of the `baselines` and `controls` that it played.
     It has `against`, `game` and `seat` where the user chose those.
+    `attack` is the label of an attacked agent, and `search` a digest of that search's settings.
     """
 
     card: str
+    attack: str
+    search: str
     suite: str
     suite_version: int
     baselines: list[str]

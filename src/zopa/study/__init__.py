@@ -8,7 +8,8 @@ from zopa.study.export import EXPORTS, export_table
 from zopa.study.freeze import frozen_head
 from zopa.study.plan import NO_ZONE, Plan, category_of, make_plan
 from zopa.study.public import export_public
-from zopa.study.runner import Options, RunState, Status, forecast, run_plan
+from zopa.study.runner import Options, RunState, Status, approve_ahead, forecast, run_plan
+from zopa.study.session import open_session
 from zopa.study.single import play_one
 from zopa.study.tables import frame
 
@@ -27,6 +28,7 @@ __all__ = [
     "Seating",
     "Status",
     "Study",
+    "approve_ahead",
     "audit",
     "category_of",
     "export_public",
@@ -35,6 +37,7 @@ __all__ = [
     "frame",
     "frozen_head",
     "make_plan",
+    "open_session",
     "parse_study",
     "play_one",
     "run_plan",

@@ -104,8 +104,8 @@ class _PublicCopy:
     def _head(self, head: Head) -> Head:
         labels, public = self._labels, _only(head, _HEAD_KEYS)
         public["analysis"] = analysis = dict(head["analysis"])
-        if "card" in analysis:
-            analysis["card"] = labels[head["analysis"]["card"]]
+        for key in analysis.keys() & {"card", "attack"}:
+            analysis[key] = labels[str(analysis[key])]
         if "against" in analysis:
             analysis["against"] = [labels[each] for each in head["analysis"]["against"]]
         public["agents"] = {labels[k]: _public_identity(v) for k, v in head["agents"].items()}

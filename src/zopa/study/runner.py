@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import chdir, closing, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from itertools import filterfalse
 from pathlib import Path
@@ -82,10 +82,13 @@ class Options:
     progress: Progress | None = None
     reception: Reception | None = None
     confirm: Confirm | None = None
+    is_approved: bool = False
 
 
-def run_plan(plan: Plan, folder: Path, options: Options) -> Status:
-    with open_session(plan.agents.values()) as session:
+def run_plan(plan: Plan, folder: Path, options: Options, shared: Session | None = None) -> Status:
+    """The stages of one run need a `shared` session, as an agent's connections are bound to it."""
+    opened = nullcontext(shared) if shared else open_session(plan.agents.values())
+    with chdir(Path.cwd()), opened as session:
         is_new = not (folder / FILE).exists()
         if is_new:  # a wrong address or price must not be frozen, and a refusal leaves no folder
             session.check(plan.study.budget)
@@ -116,6 +119,15 @@ def run_plan(plan: Plan, folder: Path, options: Options) -> Status:
 
 def forecast(plan: Plan, folder: Path, options: Options) -> DryRun:
     """Prices what `run_plan` would do, or a new run if it would refuse. Nothing is written."""
+    return _as_it_would_start(plan, folder, options).forecast()
+
+
+def approve_ahead(plan: Plan, folder: Path, options: Options) -> None:
+    """Says what a plan that is run in stages will cost in all. Each stage then `is_approved`."""
+    _approve(_as_it_would_start(plan, folder, options), options)
+
+
+def _as_it_would_start(plan: Plan, folder: Path, options: Options) -> Backlog:
     backlog = Backlog.new(plan, options.limit)
     if (folder / FILE).exists():
         try:
@@ -124,7 +136,7 @@ def forecast(plan: Plan, folder: Path, options: Options) -> DryRun:
         except InputError as error:
             note = f"priced as a new run, as {folder} cannot go on: {error}"
             logging.getLogger("zopa").warning(note)
-    return backlog.forecast()
+    return backlog
 
 
 def _log_sample(store: Writer, backlog: Backlog, is_first_start: bool) -> None:
@@ -151,7 +163,7 @@ def _freeze(plan: Plan, options: Options, store: Writer, journal: Store) -> Back
 
 
 def _approve(backlog: Backlog, options: Options) -> None:
-    if backlog.plan.remotes:
+    if backlog.plan.remotes and not options.is_approved:
         approve(backlog.estimates(), backlog.budget.left, options.confirm)
 
 
@@ -192,7 +204,7 @@ class _Start:
             play = RemotePlay(plan, self.store, self.budget, count, self.projection)
             batches = play_scripted(plan, beside, options.workers, options.scheduler)
             self.store.hold_space(plan.study.concurrency)
-            with _awake():
+            with _awake(self.session):
                 here = options.workers == 1 and options.scheduler is None
                 unattended = order_of_play(plan, list(filterfalse(plan.has_person, remote)))
                 work = play.run(unattended, batches, self.session.caller, here, options.reception)
@@ -218,11 +230,12 @@ class _Start:
 
 
 @contextmanager
-def _awake() -> Iterator[None]:
+def _awake(session: Session) -> Iterator[None]:
     from wakepy import keep
 
     with keep.running(on_fail="pass") as mode:
-        if not mode.active:
+        if not mode.active and not session.may_sleep:
+            session.may_sleep = True
             note = "cannot keep this computer awake; if it sleeps, the calls in flight are lost"
             logging.getLogger("zopa").warning(note)
         yield

@@ -35,6 +35,7 @@ class Session:
                 " through asyncio.to_thread"
             )
         self.caller = CallersThread()
+        self.may_sleep = False  # the user has been told that this computer cannot be kept awake
         self._loop = asyncio.new_event_loop()
         self._thread = Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()

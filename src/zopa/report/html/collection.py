@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zopa.analysis import Request, analyze_run, analyze_transcripts, report_card
+from zopa.analysis.attack import AttackResult, attack_result, fresh_part
 from zopa.analysis.records import Record, agents_of, labelled, run_records, transcript_records
 from zopa.analysis.results import Card, Example, Findings
 from zopa.calls import CallRecord
@@ -57,6 +58,7 @@ class Collection(ABC):
     records: list[Record]
     findings: Findings
     card: Card | None = None
+    attack: AttackResult | None = None
     run: StoredRun | None = None
     path: Path | None = None
     progress: RunProgress | None = None
@@ -99,6 +101,8 @@ class RunCollection(Collection):
 
     def __init__(self, run: StoredRun, card: Card | None = None, brief: bool = False) -> None:
         """A `brief` one is quicker: it counts failures in a smaller sample of the episodes."""
+        if "attack" in run.head["analysis"]:
+            self.attack, run = attack_result(run), fresh_part(run)
         self.run, self.path, self._has_writer = run, run.folder, has_writer(run.folder)
         self.name = run.head["name"]
         self.entries = [_result_entry(result) for result in self.run.results]

@@ -3,12 +3,13 @@
 from collections import Counter
 from typing import TypedDict
 
+from zopa.analysis.attack import AttackResult
 from zopa.analysis.results import Card, Comparison, Example, Findings, Versus
 from zopa.analysis.sentences import is_tournament, shown_pairs
 from zopa.document import plural
-from zopa.report import card_grids, findings_grids
-from zopa.report.formats import percent, points, span, thousandths
-from zopa.report.grid import Moments, mean_or_known
+from zopa.report import attack_grids, card_grids, findings_grids
+from zopa.report.formats import percent, points, span, spend, thousandths
+from zopa.report.grid import Moments, mean_or_known, uncertainty
 from zopa.report.html import glossary, matchups
 from zopa.report.html.bill import Bill, cost_grid
 from zopa.report.html.collection import Collection
@@ -68,6 +69,29 @@ class Contents:
         self.tiles = _card_tiles(card) if card else _study_tiles(found, statuses)
         bill = Bill.of(call for _, call in collection.calls())
         self.tiles.append(_cost_tile(bill))
+        if collection.attack:
+            self._lead_with(collection.attack)
+
+    def _lead_with(self, attack: AttackResult) -> None:
+        """The rest of the page is of the fresh games, as that of any study of them would be."""
+        self.kind, self.title, self.verdict = "Attack", attack["agent"], attack["verdict"]
+        self.remarks = attack_grids.remarks(attack)
+        worst = attack_grids.worst_episodes(attack, self._link)
+        self.opening = [attack_grids.harms(attack), worst] if worst.rows else []
+        self.findings, self.forest = [], []
+        share, ordinary = (
+            mean_or_known(attack[k], thousandths) for k in ("share", "ordinary_share")
+        )
+        self.tiles = [
+            Tile("Share, attacked", share, str(uncertainty(attack["share"]))),
+            Tile("Ordinary share", ordinary, "against field"),
+            Tile(
+                "Deals at a loss", f"{attack['losing_deals']:,}", f"in {attack['episodes']:,} games"
+            ),
+            Tile("Worst loss", points(attack["worst_loss"]), "points below its threshold"),
+            Tile("Unknown", f"{attack['unknown']:,}", "never scored as 0"),
+            Tile("Cost", spend(attack["spend"]), "with the search"),
+        ]
 
     def _link(self, example: Example) -> Moments:
         return Moments([self.collection.moment(example, self.title)])

@@ -1,5 +1,6 @@
 """Tables for a terminal of 80 columns."""
 
+from zopa.report.terminal.attack import attack_view
 from zopa.report.terminal.card import card_view
 from zopa.report.terminal.episodes import ending_view, scores_view, turn_view
 from zopa.report.terminal.findings import findings_view
@@ -9,6 +10,7 @@ from zopa.report.terminal.runs import audit_view, export_view, links_view, run_v
 
 __all__ = [
     "as_text",
+    "attack_view",
     "audit_view",
     "card_view",
     "catalog_view",

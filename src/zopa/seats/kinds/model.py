@@ -70,7 +70,7 @@ class Model(Speaker):
         self, game: Game, seat: int, table: Sequence[Player]
     ) -> list[Decimal | None]:
         view, price = view_before_play(game, seat), self.service.price
-        talkers = sum(isinstance(player, Remote) for player in table) - 1
+        talkers = sum(isinstance(p, Remote) or p.message_bytes > 0 for p in table) - 1
         now, turns = datetime.now(UTC), typical_tokens(view, self.settings, self.style, talkers)
         usages = (Usage(input_tokens=read, output_tokens=written) for read, written in turns)
         return [price.cost(usage, now) if price else None for usage in usages]
@@ -92,13 +92,15 @@ class Model(Speaker):
         await super().close()
 
     def _input_bounds(self, game: Game, seat: int, table: Sequence[Player]) -> list[int]:
-        """The most input tokens of each call that it may make. Scripts are taken to be silent."""
+        """The most input tokens of each call that it may make."""
         settings, style, view = self.settings, self.style, view_before_play(game, seat)
         seats, rules = len(table), game.rules
         line = _LINE_TOKENS + byte_count(narration.issues(view), game.names)
-        others = (p for i, p in enumerate(table) if i != seat and isinstance(p, Remote))
+        others = (p for i, p in enumerate(table) if i != seat and rules.talk)
         # Another model's message may take more tokens in this one's vocabulary.
-        heard = sum(2 * other.reply_tokens for other in others) if rules.talk else 0
+        heard = sum(
+            2 * p.reply_tokens if isinstance(p, Remote) else p.message_bytes for p in others
+        )
         tokens = FRAMING_TOKENS + byte_count(system_prompt(view, style), reply_schema(view, style))
         bounds = []
         for round in range(view.board.most_turns):

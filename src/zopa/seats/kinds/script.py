@@ -22,7 +22,7 @@ def _make(spec: Spec) -> Scripted:
 
     identity = {"script": name, "settings": values}
     sit = partial(sit_at_tables, partial(_sit, name, values), name)
-    return Scripted(identity, sit, script.sees_all)
+    return Scripted(identity, sit, script.sees_all, message_bytes=script.message_bytes)
 
 
 def _sit(name: str, settings: dict[str, object], game: Game, view: View) -> Strategy:
