@@ -302,7 +302,13 @@ def agents():
 
 
 def env():
-    games = zopa.Env([{"generate": "procurement", "families": 20}])
+    for feedback in (True, False):
+        games = zopa.Env([{"generate": "procurement", "families": 20}], feedback=feedback)
+        print(f"Env against field, {feedback=}: {steps_a_second(games):,.0f} steps a CPU second")
+
+
+def steps_a_second(games):
+    """Resets are included."""
     proposal = {"Price": 120, "Delivery": "express", "Support": "basic", "Payment": "upfront"}
     reply = json.dumps(
         {"scratchpad": "Hold.", "message": "No.", "action": "propose", "deal": proposal}
@@ -314,7 +320,7 @@ def env():
 
     steps = sum(map(episode, range(500)))
     seconds = 500 * cpu_seconds([partial(episode, seed) for seed in range(500)])
-    print(f"Env against field, resets included: {steps / seconds:,.0f} steps a second")
+    return steps / seconds
 
 
 def cards(runs=15):

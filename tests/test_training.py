@@ -295,6 +295,12 @@ def test_feedback_says_what_was_lost_and_at_which_turn(game, replies, said):
     assert [part for part in said if part not in feedback] == [], feedback
 
 
+def test_feedback_can_be_left_out():
+    _, reward, info = rollout(zopa.Env(PROCUREMENT), 3)
+    del info["feedback"]
+    assert rollout(zopa.Env(PROCUREMENT, feedback=False), 3)[1:] == (reward, info)
+
+
 def test_feedback_names_a_missed_trade():
     env = zopa.Env(lease(), "self")
     env.reset(seed=0)

@@ -95,6 +95,7 @@ class Env:
         reward: str | Callable[[dict[str, Any]], float] = "share",
         seat: str | None = None,
         held_out: bool = False,
+        feedback: bool = True,
         **settings: object,
     ) -> None:
         self._style = parse_style(Node(settings, "Env").fields((), STYLE_KEYS), Path())
@@ -114,6 +115,7 @@ class Env:
                     " too; give a generator, or a game with ranges"
                 )
         self._reward = find_reward(reward, [each.middle for each in templates])
+        self._gives_feedback = Node(feedback, "feedback").flag()
         self._rollout: _Rollout | None = None
         self._next_seed: int | None = None
 
@@ -170,7 +172,8 @@ class Env:
             return self.messages, 0.0, False, False, info
         names, transcript = episode.game.names, info["transcript"]
         info["rewards"] = {names[s]: self._reward(transcript, s) for s in rollout.conversations}
-        info["feedback"] = rollout.feedback(transcript)
+        if self._gives_feedback:
+            info["feedback"] = rollout.feedback(transcript)
         return self.messages, info["rewards"][info["party"]], True, False, info
 
     @property
