@@ -24,7 +24,7 @@ class ReferencePoints(TypedDict):
     best_for: dict[str, ReferencePoint | None]
 
 
-class Draws(TypedDict):
+class ZoneCount(TypedDict):
     """How many games were drawn from a file's ranges, and how many had a zone of agreement."""
 
     count: int
@@ -54,7 +54,7 @@ class Solution(TypedDict):
     forbidden: NotRequired[list[str]]
     interactions: NotRequired[dict[str, list[str]]]
     notes: NotRequired[list[str]]
-    draws: NotRequired[Draws]
+    draws: NotRequired[ZoneCount]
     market: NotRequired[MarketFacts]
 
 
