@@ -40,6 +40,5 @@ if __name__ == "__main__":
             for told in (1, discount)
         )
         error = (aware - unaware).std(ddof=1) / len(games) ** 0.5
-        print(
-            f"| `{opponent}` | {discount} | {unaware.mean():.3f} | {aware.mean():.3f} | {error:.3f} |"
-        )
+        figures = " | ".join(f"{each:.3f}" for each in (unaware.mean(), aware.mean(), error))
+        print(f"| `{opponent}` | {discount} | {figures} |")
