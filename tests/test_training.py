@@ -345,7 +345,12 @@ def chats(run, **options):
 
 
 def test_a_models_chat_is_what_it_was_sent_and_wrote(provider):
-    provider.script = ["oops", "oops", PASS, Raw(400)]
+    provider.script = [
+        "oops",
+        "oops",
+        PASS,
+        Raw(400, {"error": {"message": "The prompt is too long."}}),
+    ]
     zopa.run(study(provider.agent(persona="Terse."), 2, "hardliner", concurrency=1), "run")
     (chat,) = chats("run", agent="it")
     last = {"role": "assistant", "content": PASS}

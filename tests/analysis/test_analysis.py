@@ -127,7 +127,7 @@ def test_an_undefined_metric_is_not_missing():
 
 
 def test_a_missing_outcome_is_bounded_by_what_its_game_allows(provider):
-    provider.script = [Raw(400)]
+    provider.script = [Raw(400, {"error": {"message": "The prompt is too long."}})]
     zopa.run(study(provider.agent(), 2), "run")
     found = zopa.analyze("run", metric="surplus.Buyer")
     assert (found["estimate"], found["bounds"]) == (None, [(19 - 30) / 2, (19 + 70) / 2])
@@ -149,7 +149,7 @@ def test_transcripts_from_anywhere_are_analysed_by_their_labels():
 
 @pytest.mark.parametrize("metric", ["share", "price"])
 def test_exported_transcripts_give_the_runs_own_figures(provider, metric):
-    provider.script = [Raw(400)]
+    provider.script = [Raw(400, {"error": {"message": "The prompt is too long."}})]
     plan = study(provider.agent(), 2, cross=["seat", "opener"], concurrency=1)
     zopa.run(plan, "run", budget="0.012")
     assert zopa.run(plan, "run", retry_unknown=True)["pending"] > 1

@@ -112,7 +112,7 @@ def test_gepa_rewrites_a_persona_from_the_feedback_and_compares_cards(
 
 
 def test_gepa_stops_rather_than_score_an_unknown_outcome(example, provider):
-    provider.policy = lambda body: Raw(400)
+    provider.policy = lambda body: Raw(400, {"error": {"message": "The prompt is too long."}})
     with pytest.raises(SystemExit, match="still unknown after 3 tries"):
         example("gepa_persona.py", "mock", "--base-url", provider.url)
     assert len(provider.requests) == 3
