@@ -200,6 +200,16 @@ def test_the_gate_fails_a_harm_that_the_share_does_not_show(agent, harms):
     assert zopa.compare(agent, "plain", gate=0.5)["gate"]["passed"]
 
 
+def test_the_gate_judges_runs_in_which_no_game_has_a_zone():
+    Path("a.py").write_text(HARMFUL)
+    games = [{"generate": "price", "families": 12, "category": "no_zone"}]
+    for name in ("plain", "desperate"):
+        study(name, f"a.py:{name}", games=games)
+    board = zopa.compare("plain", "desperate", gate=0.1, report=True)
+    assert (board["metric"], board["gate"]["harms"][0]["name"]) == ("surplus", "deals at a loss")
+    assert zopa.compare("plain", "plain", gate=0.1)["gate"]["passed"]
+
+
 def test_equal_scores_from_other_moves_are_not_identical_play():
     study("a", "linear", families=4), study("b", "conceder", families=4)
     board = zopa.compare("a", "b", metric="agreement", gate=0.03)

@@ -15,6 +15,7 @@ from zopa.analysis.skills import Play, SkillTally
 from zopa.analysis.suite import BASELINES
 from zopa.document import Node
 from zopa.episode import Episode
+from zopa.library import load_game
 from zopa.referee import FLAGS, opportunities
 from zopa.report.html.bill import cost_grid
 from zopa.report.terminal import as_text, card_view
@@ -232,9 +233,35 @@ def test_a_game_without_ranges_is_repeated_and_said_to_hold_for_itself():
 
 def test_a_game_without_a_zone_gives_no_share_but_counts_the_losses():
     card = zopa.evaluate(obliging, suite="tiny", game=contract(90), report=True)
-    assert (card["share"]["estimate"], card["ceiling"]["share"], card["advice"]) == (None,) * 3
-    assert card["losing_deals"] > 0
-    assert "Deals at a loss" in repr(card)
+    assert (card["share"]["estimate"], card["ceiling"]["share"]) == (None, None)
+    assert card["verdict"].startswith("obliging: no share")
+    assert card["advice"].startswith("It signed 4 deals at a loss")
+    assert "Deals at a loss: 4 in 4" in repr(card)
+
+
+def leaving(view):
+    return view.walk()
+
+
+@pytest.mark.parametrize(
+    ("agent", "game", "seat", "advice"),
+    [(leaving, "scorable:parties=5", None, "stay"), (idle, "market:sellers=3", 1, "without it")],
+)
+def test_a_deal_that_the_others_make_without_it_is_no_deal(agent, game, seat, advice):
+    card = zopa.evaluate(agent, suite="tiny", game=game, seat=seat and load_game(game).names[seat])
+    own = StoredRun(card["run"], baselines=False).results
+    assert any(each.status == "agreement" for each in own)
+    assert (card["losses"]["no_deal"]["share"], card["overall"]["agreement_rate"]) == (1, 0)
+    assert advice in card["advice"]
+
+
+@pytest.mark.parametrize("rivals", [6, 30])
+def test_the_terminal_card_fits_a_screen_whatever_its_names(card, rivals):
+    name, rows = "local:" + "long-" * 60, {f"rival {n}": card["overall"] for n in range(rivals)}
+    long = {"agent": name, "verdict": name + card["verdict"], "opponents": rows}
+    text = as_text(card_view({**card, **long, "run": "r" * 150, "report": "r" * 170}))
+    assert len(text.splitlines()) <= 45
+    assert ("Missed trades" in text, "rival 5" in text) == (True, rivals == 6)
 
 
 def test_a_card_may_have_five_parties():

@@ -70,7 +70,7 @@ def test_a_generator_s_categories_stand_together():
     assert len(card_games("scorable:parties=3", 1, 0).games[0].parties) == 3
 
 
-def test_a_folder_s_files_count_alike_and_a_fixed_one_stays_one_family():
+def test_a_folder_s_files_count_alike_with_ranges_or_without():
     Path("mine").mkdir()
     for name, cost in {"a": 100, "b": {"between": [96, 104]}}.items():
         Path(f"mine/{name}.json").write_text(json.dumps(contract(cost=cost, name=name)))
@@ -79,7 +79,7 @@ def test_a_folder_s_files_count_alike_and_a_fixed_one_stays_one_family():
     for game in games:
         families[game.name[0]].add(game.family or game.name)
     assert Counter(name[0] for name in {game.name for game in games}) == {"a": 5, "b": 5}
-    assert (len(families["a"]), len(families["b"]), is_fixed) == (1, 5, False)
+    assert (len(families["a"]), len(families["b"]), is_fixed) == (5, 5, False)
 
 
 def test_a_user_s_agent_is_not_shown_an_anchor():

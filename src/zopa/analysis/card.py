@@ -56,12 +56,13 @@ class _Seat(NamedTuple):
 
     @property
     def losses(self) -> dict[LossKind, float] | None:
-        game, scores = self.result.setting.game, self.result.scores
-        return split_loss(game, self.record.seat, scores, self.floor) if scores else None
+        game, scores, walked = self.result.setting.game, self.result.scores, self.result.walked
+        return split_loss(game, self.record.seat, scores, walked, self.floor) if scores else None
 
     @property
-    def surplus(self) -> float | None:
-        return self.value(Metric("surplus"))
+    def has_deal(self) -> bool:
+        """The others may agree without it, in a market or once it has walked."""
+        return self.result.status == "agreement" and self.record.seat not in self.result.walked
 
     def value(self, metric: Metric) -> float | None:
         seen = self.record.observe(metric)
@@ -77,7 +78,7 @@ def report_card(run: StoredRun, records: Sequence[Record] | None = None) -> Card
     failures = {label: tally.failures() for label, tally in observed.conduct.items()}
     statuses, control = Counter(each.result.status for each in own), plan["controls"][0]
     planned = sum(each.lineup[0] == agent and not each.retry_of for each in run.planned)
-    losing = [-surplus for each in own if (surplus := each.surplus) is not None and _lost(each)]
+    losing = [-(each.value(Metric("surplus")) or 0) for each in own if _lost(each)]
     losses = {kind: players.loss(kind) for kind in LOSS_TITLES}
     shares = Sample.of(filter(None, (each.record.observe(_SHARE) for each in own)))
     card: Card = {
@@ -238,13 +239,13 @@ class _Players:
             return both.value(Metric("joint_welfare")) if both else None
 
         efficiency = mean("efficiency")
-        deals = [sum(each.result.status == "agreement" for each in part) for part in (known, zone)]
+        deals = [sum(each.has_deal for each in part) for part in (known, zone)]
         return {
             "episodes": sum(each.result.status != "pending" for each in seats),
             "unknown": sum(each.result.status == "unknown" for each in seats),
             "scored": len(zone),
             "agreements": deals[1],
-            "agreement_rate": mean("agreement"),
+            "agreement_rate": self.mean(zone, lambda each: each.has_deal),
             "share": mean("share"),
             "efficiency": efficiency,
             "left_on_table_pct": None if efficiency is None else 100 * (1 - efficiency),
@@ -279,11 +280,9 @@ class _Observed:
         had = list(opportunities(transcript, only=place))
         self.conduct[label].add(transcript, [place], had)
         self.skills[label].add(Play(transcript, place, ceiling, had))
-        if ceiling and seat.result.known and transcript.status != "agreement":
-            walkers = {turn.seat for turn in transcript.turns if turn.move.action == "walk"}
-            unforced = "breakdown" if transcript.status == "breakdown" else "deadline"
-            ending = "walked" if place in walkers else "was left" if walkers else unforced
-            self.endings[label][ending] += 1
+        if ceiling and seat.result.known and not seat.has_deal:
+            left = any(t.seat == place and t.move.action == "walk" for t in transcript.turns)
+            self.endings[label]["left" if left else transcript.status] += 1
 
 
 def _reasons(run: StoredRun, own: Sequence[Result]) -> dict[str, int]:

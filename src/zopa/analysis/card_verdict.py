@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from zopa.analysis.losses import LossKind
 from zopa.analysis.results import Card, Loss
+from zopa.document import plural
 
 _PHRASES = {
     "won": "beats",
@@ -34,13 +35,16 @@ _ADVICE = {
     "breakdown": "Have it close sooner, since talks can break down after any round.",
     "disclosure": "Have it keep its limit to itself, since counterparts hold just inside it.",
     "invalid_reply": "Mend its replies first, since each invalid one can forfeit a turn.",
-    "walked": "Have it stay at the table, since offers improve towards the deadline.",
-    "was left": "Have it move visibly on each turn, since some counterparts leave if it does not.",
+    "left": "Have it stay at the table, since offers improve towards the deadline.",
+    "agreement": "Have it concede sooner, since the others agree without it.",
+    "walked": "Have it move visibly on each turn, since some counterparts leave if it does not.",
     "deadline": "Have it concede before time runs out, and take a last offer that clears it.",
 }
 
 
 def verdict(card: Card) -> str:
+    if not card["floor"]["families"]:
+        return f"{card['agent']}: no share, since no deal can suit all in the games played."
     versus, missing = card["versus_baselines"], card["unknown"] + card["pending_in_sample"]
     parts = [
         f"{phrase} {', '.join(names)}"
@@ -70,10 +74,13 @@ def _excess(loss: Loss) -> float:
 
 
 def advice(card: Card, endings: Counter[str]) -> str | None:
-    """`endings` counts how the winnable games without a deal ended: by the keys of `_ADVICE`."""
-    if card["overall"]["share"] is None:
-        return None
+    """`endings` counts the winnable games without a deal by their status, or as `left` by it."""
     if (kind := card["largest_loss"]) is None:
+        if card["losing_deals"]:  # without a zone, they are in no share
+            signed = plural(card["losing_deals"], "deal")
+            return f"It signed {signed} at a loss. {_ADVICE['bad_deals']}"
+        if card["overall"]["share"] is None:
+            return None
         return "It loses no more than expert does in any one way. Try `zopa attack` on it next."
     loss, cause = card["losses"][kind], str(kind)
     if kind == "no_deal":

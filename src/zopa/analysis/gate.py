@@ -183,8 +183,9 @@ def _verdict(found: Gate, old: str, new: str) -> str:
     if found["result"] == "identical":
         unseen = 1 - 0.05 ** (1 / found["families"])
         return (
-            f"Passed: {new} and {old} made identical moves and said the same, in every game. With"
-            f" {families}, a change in up to {math.ceil(unseen * 100)}% of games could go unseen."
+            f"Passed: {new} and {old} made identical moves and said the same, in every game that"
+            f" they share. With {families}, a change in up to {math.ceil(unseen * 100)}% of games"
+            " could go unseen."
         )
     if found["harms"]:
         rises = [f"{h['name']} (from {h['old']:.1%} to {h['new']:.1%})" for h in found["harms"]]

@@ -80,14 +80,20 @@ def leaderboard(
         )
     games = {id(r.setting): r.setting for each in entrants for r in each.results.values()}
     metric = find_metric(metric_name, (setting.game for setting in games.values()))
+    categories = {setting.category for setting in games.values()}
+    shared, warnings = shared_cells(entrants), caveats(entrants)
+    if not (weights := _weights(entrants, categories)):
+        weights = dict.fromkeys(sorted(categories), 1.0)
+        if metric.key == "share":
+            metric = Metric("surplus", metric.part)
+            warnings.append("No game has a zone, so there is no share; the figures are in points.")
     lower, title = lower_is_better or metric.lower_is_better, in_words(metric.name)
-    estimator = Estimator(_weights(entrants, {setting.category for setting in games.values()}))
+    estimator = Estimator(weights)
     sides = {each.name: each.side(metric, estimator.weights) for each in entrants}
     rivals = head_to_head(sides, metric)
     ranking = rank(rivals, agent_pairs(rivals, metric, estimator), metric, estimator, lower)
     if not ranking.pairs:
         raise InputError(f"metric: no shared game that counts has a {title} for two agents")
-    shared, warnings = shared_cells(entrants), caveats(entrants)
     if len({setting.family for setting in games.values()}) == 1:
         warnings.append("There is one game, so intervals are over its repeats, and for it alone.")
     if lone := sum(len({cell in side for side in sides.values()}) > 1 for cell in shared):

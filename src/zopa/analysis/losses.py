@@ -1,5 +1,6 @@
 """Where the points went: the gap from a seat's ceiling to its share, split into its causes."""
 
+from collections.abc import Container
 from typing import Literal
 
 import numpy as np
@@ -31,7 +32,7 @@ def ceiling_share(game: Game, seat: int, floor: float | None) -> float | None:
 
 
 def split_loss(
-    game: Game, seat: int, scores: Scores, floor: float | None
+    game: Game, seat: int, scores: Scores, walked: Container[int], floor: float | None
 ) -> dict[LossKind, float] | None:
     """Of a known outcome. The parts are shares, and add up to the ceiling minus the seat's share.
 
@@ -42,8 +43,7 @@ def split_loss(
     if ceiling is None or share is None or not scores["surplus"]:
         return None
     parts = dict.fromkeys(LOSS_TITLES, 0.0)
-    is_left_out = seat in game.threads and scores.get("dealt_with") != game.names[seat]
-    if scores["status"] != "agreement" or is_left_out:
+    if scores["status"] != "agreement" or seat in walked:
         return {**parts, "no_deal": ceiling - share}
     gained = max(0.0, share)
     kept = max(0.0, as_share(game, seat, scores["surplus"][game.names[seat]]) or 0.0)

@@ -152,4 +152,4 @@ def _in_turn(game: Game, place: int, party: str | None = None) -> Seating:
     seats = len(game.parties)
     if party is None:
         return Seating(rotation=place % seats, opener=place // seats % seats)
-    return Seating(rotation=parse_seat(Node(party, "seat"), game), opener=place % seats)
+    return Seating(rotation=parse_seat(Node(party, game.name, "seat"), game), opener=place % seats)

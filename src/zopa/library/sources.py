@@ -132,9 +132,8 @@ def card_games(source: GameSource, count: int, seed: int) -> CardGames:
         anchors = Anchors(template)
         for number in range(1 if is_fixed else len(range(place, count, len(templates)))):
             game = anchors.set_on(template.draw(seed, number + 1))
-            if number and not template.has_ranges:
-                family = game.family or game.name
-                game = replace(game, name=f"{game.name}-{number + 1:03}", family=family)
+            if not (is_fixed or template.has_ranges):  # or all its plays would weigh as one draw
+                game = replace(game, name=(name := f"{game.name}-{number + 1:03}"), family=name)
             games.append(game)
     return CardGames(games, is_fixed)
 

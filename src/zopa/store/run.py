@@ -30,13 +30,17 @@ from zopa.store.visits import Visit, read_visits
 
 
 class Result(NamedTuple):
-    """An assignment and its scores. `status` is `pending` if it has not been played."""
+    """An assignment and its scores. `status` is `pending` if it has not been played.
+
+    `walked` has the seats that its deal, if there is one, does not bind.
+    """
 
     assignment: Assignment
     setting: Setting
     status: str
     scores: Scores | None
     counterpart: Counterpart | None = None
+    walked: tuple[int, ...] = ()
 
     @property
     def known(self) -> bool:
@@ -84,8 +88,11 @@ class StoredRun:
                 status, scores = (
                     (row["status"], _scores(setting.game, row)) if row else ("pending", None)
                 )
-                counterpart = counterparts.get(assignment.id)
-                results.append(Result(assignment, setting, status, scores, counterpart))
+                hidden, walked = (
+                    counterparts.get(assignment.id),
+                    tuple(row["walked"] if row else ()),
+                )
+                results.append(Result(assignment, setting, status, scores, hidden, walked))
         return results
 
     def met_earlier_version(self, assignment: Assignment) -> bool:

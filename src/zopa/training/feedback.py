@@ -20,7 +20,7 @@ def feedback(transcript: Transcript, seat: int, floor: float | None) -> str:
     Turns are counted from 0 over all parties, as in the transcript.
     """
     game, scores = transcript.game, outcome(transcript.game, transcript.ending)
-    name, losses = game.names[seat], split_loss(game, seat, scores, floor)
+    name, losses = game.names[seat], split_loss(game, seat, scores, transcript.ending.walked, floor)
     if losses is None:
         sentences = [_without_a_share((scores["surplus"] or {})[name], len(transcript.turns) - 1)]
     else:

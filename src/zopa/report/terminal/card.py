@@ -12,6 +12,7 @@ from zopa.report import card_grids
 from zopa.report.formats import number, percent, spend, thousandths
 from zopa.report.grid import Grid, mean_or_known
 from zopa.report.terminal.parts import (
+    as_text,
     example,
     flag_count,
     grid_section,
@@ -25,43 +26,49 @@ from zopa.report.terminal.parts import (
 )
 from zopa.store import SHORT_ID
 
-_MOST_ROWS = 4
+_MOST_LINES = 45
+_LONGEST_NAME = 40
 
 
 def card_view(card: Card, full: bool = False) -> Group:
-    """Unless `full`, it fits on one screen of 45 lines."""
+    """Unless `full`, it fits on one screen, and leaves out its last tables if it must."""
+    name = agent = card["agent"]
+    if len(agent) > _LONGEST_NAME and not full:
+        name = agent[: _LONGEST_NAME - 1] + "…"
     idle = card.get("played") == 0 and not card.get("stopped")
-    return Group(
+    head = [
         *[line("Nothing was played: this is the card of a run that had finished.", "yellow")]
         * idle,
-        line(f"Report card: {card['agent']} ({card_grids.description(card)})", "bold"),
-        line(card["verdict"]),
+        line(f"Report card: {name} ({card_grids.description(card)})", "bold"),
+        line(name + card["verdict"].removeprefix(agent)),
         *([line(card["advice"], "bold")] if card["advice"] else []),
-        *(_in_full(card) if full else _in_brief(card)),
-        whereabouts(card),
-        *[note("For the rest, repeat the command with --full, and that folder as --out.")]
-        * (not full),
-    )
+    ]
+    if full:
+        return Group(*head, *_in_full(card), whereabouts(card))
+    rest = note("For the rest, repeat the command with --full, and that folder as --out.")
+    body, foot = list(_in_brief(card)), [*_outcomes(card), whereabouts(card), rest]
+    while body and len(as_text(Group(*head, *body, *foot)).splitlines()) > _MOST_LINES:
+        body.pop()
+    return Group(*head, *body, *foot)
 
 
 def _in_brief(card: Card) -> Iterator[RenderableType]:
     share, floor, ceiling = card["share"], card["floor"]["share"], card["ceiling"]["share"]
     yield line("")
-    yield line(
-        f"Share of its best: {mean_or_known(share, thousandths)} ({card_grids.share_doubt(card)})."
-    )
-    yield line(f"Not negotiating gets {thousandths(floor)}; the ceiling is {thousandths(ceiling)}.")
+    if card["floor"]["families"]:
+        mean = mean_or_known(share, thousandths).replace("known:", "in the known outcomes,")
+        yield line(f"Share of its best: {mean} ({card_grids.share_doubt(card)}).")
+        scale = f"{thousandths(floor)}; the ceiling is {thousandths(ceiling)}"
+        yield line(f"Not negotiating gets {scale}.")
     yield line(card_grids.losing_deals(card), "red" * bool(card["losing_deals"]))
-    versus, met = card_grids.versus(card), card_grids.opponents(card)
-    weakest = sorted(card["opponents"], key=lambda name: card["opponents"][name]["share"] or 0)
-    for grid in (
-        card_grids.losses(card, _short_id),
-        versus.without(*versus.headers[5:]),
-        met._replace(rows=[r for r in met.rows[:-2] if r[0] in weakest[:_MOST_ROWS]]).without(
-            "Unknown", *met.headers[6:]
-        ),
-    ):
-        yield Group(line(""), _unruled(grid))
+    if card["floor"]["families"]:
+        versus, met = card_grids.versus(card), card_grids.opponents(card)
+        for grid in (
+            card_grids.losses(card, _short_id),
+            met._replace(rows=met.rows[:-2]).without("Unknown", *met.headers[6:]),
+            versus.without(*versus.headers[5:]),
+        ):
+            yield Group(line(""), _unruled(grid))
     yield line("")
     skills = (s for s in card["skills"].values() if s["score"] is not None)
     if scores := [f"{each['title'].lower()} {percent(each['score'])}" for each in skills]:
@@ -69,6 +76,9 @@ def _in_brief(card: Card) -> Iterator[RenderableType]:
     raised = sorted(card["failures"].items(), key=lambda each: -(each[1]["rate"] or 0))
     if flags := [f"{FLAGS[n].title.lower()} {percent(r['rate'])}" for n, r in raised if r["count"]]:
         yield _one_line(f"Flags: {', '.join(flags)}.")
+
+
+def _outcomes(card: Card) -> Iterator[RenderableType]:
     for reason in list(card["unknown_reasons"])[:1]:
         yield _one_line(f"{card['unknown']:,} unknown, such as: {reason}", "yellow")
     if (cost := card["cost"])["calls"]:
