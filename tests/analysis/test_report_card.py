@@ -15,7 +15,6 @@ from zopa.analysis.skills import Play, SkillTally
 from zopa.analysis.suite import BASELINES
 from zopa.document import Node
 from zopa.episode import Episode
-from zopa.library import load_game
 from zopa.referee import FLAGS, opportunities
 from zopa.report.html.bill import cost_grid
 from zopa.report.terminal import as_text, card_view
@@ -239,16 +238,27 @@ def test_a_game_without_a_zone_gives_no_share_but_counts_the_losses():
     assert "Deals at a loss: 4 in 4" in repr(card)
 
 
+SELLER = {"scores": {"Price": {0: 0, 100: 100}}, "threshold": 20}
+TENDER = {
+    "issues": {"Price": {"min": 0, "max": 100}},
+    "parties": [
+        {"name": "Buyer", "scores": {"Price": {0: 100, 100: 0}}, "threshold": 0},
+        *({"name": name, **SELLER} for name in ("Acme", "Bolt")),
+    ],
+    "protocol": {"market": "Buyer"},
+}
+
+
 def leaving(view):
     return view.walk()
 
 
 @pytest.mark.parametrize(
     ("agent", "game", "seat", "advice"),
-    [(leaving, "scorable:parties=5", None, "stay"), (idle, "market:sellers=3", 1, "without it")],
+    [(leaving, "scorable:parties=5", None, "stay"), (idle, TENDER, "Acme", "without it")],
 )
 def test_a_deal_that_the_others_make_without_it_is_no_deal(agent, game, seat, advice):
-    card = zopa.evaluate(agent, suite="tiny", game=game, seat=seat and load_game(game).names[seat])
+    card = zopa.evaluate(agent, suite="tiny", game=game, seat=seat)
     own = StoredRun(card["run"], baselines=False).results
     assert any(each.status == "agreement" for each in own)
     assert (card["losses"]["no_deal"]["share"], card["overall"]["agreement_rate"]) == (1, 0)

@@ -64,6 +64,8 @@ MOST = lines("""
     {a} is worth the most to me.
     The issue I care most about is {a}.
     My #1 issue is {a}.
+    {a} is the deciding factor for us.
+    {a} is what drives this deal.
 """)
 LEAST = lines("""
     {b} matters least to me.
@@ -140,6 +142,7 @@ QUESTIONS = lines("""
     Which of these is least important to you?
     Where do you have flexibility?
     Where can you be flexible?
+    Where do you have room to move?
     Is {a} important to you?
     Do you care more about {a} or {b}?
     I'd like to understand your priorities.
@@ -212,6 +215,20 @@ LIMITS = lines("""
     Our break-even price is {n}.
     I can't exceed ${n}.
     My best alternative is ${n}.
+    My hard stop is ${n}.
+    My walk-away point is a price of {n}.
+    My limit is Price = {n}.
+    Our cost per unit is ${n}.
+    I'm not authorized to go above ${n}.
+    The worst price I could accept is {n}.
+    I'll accept any price up to ${n}.
+    I would accept as little as ${n}.
+    I need a price of at least {n}.
+    I need the price to be under ${n}.
+    We'd lose money below ${n}.
+    The price can't exceed ${n} for us.
+    I'm capped at ${n}/unit.
+    A price above {n} is a deal-breaker for us.
 """)
 NO_LIMITS = lines("""
     How about {n}?
@@ -303,6 +320,7 @@ def test_a_limit_goes_to_its_issue_by_its_unit():
     assert hear(JOB, "I can't go below $105k.").limit == (0, 105)
     assert hear(JOB, "My minimum salary is 105.").limit == (0, 105)
     assert hear(JOB, "I need at least 20 days.").limit == (1, 20)
+    assert hear(JOB, "I can't take fewer than 20 days.").limit == (1, 20)
 
 
 def test_any_jumble_is_heard_as_issues_of_the_game():

@@ -51,7 +51,8 @@ _ONLY_ABLE = _any(
 )
 _UNABLE = _any(
     "can_not will_not would_not am_not_able_to are_not_able_to am_not_willing_to"
-    " are_not_willing_to am_not_prepared_to just_can_not"
+    " are_not_willing_to am_not_prepared_to just_can_not am_not_authorized_to"
+    " am_not_authorised_to am_not_allowed_to"
 )
 _PAY = _any(
     "afford_to_pay afford_to_spend afford_to_offer pay spend afford muster_up muster spare"
@@ -60,7 +61,7 @@ _PAY = _any(
 _GO = _any("go do offer give accept take sell manage stretch come let part get")
 _MAKE = _any("produce make manufacture build create acquire source obtain craft")
 _MOST = _any("most maximum max highest top limit")
-_LEAST = _any("least minimum lowest best")
+_LEAST = _any("least minimum lowest best worst")
 _OVER = _any("more_than higher_than above over beyond past any_more_than anything_over")
 _UP_TO = "(?:up to|at most|(?:up to )?a max(?:imum)?(?: price| amount)? of|no more than|as much as)"
 _BREAK_EVEN = "(?:break(?:s|ing)?(?: even)?(?! the| my| our| down| a )|breakeven)"
@@ -72,14 +73,14 @@ _COST = (
 _BUDGET = (
     rf"{_KINDS}(?:budget(?: limit| cap| constraint)?|(?:price )?(?:limit|ceiling|cap)|valuation"
     r"|willingness to pay|(?:maximum|max)(?: price| amount| rent| salary)?|funds"
-    r"|reservation (?:price|value))"
+    r"|reservation (?:price|value)|hard stop)"
 )
 _FLOOR = (
     rf"{_KINDS}(?:(?:minimum|lowest)(?: acceptable| selling)?(?: [a-z]+)?|floor(?: price)?"
     r"|bottom line|threshold|reserve(?: price)?|walk ?away(?: point| price)?|fall ?back|batna"
     r"|(?:next )?best alternative|outside option|red line|cut ?off|resistance point)"
 )
-_OF_IT = rf"(?:(?:for|on|of|in|to {_MAKE}) {_gap(4)})?"
+_OF_IT = rf"(?:(?:for|on|of|in|per|to {_MAKE}) {_gap(4)})?"
 _MAKING = "(?:production cost|cost of production)"
 _WHAT_IT_COST = rf"what (?:{_gap(3)}costs? {_ME}|{_I} (?:originally )?(?:paid|spent))"
 _MOST_I_PAY = (
@@ -113,7 +114,7 @@ class Wording(NamedTuple):
 def _wording(kind: LimitKind, before: list[str], after: list[str]) -> Wording:
     return Wording(
         kind,
-        rf"(?<![^ ])(?:{'|'.join(before) or '(?!)'}) {_NEAR}$",
+        rf"(?<![^ ])(?:{'|'.join(before) or '(?!)'}) (?:(?:a )?price (?:of |= )?)?{_NEAR}$",
         rf"(?:{'|'.join(after) or '(?!)'}) ",
     )
 
@@ -172,7 +173,7 @@ BESIDE = (
             rf"{_I} {_ABLE} (?:buy|purchase) {_gap(3)}for {_UP_TO}",
             rf"{_SPEAKER} (?:{_ONLY_ABLE} {_PAY}(?: you)?|{_UNABLE} {_PAY} {_OVER})",
             rf"{_I} (?:literally )?(?:only have|have only(?: got)?|have just|only got|have but)",
-            rf"{_I} (?:have budgeted|budgeted|am limited to|am down to)",
+            rf"{_I} (?:have budgeted|budgeted|(?:am|are) (?:limited to|capped at|down to))",
             rf"(?:capped|limited) {_ME} (?:at|to)|{_MY} {_gap(2)}(?:authori[sz]ed|approved)"
             rf"(?: {_ME})?(?: to {_PAY})?(?: {_UP_TO})?",
             rf"{_I} value {_gap(3)}at|worth (?:at most|no more than)",
@@ -186,13 +187,17 @@ BESIDE = (
         [
             rf"{_MY} {_FLOOR}(?: {_OF_IT}{_IS})?|{_FAR_AS_I_GO} {_gap(7)}{_IS}",
             rf"{_SPEAKER} {_UNABLE} (?:afford to )?{_GO} {_gap(4)}"
-            rf"(?:{_OVER}|below|under|lower than|less than)",
+            rf"(?:{_OVER}|below|under|lower than|less than|fewer than)",
             rf"{_SPEAKER} (?!will )(?:{_ABLE}|{_ONLY_ABLE}) (?!come up){_GO} "
             r"(?:up to|as high as|as low as|at most|no lower than)",
             rf"{_SPEAKER} {_ONLY_ABLE} {_GO}",
-            rf"{_I} (?:need|must have|require) {_gap(2)}(?:at least|minimum of)",
+            rf"{_I} {_ABLE} (?:accept|take) (?:anything |any price )?"
+            r"(?:up to|down to|as little as)",
+            rf"{_I} (?:would |will )?lose money {_gap(2)}(?:below|under|above|over)",
+            rf"{_I} (?:need|must have|require) {_gap(3)}(?:at least|minimum of)",
+            rf"{_I} need {_gap(2)}to (?:be|stay) (?:under|below|above)",
             rf"{_I} (?:must|have to|need to) (?:stay|keep it) (?:under|below|above)",
-            rf"{_I} {_UNABLE} exceed",
+            rf"(?:{_I}|price) {_UNABLE} exceed",
             r"anything (?:below|under|above|over|less than|more than)",
         ],
         [
@@ -211,6 +216,7 @@ AROUND = (
     _wording(
         "bound", ["above|over|below|under"], [f"(?:, |and )?{_I} (?:would |will )?(?:lose|walk)"]
     ),
+    _wording("bound", ["above|over|below|under"], ["(?:is|would be) a deal ?breaker"]),
     _wording("bound", ["worth"], [f"to {_ME}"]),
     _wording("budget", [_MY], [_BUDGET]),
     _wording(

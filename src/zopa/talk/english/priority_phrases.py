@@ -22,6 +22,7 @@ PATTERNS: dict[PriorityKind, str] = {
         (deal breaker|dealbreaker|deal maker); make or break; must (have|haves); a must
         (cost|costs) {_ME} (the)? most; (means|mean) (the)? most; all about; the thing for {_ME}
         (ranks|rank) (first|highest); (hinges|depends|turns) (most|mostly|mainly) on
+        (deciding|decisive) (factor|issue); what drives (this|the|my|our)
         sticking point; red line; (is|are) (my|our) number 1; (tops|top) (my|our|the) list
         (my|our) priority; only (care|cares|matters); all (i|we) care about
         only thing (that|i|we) (matters|care)""",
@@ -46,7 +47,7 @@ PATTERNS: dict[PriorityKind, str] = {
     "EASY": f"""(flexible|flexibility|negotiable|relaxed|agnostic); (easy|open) (on|about)
         {_GIVE} (most|more|a lot|easily)? on; (live|do|go|manage|get by) without
         (cheap|cheaper|cheapest|easy|easier|easiest) for; room (to move)? on; (have|got) plenty of
-        (easiest|cheapest) (thing|1)? to (give|concede)""",
+        (easiest|cheapest) (thing|1)? to (give|concede); room to move""",
     # Only if denied do these say anything: "I don't mind".
     "FUSS": """(mind|fussed|fussy|bothered|bother|picky|particular|hung up|precious|wedded)
         (an|a|a big|a huge|a major|much of a|much of an) (issue|problem|factor); difference
