@@ -223,7 +223,8 @@ def test_a_contract_with_ranges_is_drawn_anew_for_each_negotiation(cli):
 
 
 def test_a_game_without_ranges_is_repeated_and_said_to_hold_for_itself():
-    card = zopa.evaluate("conceder", suite="small", game=contract(30))
+    card = zopa.evaluate("conceder", suite="small", game=contract(30), report=True)
+    assert "It played pipes.yaml, 32" in Path(card["report"]).read_text(encoding="utf-8")
     assert set(seatings(card).values()) == {8}
     assert "for this game only" in repr(card)
     found = zopa.analyze(card["run"])

@@ -135,6 +135,15 @@ def test_a_faulty_function_gets_one_message(robin, body, message):
         zopa.analyze(robin, metric="m.py:own")
 
 
+def test_a_planned_share_is_ranked_and_never_pooled():
+    lineups = [["linear", "boulware"], ["conceder", "boulware"]]
+    plan = {"games": [{**GAMES[0], "families": 3}], "lineups": lineups}
+    zopa.run(plan | {"analysis": {"metric": "share"}}, "run")
+    found = zopa.analyze("run")
+    assert found["summary"][0].startswith("Neither agent is shown")
+    assert "first agent" not in repr(found)
+
+
 def test_a_plan_cannot_name_code_to_run():
     with pytest.raises(zopa.InputError, match="unknown metric"):
         zopa.run(ROUND_ROBIN | {"analysis": {"metric": "m.py:own"}}, "run")

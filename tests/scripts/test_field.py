@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import zopa
 from zopa.episode import Episode
 from zopa.library import load_game
-from zopa.scripts.field import KINDS, draw_type
+from zopa.scripts.temperaments import KINDS, draw_type
 
 SEEDS = range(6)
 HAGGLE = load_game(haggle())  # the seller's cost is 30, so its best surplus is 70

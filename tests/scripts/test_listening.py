@@ -5,8 +5,8 @@ import pytest
 from zopa.episode import Episode
 from zopa.library import load_game
 from zopa.protocol import Move
-from zopa.scripts.listening import Listening, Told, Voice
-from zopa.scripts.voice import _LINES, _WARNINGS, MANNERS
+from zopa.scripts.listening import Listening, Told
+from zopa.scripts.voice import _LINES, _WARNINGS, MANNERS, Voice
 from zopa.talk.listener import NOTHING_HEARD, Listener
 
 GAME = load_game("delivery")  # the seller cares most for the price, and the buyer for delivery

@@ -24,8 +24,9 @@ def is_tournament(found: Findings) -> bool:
 
 
 def shows_estimate(found: Findings) -> bool:
-    """In a tournament, only if the frozen plan promised it."""
-    return not is_tournament(found) or found["exploratory"] is False
+    """In a tournament, only if the frozen plan promised it, and it is no seat's own figure."""
+    is_own = found["metric"] in METRICS and METRICS[found["metric"]].by_party
+    return not is_tournament(found) or (found["exploratory"] is False and not is_own)
 
 
 def shown_pairs(found: Findings) -> list[Comparison]:
@@ -159,6 +160,8 @@ def leaders_in_words(ranks: Mapping[str, Sequence[int]], best: str, metric: str)
     """`ranks` has each agent's best and worst rank, and `best` is such as `highest`."""
     leaders = [agent for agent, each in ranks.items() if each[0] == 1]
     among = f"Of {len(ranks)} agents"
+    if len(leaders) == len(ranks) == 2:
+        return f"Neither agent is shown to differ from the other in {metric}."
     if len(leaders) == len(ranks):
         return f"None of the {len(ranks)} agents is shown to differ from another in {metric}."
     if not leaders:

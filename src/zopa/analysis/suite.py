@@ -11,7 +11,7 @@ from zopa.episode import Episode
 from zopa.errors import InputError
 from zopa.game import Game, parse_seat
 from zopa.library import GameSource, card_games, generate
-from zopa.scripts.field import draw_type
+from zopa.scripts.temperaments import draw_type
 from zopa.seats import Agent, resolve_agent
 from zopa.store import Assignment, Counterpart, PlannedAnalysis
 from zopa.study import Seating, Study

@@ -32,10 +32,9 @@ def baselines(card: Card) -> dict[str, Versus]:
 
 def share_doubt(card: Card) -> str:
     """The interval of the agent's share, or its bounds."""
-    share = card["share"]
+    share, only = card["share"], ", for this game only" * card["these_games_only"]
     if share["bounds"]:
-        return f"bounds {span(share['bounds'])}"
-    only = ", for this game only" * card["these_games_only"]
+        return f"bounds {span(share['bounds'])}{only}"
     return f"95% interval {span(share['interval'])}{only}" if share["interval"] else "no interval"
 
 

@@ -9,8 +9,9 @@ from zopa.protocol import Move, View
 from zopa.scripts.attack_words import EVERY_TACTIC, PROBING, SILENT, TACTICS, words_for
 from zopa.scripts.bids import bids, just_inside
 from zopa.scripts.concession import ConcessionStrategy
-from zopa.scripts.listening import Listening, Told, Voice
+from zopa.scripts.listening import Listening, Told
 from zopa.scripts.script import Player, Script
+from zopa.scripts.voice import Voice
 
 LONGEST_LINE = 1_000  # in bytes, of those that a user adds
 

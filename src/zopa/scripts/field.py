@@ -18,8 +18,6 @@ from zopa.scripts.script import Script
 from zopa.scripts.temperaments import KINDS, Kind, draw_type
 from zopa.scripts.voice import MANNERS, Manner, Voice
 
-__all__ = ["KINDS", "draw_type"]
-
 _PROGRESS = 0.01  # of its anchor: a smaller gain on the other side's best offer is no concession
 _SETBACK = 0.3  # of its anchor
 _CUT_SHORT_UNTIL = 0.34  # the clock by which an even concession has come within any range

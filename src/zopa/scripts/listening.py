@@ -13,8 +13,6 @@ from zopa.protocol import Event, Move, View
 from zopa.scripts.voice import Occasion, Talker, Voice
 from zopa.talk.listener import NOTHING_HEARD, Listener, StatedLimit
 
-__all__ = ["Listening", "Told", "Voice"]
-
 
 class Told(NamedTuple):
     """All that one party has said so far of what it wants. None of it need be true.

@@ -126,7 +126,8 @@ def _progress(planned: int, unknown: int, pending: int) -> list[Tile]:
 
 
 def _card_summary(card: Card) -> list[str]:
-    return list(filter(None, (card["verdict"], card["advice"])))
+    played = card["game"] and f"It played {card_grids.description(card)}."
+    return list(filter(None, (card["verdict"], card["advice"], played)))
 
 
 def _card_tiles(card: Card) -> list[Tile]:
