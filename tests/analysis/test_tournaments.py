@@ -76,7 +76,7 @@ def test_what_a_run_exports_gives_the_runs_ranking(robin, file):
 
 
 def test_a_table_gives_the_runs_bounds_and_an_older_one_says_that_it_cannot(provider):
-    provider.script = [Raw(400)]
+    provider.script = [Raw(400, {"error": {"message": "The prompt is too long."}})]
     plan = study(provider.agent(), 2, cross=["seat", "opener"], concurrency=1)
     assert zopa.run(plan, "run", budget="0.012")["pending"]
     zopa.export("run", "episodes", "e.csv")
@@ -150,7 +150,7 @@ def test_a_plan_cannot_name_code_to_run():
 
 
 def test_a_function_has_no_bounds_for_an_unknown_episode(provider):
-    provider.script = [Raw(400)]
+    provider.script = [Raw(400, {"error": {"message": "The prompt is too long."}})]
     zopa.run(study(provider.agent(), 2), "run")
     found = zopa.analyze("run", metric=lambda episode: 1, by="lineup")
     assert (found["unknown"], found["estimate"], found["bounds"]) == (1, None, None)
