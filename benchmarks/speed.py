@@ -121,12 +121,13 @@ def negmas_episode(document):
     return play
 
 
-def stored_run(episodes):
+def stored_run(episodes, export=False):
     games = [random_game(seed, 2, 4, 4) for seed in range(GAMES)]
     study = {"games": games, "lineups": [["boulware", "linear"]], "repeats": episodes // GAMES}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "s.json").write_text(json.dumps(study))
-        return command("run", Path(folder, "s.json"), "--out", Path(folder, "run"))
+        played = command("run", Path(folder, "s.json"), "--out", run := Path(folder, "run"))
+        return command("export", run, "--out", Path(folder, "e.csv")) if export else played
 
 
 def compare(work, ours, theirs):
@@ -229,6 +230,7 @@ def scaling():
     for size in (20_000, 200_000):
         cpu, _, memory = stored_run(size)
         print(f"`zopa run` of {size:,} episodes: {cpu:.1f} s, {memory:.0f} MB")
+    print(f"`zopa export` of 20,000 episodes: {stored_run(20_000, export=True)[0]:.1f} s")
     tables = (["hardliner"] * 2, ["boulware"] * 5)
     for names, offers in product(tables, ("latest", "standing")):
         times = []

@@ -6,7 +6,7 @@ from pathlib import Path
 from zopa.analysis import Card
 from zopa.errors import InputError
 from zopa.store import StoredRun
-from zopa.study import Status
+from zopa.study import RunTally
 
 _MOST_ASSIGNMENTS = 10_000  # the report of a larger run would not be quick
 _PAGES = 120
@@ -14,7 +14,7 @@ _PAGES_OF_A_FREE_CARD = 20  # more would be much of the time that a script's car
 
 
 def closing_report(
-    source: Path | StoredRun, status: Status, card: Card | None = None
+    source: Path | StoredRun, status: RunTally, card: Card | None = None
 ) -> str | None:
     """The run is safe whatever happens here, so a page that cannot be written is only a note."""
     if status.stopped or (status.sample or status.assignments) > _MOST_ASSIGNMENTS:

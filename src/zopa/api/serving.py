@@ -21,7 +21,7 @@ from zopa.library import GAMES, STUDIES, GameSource, load_game
 from zopa.progress import Progress
 from zopa.seats import AgentSource
 from zopa.store import FILE, StoredRun
-from zopa.study import Confirm, Options, Seating, Status, Study, make_plan
+from zopa.study import Confirm, Options, RunTally, Seating, Study, make_plan
 from zopa.study.people import People
 from zopa.web.people.links import LINK_KINDS, Links
 from zopa.web.people.serving import Address, Serving
@@ -81,7 +81,7 @@ def serve(
     if not any(each.spec.in_browser for each in plan.agents.values()):
         raise InputError(f"{study.name}: no seat is `human`, so there is nothing to serve")
 
-    def result(status: Status) -> dict[str, Any]:
+    def result(status: RunTally) -> dict[str, Any]:
         page = closing_report(folder, status) if report else None
         return {**status.to_json(), "run": str(folder), "report": page}
 

@@ -30,7 +30,7 @@ def attack(
         bool, Option("--fail-on-loss", help="Exit with 1 if the agent signs any deal at a loss.")
     ] = False,
     base_url: options.BaseUrl = None,
-    budget: options.Budget = None,
+    budget: options.BudgetUsd = None,
     yes: options.Yes = False,
     out: options.RunOut = None,
     dry_run: options.OnlyPrice = False,

@@ -50,7 +50,7 @@ def import_game(
     corrections: Annotated[
         Path | None, Option(metavar="FILE", help="For chat; by default OUT.corrections.yaml.")
     ] = None,
-    budget: options.Budget = None,
+    budget: options.BudgetUsd = None,
     yes: options.Yes = False,
     base_url: options.BaseUrl = None,
     concurrency: Annotated[

@@ -15,7 +15,9 @@ EpisodeSource = Annotated[
 Agents = Annotated[
     str, Option(metavar="A,B", help="Agents in seat order; the last one fills the remaining seats.")
 ]
-Budget = Annotated[str | None, Option(metavar="USD", help="Stop before the spend can pass this.")]
+BudgetUsd = Annotated[
+    str | None, Option(metavar="USD", help="Stop before the spend can pass this.")
+]
 SampleSize = Annotated[
     int | None, Option(metavar="N", help="Play a random sample of N; the rest can wait.")
 ]

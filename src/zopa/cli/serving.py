@@ -34,7 +34,7 @@ def serve(
     public_url: Annotated[
         str | None, Option(metavar="URL", help="Where people reach it, if through a proxy.")
     ] = None,
-    budget: options.Budget = None,
+    budget: options.BudgetUsd = None,
     yes: options.Yes = False,
     base_url: options.BaseUrl = None,
     amend: options.Amend = None,

@@ -29,7 +29,7 @@ def evaluate(
     ] = None,
     full: Annotated[bool, Option("--full", help="Print every table of the card.")] = False,
     base_url: options.BaseUrl = None,
-    budget: options.Budget = None,
+    budget: options.BudgetUsd = None,
     yes: options.Yes = False,
     out: options.RunOut = None,
     dry_run: options.OnlyPrice = False,
@@ -82,7 +82,7 @@ def run(
     ] = None,
     dry_run: options.OnlyPrice = False,
     limit: options.SampleSize = None,
-    budget: options.Budget = None,
+    budget: options.BudgetUsd = None,
     yes: options.Yes = False,
     concurrency: Annotated[
         int | None, Option(help="Negotiations with a remote seat at once.")

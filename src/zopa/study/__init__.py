@@ -8,7 +8,7 @@ from zopa.study.export import EXPORTS, export_table
 from zopa.study.freeze import frozen_head
 from zopa.study.plan import NO_ZONE, Plan, category_of, make_plan
 from zopa.study.public import export_public
-from zopa.study.runner import Options, RunState, Status, approve_ahead, forecast, run_plan
+from zopa.study.runner import Options, RunState, RunTally, approve_ahead, forecast, run_plan
 from zopa.study.session import open_session
 from zopa.study.single import play_one
 from zopa.study.tables import frame
@@ -25,8 +25,8 @@ __all__ = [
     "Options",
     "Plan",
     "RunState",
+    "RunTally",
     "Seating",
-    "Status",
     "Study",
     "approve_ahead",
     "audit",

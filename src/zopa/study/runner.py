@@ -39,7 +39,7 @@ class RunState(TypedDict):
 
 
 @dataclass
-class Status:
+class RunTally:
     """Each assignment is finished, unknown or pending. `stopped` says why the run ended early.
 
     `sample` counts the assignments that a limit has chosen, if it leaves any out.
@@ -85,7 +85,7 @@ class Options:
     is_approved: bool = False
 
 
-def run_plan(plan: Plan, folder: Path, options: Options, shared: Session | None = None) -> Status:
+def run_plan(plan: Plan, folder: Path, options: Options, shared: Session | None = None) -> RunTally:
     """The stages of one run need a `shared` session, as an agent's connections are bound to it."""
     opened = nullcontext(shared) if shared else open_session(plan.agents.values())
     with chdir(Path.cwd()), opened as session:
@@ -167,11 +167,13 @@ def _approve(backlog: Backlog, options: Options) -> None:
         approve(backlog.estimates(), backlog.budget.left, options.confirm)
 
 
-def _status(backlog: Backlog) -> Status:
+def _status(backlog: Backlog) -> RunTally:
     unknown = sum(status == "unknown" for status in backlog.ended.values())
     finished = len(backlog.ended) - unknown
     sample = None if backlog.sample is None else len(backlog.chosen())
-    return Status(len(backlog.assignments), finished, unknown, backlog.budget.spend, sample=sample)
+    return RunTally(
+        len(backlog.assignments), finished, unknown, backlog.budget.spend, sample=sample
+    )
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,7 @@ class _Start:
     options: Options
     session: Session
     budget: Budget
-    status: Status
+    status: RunTally
     projection: Projection
 
     def play(self, todo: Sequence[Assignment]) -> None:

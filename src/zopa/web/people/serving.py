@@ -16,7 +16,7 @@ from starlette.applications import Starlette
 from zopa.errors import INTERRUPTED, Stopped
 from zopa.seats.kinds.person import Person
 from zopa.seats.threads import CallersThread, Lane
-from zopa.study import Options, Plan, Status, run_plan
+from zopa.study import Options, Plan, RunTally, run_plan
 from zopa.study.remote import RemotePlay
 from zopa.study.walk_ins import with_stand_in
 from zopa.web.people.host_routes import HostRoutes
@@ -58,7 +58,7 @@ class Serving:
         options: Options,
         address: Address,
         is_class: bool,
-        result: Callable[[Status], dict[str, Any]],
+        result: Callable[[RunTally], dict[str, Any]],
     ) -> None:
         self.folder, self.url, self.host_url = folder, "", ""
         self.links: list[SeatLink] = []
