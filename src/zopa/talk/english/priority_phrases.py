@@ -7,7 +7,7 @@ from zopa.talk.english.phrases import Phrases
 
 PriorityKind = Literal[
     "TOP", "MATTERS", "NEED", "WISH", "BOTTOM", "EASY", "FUSS", "MOST", "LEAST", "LESS",
-    "SECOND", "ALSO", "ORDER", "ASK", "IDLE",
+    "SECOND", "ALSO", "ORDER", "ASK", "THEY", "IDLE",
 ]  # fmt: skip
 
 _ME = "(me|us|you)"
@@ -16,8 +16,11 @@ _GIVE = "(give|concede|compromise|move|bend|trade|budge|yield|give ground|give w
 
 PATTERNS: dict[PriorityKind, str] = {
     # These say by themselves that an issue comes first.
-    "TOP": f"""{_MAIN} (thing|issue|item|point|factor|consideration|driver|goal|objective|lever|1)
-        {_MAIN} (ask|aim|term|requirement); paramount; (comes|come) first; above all (else)?
+    "TOP": f"""{_MAIN} (thing|issue|item|point|factor|pain point|driver|goal|objective|lever|1)
+        {_MAIN} (ask|aim|term|requirement|constraint|interest|consideration); paramount; is king
+        (all)? (comes|boils) down to; (outweighs|trumps|dominates) (everything|all|the rest)
+        (drives|drive|driving) (most of)? (the|my|our) (value|decision); (favorite|favourite)
+        (hold|stand|stay|be) firm on; (comes|come) first; above all (else)?
         (top|head) of (my|our|the) list; at the top; is everything; non negotiable; nonnegotiable
         (deal breaker|dealbreaker|deal maker); make or break; must (have|haves); a must
         (cost|costs) {_ME} (the)? most; (means|mean) (the)? most; all about; the thing for {_ME}
@@ -31,27 +34,30 @@ PATTERNS: dict[PriorityKind, str] = {
         (concern|concerns|concerned|worry|worried|focus|focused|focusing|counts|sensitive|weight)
         (crucial|critical|essential|vital|significant|useful|preference|preferences|necessity)
         (is|are) (the)? key; (a)? big deal; (means|mean|worth) (a lot|much|a great deal)
-        (expensive|costly) (for|to); (cost|costs) {_ME} (a lot|much|dearly); (am|are) after
-        (weigh|weighs|interests|attached|rank); (is|are) worth""",
+        (expensive|costly) (for|to); (cost|costs) {_ME} (a lot|much|dearly); (am|are|are you) after
+        (weigh|weighs|interests|attached|rank); (is|are) worth; (optimizing|optimising) for; impact
+        (drives|driving|motivates) (you|your position); (affect|affects); (bigger|greater) (factor|issue|deal)""",
     "NEED": "(need|needs|needing|require|interested|interest); can use; (low|short) (on|of)",
     # These are mere demands, unless they rank: "I want food most".
-    "WISH": "want; prefer; looking for; (hoping|keen) (for|on); would (like|love)",
+    "WISH": "want; prefer; looking for; (hoping|keen) (for|on|to get); would (like|love)",
     # These say by themselves that an issue comes last.
     "BOTTOM": f"""(unimportant|irrelevant|immaterial|indifferent|negligible|worthless|useless)
         (comes|come|ranks|rank) (last|lowest); bottom of (my|our|the) list; at the bottom
         can not care less; all the same to; (cost|costs) {_ME} (the|almost|next to)? (least|nothing)
         (cost|costs) {_ME} little; (means|mean) (little|nothing|least|the least); no use
         (secondary|minor|afterthought); nice to have; take or leave; neither here nor there
-        least of (my|our) (concerns|worries|priorities)""",
+        least of (my|our) (concerns|worries|priorities); (trivial|inconsequential|expendable)
+        (do|does|worth) (nothing|little); (makes|make) little difference; 0 (value|points)""",
     # If denied, these say that it matters: "I can't do without".
     "EASY": f"""(flexible|flexibility|negotiable|relaxed|agnostic); (easy|open) (on|about)
         {_GIVE} (most|more|a lot|easily)? on; (live|do|go|manage|get by) without
         (cheap|cheaper|cheapest|easy|easier|easiest) for; room (to move)? on; (have|got) plenty of
-        (easiest|cheapest) (thing|1)? to (give|concede); room to move""",
+        (easiest|cheapest) (thing|1)? to (give|concede); room to move; accommodate (you)? on
+        (you be willing to|you willing to|can you|easily) (give up|sacrifice)""",
     # Only if denied do these say anything: "I don't mind".
     "FUSS": """(mind|fussed|fussy|bothered|bother|picky|particular|hung up|precious|wedded)
         (an|a|a big|a huge|a major|much of a|much of an) (issue|problem|factor); difference
-        strong (view|views|feelings|opinion); feel strongly""",
+        strong (view|views|feelings|opinion|preference); feel strongly""",
     "MOST": """(most|top|highest|main|primary|biggest|first|chief|greatest|overriding|foremost)
         (mainly|mostly|primarily|chiefly|especially); number 1; all that
         (more)? than (anything|everything|any other|the rest|the others|all the rest) (else)?
@@ -62,9 +68,11 @@ PATTERNS: dict[PriorityKind, str] = {
     "ALSO": "also; too; as well; equally; some",
     "ORDER": "in (that|this)? order; ranked; ranking; (from)? (most|highest) to (least|lowest)",
     "ASK": """tell (me|us); let (me|us) know
-        (would like|would love|like|want|need) to (know|hear|understand|learn)
+        (would like|would love|like|love|want|need) to (know|hear|understand|learn)
         curious; (wonder|wondering); share (with me|with us)? (your|what|which); say so
         help (me|us) (to)? understand; (helps|help|helpful) (me|us)? to (know|understand)""",
+    "THEY": """thank you for; (i|we) (appreciate|understand|realize|realise|hear|gather)
+        (most|many|other|some) (buyers|sellers|people|customers|suppliers)""",
     "IDLE": """at (the)? least; at most; most of (the|my|your|it); a little; no matter; take care
         in order (to|for); thank you; (tell|with|give|giving|offer|from|assure) you
         (so|as) you know; you should know; let you know; first of all; (good|fair|market) value

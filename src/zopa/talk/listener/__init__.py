@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from zopa.game import DealSpace, Numeric
@@ -129,10 +130,13 @@ def _sentence(sentence: str) -> tuple[list[str], bool, bool]:
 
 
 def _limit_in(space: DealSpace, text: str) -> StatedLimit | None:
-    """Of a cost and a floor, the floor is the limit. Two limits of one kind are none."""
+    """A budget comes before a bound, a bound before a cost, and a price before a count.
+
+    Two limits of the same rank are none.
+    """
     figures = [f for f in statement(text, space.derive(own_currencies)).figures if f.is_limit]
-    for kinds in (("budget", "bound"), ("cost",)):
-        fitting = [list(_fitting(space, f, text)) for f in figures if f.kind in kinds]
+    for rank in product((True, False), ("budget", "bound", "cost")):
+        fitting = [list(_fitting(space, f, text)) for f in figures if (f.is_price, f.kind) == rank]
         if limits := {each[0] for each in fitting if len(each) == 1}:
             return limits.pop() if len(limits) == 1 else None
     return None

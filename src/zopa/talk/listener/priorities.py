@@ -27,7 +27,7 @@ _QUESTION_WORDS = word_set("what which where how")
 _QUESTION_OPENERS = _QUESTION_WORDS | word_set("is are do does can would will any ASK")
 _CUES = word_set("TOP MATTERS NEED WISH BOTTOM EASY FUSS")
 _WANTS = word_set("NEED WISH")
-_KINDS = frozenset[str](PATTERNS) - {"IDLE"}
+_KINDS = frozenset[str](PATTERNS) - {"IDLE", "THEY"}
 _FILLERS = word_set("""the a an is are on as for about regarding when it comes to of all by far
     : and or , - plus that would be probably me us i say frankly clearly well so much IDLE ALSO""")
 _PRONOUNS = word_set("it that this which they those")
@@ -36,8 +36,9 @@ _THEIRS = re.compile(
     r"\b(?:(?:to|for) (?:you|them)|your (?:side|end|part|team|company)"
     r"|(?:you|your|they|their)(?: (?!i |we |my |our |@)\S+){0,3}"
     r" (?:TOP|MATTERS|NEED|WISH|EASY|FUSS))\b"
-    r"|\b(?:TOP|MATTERS|BOTTOM) you\b"
+    r"|\b(?:TOP|MATTERS|BOTTOM) your?\b|THEY(?! .*\b(?:i|we|my|our|me|us)\b)"
 )
+_WHAT_YOU_NEED = re.compile(r"what (?:do |are )?your? NEED$|what are you WISH(?: in .*)?$")
 _ASKS_BACK = re.compile(
     r"(?:(?:what|how) about|and|what are|what is) (?:you|yours|yourself|your)\b"
 )
@@ -67,7 +68,7 @@ def tokens_of(words: list[str], names: Phrases[int]) -> Tokens:
             at = name_end
         elif kind:
             persons = (word for word in words[at:end] if word in _SELF | _OTHER)
-            tokens += [kind] if kind == "IDLE" else [kind, *persons]
+            tokens += [kind] if kind in ("IDLE", "THEY") else [kind, *persons]
             at = end
         else:
             tokens.append(words[at])
@@ -83,11 +84,10 @@ def asks_for_priorities(tokens: Tokens, question_mark: bool) -> bool:
         open_question = not found.isdisjoint(_QUESTION_WORDS | {"ASK"})
         ranked = not found.isdisjoint(("MOST", "LEAST", "LESS", "ORDER", "which", "more"))
         on_weight = not found.isdisjoint(("TOP", "MATTERS", "BOTTOM"))
-        on_needs = (ranked and found & _WANTS) or re.search(r"what (do|are) your? NEED$", text)
-        about_them = _THEIRS.search(text) or (
-            question_mark and open_question and found.isdisjoint(_SELF - {"me"})
-        )
-        cued = on_weight or on_needs or (open_question and "EASY" in found)
+        on_needs = (ranked and found & _WANTS) or _WHAT_YOU_NEED.search(text)
+        is_open = question_mark and (open_question or "any" in found)
+        about_them = _THEIRS.search(text) or (is_open and found.isdisjoint(_SELF - {"me"}))
+        cued = on_weight or on_needs or ("EASY" in found and (open_question or "any" in found))
         if cued and about_them and " to me" not in text:
             return True
     return False
