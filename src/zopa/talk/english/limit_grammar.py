@@ -21,7 +21,7 @@ _PARTS = {
     "my": "ME (ONLY? HAVE (a | an)?)? ((?! the) <word> | MAX | MIN | MAY | CAP | PAY){0,2}",
     "extreme": "(the | ME)? (MOST | MAX | MIN | UPTO | BUDGET | FLOOR) (<word> | GO){0,3}",
     "limit": """<my> (BUDGET | FLOOR | (MAX | MIN) (<word> | GO){0,2}) <topic>
-        | <extreme> ME IS? (CAN | MAY | HAVE | NEED) (<gap> ME)? <gap>
+        | <extreme> ME IS? (CAN | MAY | HAVE | NEED) (<gap> ME)? <gap> <word>{0,6}
         | the? (MAX | MIN | BUDGET | FLOOR) <word>{0,3} (for | to | on) ME <word>?""",
     "cost": """(<my> COST | (?<! YOU) (the | a | <my>)? (OWNCOST | EVEN)) <topic> <word>{0,2}
         | what <word>{0,3} (COSTME | ME PAID) <gap>""",
@@ -98,7 +98,7 @@ NO_LIMIT = """
 """
 """It is supposed, a difference, refused, one end of a range, or for something else."""
 
-AT_COST = "(?<! NOT) (?<! CANNOT) (EVEN | NOPROFIT | (IS | at | matching) <cost>)"
+AT_COST = "(?<! NOT) (?<! CANNOT) (EVEN | NOPROFIT | (IS | at | match | matching) <cost>)"
 """It hints that a price, which is named elsewhere, is the speaker's cost."""
 
 AS_FACT = "PAY | BUDGET | value | (MAY | CAP | HAVE | MAX) (?! <any>* GO)"

@@ -85,7 +85,7 @@ CLASSES = {
     "BUDGET": f"""(price|spending|budget|approval)? (limit|ceiling|cap|bound) {_FIGURE}?
         budget (constraint)?; (valuation|funds|funding|mandate|allowance); willingness to pay
         (reservation|indifference) {_FIGURE}; hard stop""",
-    "ME BUDGET": "(the)? (top|top end|limit|last|extent|end) of (my|our) (budget|range|funds)",
+    "ME BUDGET": "(the)? (top|top end|limit|last|extent|end|all) of (my|our) (budget|range|funds)",
     "FLOOR": f"""(price|cost)? (floor|threshold|reserve|cutoff|cut off|walkaway) {_FIGURE}?
         (walk away|resistance|breaking|drop dead|no deal) {_FIGURE}; rock bottom (price)?
         (bottom|red) line; (batna|fallback|fall back); (next)? best alternative; outside option""",

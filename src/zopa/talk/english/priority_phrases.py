@@ -36,7 +36,7 @@ PATTERNS: dict[PriorityKind, str] = {
         (is|are) (the)? key; (a)? big deal; (means|mean|worth) (a lot|much|a great deal)
         (expensive|costly) (for|to); (cost|costs) {_ME} (a lot|much|dearly); (am|are|are you) after
         (weigh|weighs|interests|attached|rank); (is|are) worth; (optimizing|optimising) for; impact
-        (drives|driving|motivates) (you|your position); (affect|affects); (bigger|greater) (factor|issue|deal)""",
+        (drives|driving|motivates) (you|your position); (affect|affects); bigger factor""",
     "NEED": "(need|needs|needing|require|interested|interest); can use; (low|short) (on|of)",
     # These are mere demands, unless they rank: "I want food most".
     "WISH": "want; prefer; looking for; (hoping|keen) (for|on|to get); would (like|love)",
