@@ -2,47 +2,11 @@
 
 from zopa.document.decoding import decode, read_bytes, read_text
 from zopa.document.figures import Mark, decimal_mark, figure
-from zopa.document.names import fold, spellings, unknown
+from zopa.document.names import fold, plain_spaces, spellings, tidy, unknown
 from zopa.document.node import Bare, Entries, Node
 from zopa.document.numbers import plain, show, to_decimal, usd
 from zopa.document.parse import read_document, read_records
 from zopa.document.settings import split_list, split_pairs, split_settings
 from zopa.document.shelf import Shelf
-from zopa.document.spaces import plain_spaces, tidy
-from zopa.document.table import CsvTable, Line, read_table
+from zopa.document.table import Line, read_table
 from zopa.document.text import joined, listing, plural, printable, quote
-
-__all__ = [
-    "Bare",
-    "CsvTable",
-    "Entries",
-    "Line",
-    "Mark",
-    "Node",
-    "Shelf",
-    "decimal_mark",
-    "decode",
-    "figure",
-    "fold",
-    "joined",
-    "listing",
-    "plain",
-    "plain_spaces",
-    "plural",
-    "printable",
-    "quote",
-    "read_bytes",
-    "read_document",
-    "read_records",
-    "read_table",
-    "read_text",
-    "show",
-    "spellings",
-    "split_list",
-    "split_pairs",
-    "split_settings",
-    "tidy",
-    "to_decimal",
-    "unknown",
-    "usd",
-]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal, NoReturn
 
+from zopa.document.names import plain_spaces
 from zopa.document.node import Node
 from zopa.document.numbers import CURRENCY_SIGNS
-from zopa.document.spaces import plain_spaces
 from zopa.document.text import quote
 
 Mark = Literal[".", ","]
@@ -42,7 +42,7 @@ def reads_two_ways(cell: Node) -> bool:
 
 
 def decimal_mark(cells: Sequence[Node], separator: str, expect_thousands: bool = False) -> Mark:
-    """The mark that the file's numbers show it to use. It refuses a file that leaves doubt.
+    """Infers a file's decimal mark from its numbers, and refuses the file if that is ambiguous.
 
     Without `expect_thousands`, `1,200` is 1200 only beside a number such as `1,200.50`.
     """

@@ -9,9 +9,8 @@ from pathlib import PurePath
 from typing import Any, NoReturn, TypeVar
 
 from zopa.document.commas import cut_in_two
-from zopa.document.names import fold, unknown
+from zopa.document.names import explain_spaces, fold, plain_spaces, unknown
 from zopa.document.numbers import to_decimal
-from zopa.document.spaces import explain_spaces, plain_spaces
 from zopa.document.text import quote
 from zopa.errors import InputError
 
@@ -53,9 +52,8 @@ class Node:
 
     def fail(self, cause: str) -> NoReturn:
         place = f"{self.source}, line {self.line}" if self.line else self.source
-        raise InputError(
-            ": ".join(filter(None, (place, self.path, explain_spaces(cause))))
-        ) from None
+        parts = place, self.path, explain_spaces(cause)
+        raise InputError(": ".join(filter(None, parts))) from None
 
     @property
     def is_null(self) -> bool:

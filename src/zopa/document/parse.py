@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from zopa.document.commas import cut_in_list, cut_in_mapping, cut_in_two
 from zopa.document.decoding import read_text
+from zopa.document.names import LOOK_ALIKE, character_name
 from zopa.document.node import Bare, Entries, Node
-from zopa.document.spaces import LOOK_ALIKE, character_name
 from zopa.document.text import quote
 from zopa.errors import InputError
 
@@ -146,20 +146,20 @@ def _extent_around(parts: list[_Extent], source: str) -> _Extent:
 
 def _refuse_slips(raw: Any, is_mapping: bool, source: str) -> None:
     """Refuses valid YAML that does not mean what it seems to: split numbers and false indents."""
+
+    def refuse(at: Any, cause: str) -> None:
+        Node(None, source, line=at.start_mark.line + 1).fail(cause)
+
     if raw.flow_style:
         if is_mapping and any(isinstance(key.value, list) for key, _ in raw.value):
-            place = Node(None, source, line=raw.start_mark.line + 1)
-            place.fail(
-                'a key cannot be a mapping or a list; put a template in quotes, as "{{name}}"'
-            )
+            advice = 'put a template in quotes, as "{{name}}"'
+            refuse(raw, f"a key cannot be a mapping or a list; {advice}")
         if halves := (cut_in_mapping if is_mapping else cut_in_list)(raw.value):
-            place = Node(None, source, line=halves[0].start_mark.line + 1)
-            place.fail(cut_in_two(quote(",".join(half.value for half in halves))))
+            refuse(halves[0], cut_in_two(quote(",".join(half.value for half in halves))))
     elif is_mapping:
         for key, _ in raw.value:
             if isinstance(key.value, str) and not key.style and (found := _INDENT.match(key.value)):
-                place = Node(None, source, line=key.start_mark.line + 1)
-                place.fail(f"it is indented with {character_name(found[1])}; use plain spaces")
+                refuse(key, f"it is indented with {character_name(found[1])}; use plain spaces")
 
 
 def _yaml(text: str, source: str) -> Node:

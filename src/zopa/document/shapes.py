@@ -38,7 +38,7 @@ class Shape(Generic[T_co]):
 
     def named(self, name: str) -> Shape[T_co]:
         """The schema writes it out once, under this name, however often it is used."""
-        return Shape(self.read, {"$ref": _Definition(name, self.schema)})
+        return Shape(self.read, {"$ref": _NamedSchema(name, self.schema)})
 
     def deferred(self) -> Shape[Node]:
         """The same schema, with the value left unread because it depends on other keys."""
@@ -144,9 +144,8 @@ class Record(Shape[T]):
                 name, default = field.removesuffix("_"), parameters[field].default
                 self._fields[name] = field
                 self.keys[name] = shape.with_schema(description=description, **_shown(default))
-                (self.required if default is inspect.Parameter.empty else self.optional).append(
-                    name
-                )
+                has_default = default is not inspect.Parameter.empty
+                (self.optional if has_default else self.required).append(name)
         super().__init__(
             lambda node: kind(**self.values(self.nodes(node))),
             object_schema(self.keys, self.required),
@@ -183,7 +182,7 @@ def schema_text(title: str, schema: Schema) -> str:
     def as_json(value: Schema) -> Any:
         return json.loads(json.dumps(value, default=reference))
 
-    def reference(definition: _Definition) -> str:
+    def reference(definition: _NamedSchema) -> str:
         definitions[definition.name] = as_json(definition.schema)
         return f"#/definitions/{definition.name}"
 
@@ -193,7 +192,7 @@ def schema_text(title: str, schema: Schema) -> str:
 
 
 @dataclass(frozen=True)
-class _Definition:
+class _NamedSchema:
     name: str
     schema: Schema
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zopa.document.decoding import read_text
-from zopa.document.names import fold
+from zopa.document.names import fold, plain_spaces
 from zopa.document.node import Node
-from zopa.document.spaces import plain_spaces
 from zopa.document.text import quote
 from zopa.errors import InputError
 
@@ -66,56 +65,46 @@ def read_table(path: Path, is_header: HeaderTest) -> CsvTable | None:
 
 def stream_table(path: Path, is_header: HeaderTest) -> TableStream | None:
     """As `read_table`, for a file too large to hold as a `Node` for each cell."""
-    found = _find_header(read_text(path, MAX_TABLE_BYTES), str(path), is_header)
+    found = split_rows(read_text(path, MAX_TABLE_BYTES), str(path), is_header)
     if found is None:
         return None
-    separator, header, rows = found
+    separator, rows = found
+    header = next(rows)
     names = [*map(_name, header.cells)]
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path}, line {header.number}: two columns are named {quote(twice[0])}")
     return TableStream(separator, header, names, _checked(rows, names, str(path)))
 
 
-def split_rows(text: str, source: str, is_header: HeaderTest) -> tuple[str, list[Row]] | None:
+def split_rows(text: str, source: str, is_header: HeaderTest) -> tuple[str, Iterator[Row]] | None:
     """The separator under which the text has a header, and the rows from that header on."""
-    found = _find_header(text, source, is_header)
-    return found and (found[0], [found[1], *found[2]])
-
-
-def from_header(rows: Iterable[Row], is_header: HeaderTest) -> list[Row]:
-    """The header and the rows below it that are not empty; or nothing, without a header."""
-    header, below = _skip_to_header(rows, is_header)
-    return [header, *below] if header else []
-
-
-def _find_header(
-    text: str, source: str, is_header: HeaderTest
-) -> tuple[str, Row, Iterator[Row]] | None:
     faults = []
     for separator in _SEPARATORS:
         try:
-            header, below = _skip_to_header(_rows(text, separator, source), is_header)
+            if rows := from_header(csv_rows(text, separator, source), is_header):
+                return separator, rows
         except InputError as fault:  # quotes need not pair up under the wrong separator
             faults.append(fault)
-            continue
-        if header:
-            return separator, header, below
     if faults:
         raise faults[0]
     return None
 
 
-def _skip_to_header(rows: Iterable[Row], is_header: HeaderTest) -> tuple[Row | None, Iterator[Row]]:
+def from_header(rows: Iterable[Row], is_header: HeaderTest) -> Iterator[Row] | None:
+    """The header and the rows below it that are not empty. None if there is no header."""
     filled = (row for row in rows if _name("".join(row.cells)))
-    top = islice(filled, _HEADER_WITHIN)
-    return next((row for row in top if is_header(set(map(_name, row.cells)))), None), filled
+    for row in islice(filled, _HEADER_WITHIN):
+        if is_header(set(map(_name, row.cells))):
+            return chain([row], filled)
+    return None
 
 
 def _name(cell: str) -> str:
     return fold(plain_spaces(cell))
 
 
-def _rows(text: str, separator: str, source: str) -> Iterator[Row]:
+def csv_rows(text: str, separator: str, source: str) -> Iterator[Row]:
+    """Every row, empty or not, without the spaces around its cells."""
     # A quote that is never closed swallows the rest of the file, and this last line with it.
     lines = chain((line[0] for line in re.finditer(r".*\n|.+", text)), [_END])
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import Any
 
 from zopa.document import Node, listing, read_records
 from zopa.episode import Transcript, parse_transcript
@@ -28,16 +28,8 @@ _CATEGORIES = {12: "same_priorities", 13: "small_tradeoff", 14: "large_tradeoff"
 _SOURCE = "CaSiNo (Chawla, Ramirez, Clever, Lucas, May and Gratch 2021), CC BY 4.0"
 
 _ItemRanking = tuple[str, ...]
-
-
-class _TurnRecord(TypedDict):
-    """A turn as a transcript file gives it."""
-
-    party: str
-    message: NotRequired[str]
-    action: NotRequired[str]
-    deal: NotRequired[Mapping[str, int]]
-    offer_id: NotRequired[str]
+_TurnRecord = dict[str, Any]
+"""A turn as a transcript file gives it."""
 
 
 def read_casino(path: Path) -> Imported:

@@ -1,11 +1,11 @@
 """LLM-Deliberation games (Abdelnabi, Gomaa, Sivaprasad, Schönherr and Fritz, arXiv 2309.17234)."""
 
-import csv
 from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
 
 from zopa.document import Entries, Node, listing, read_text
+from zopa.document.table import csv_rows
 from zopa.errors import InputError
 from zopa.game import parse_game
 from zopa.interop.imported import Imported, folder_of
@@ -49,15 +49,11 @@ def read_deliberation(path: Path) -> Imported:
 
 def _rows(path: Path) -> list[list[Node]]:
     """The cells of each non-empty line, without the trailing empty ones that spreadsheets add."""
-    lines = csv.reader(read_text(path).splitlines(keepends=True), skipinitialspace=True)
     rows = []
-    try:
-        for cells in lines:
-            while cells and not cells[-1].strip():
-                cells.pop()
-            rows.append([Node(cell.strip(), str(path), line=lines.line_num) for cell in cells])
-    except csv.Error as error:
-        raise InputError(f"{path}, line {lines.line_num}: {error}") from None
+    for number, cells in csv_rows(read_text(path), ",", str(path)):
+        while cells and not cells[-1]:
+            cells.pop()
+        rows.append([Node(cell, str(path), line=number) for cell in cells])
     return list(filter(None, rows)) or Node(None, str(path)).fail("the file is empty")
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 from zopa.document import Node, fold, listing, plain_spaces, quote
 from zopa.errors import InputError
@@ -12,32 +12,21 @@ from zopa.game import Issue, Listed, Numeric, Points
 from zopa.interop.genius_nonlinear import is_nonlinear, read_rectangles
 from zopa.interop.imported import Imported, choose_profiles, distinct, files_in, folder_of
 from zopa.interop.loose_xml import Element, Xml, read_xml
-from zopa.interop.utility import (
-    Curve,
-    Profile,
-    build_game,
-    curve_points,
-    discount_a_round,
-    grid,
-    listed_points,
-    real_grid,
-    triangle,
-)
+from zopa.interop.utility import Curve, Profile, build_game, discount_a_round, grid, listed_points
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _ROUNDING = 1e-9
 _READ = ("objective", "issue", "weight", "reservation", "discount_factor", "utility")
 _DOMAIN_ENDING = re.compile(r"[\W_]*(domain|template)$")
 _OTHER_DOMAIN = "if this profile belongs to another domain, choose others with --profiles"
-
-_IssueType = Literal["discrete", "integer", "real"]
+_KINDS = ("discrete", "integer", "real")
 
 
 class _GeniusIssue(NamedTuple):
     """Profiles name an issue by its `number`, and its options by their `values` as written."""
 
     number: int
-    kind: _IssueType
+    kind: str
     issue: Issue
     values: tuple[str, ...] = ()
 
@@ -64,7 +53,8 @@ def read_genius(
         xml.check()
         xml.remove("similarity_function")  # hints for agents, whose items are no evaluations
     issues = _read_domain(domain)
-    notes += _domain_notes(issues)
+    reals = (each.issue for each in issues if each.kind == "real")
+    notes += (f"The real issue {quote(each.name)} is now {each.describe()}." for each in reals)
     sheets = [_read_profile(xml, issues, notes) for xml in chosen]
     notes += _cap_note(sheets, uncapped)
     if uncapped:
@@ -82,12 +72,6 @@ def read_genius(
 
 def _rooted(files: dict[Path, Xml | None], tag: str) -> dict[Path, Xml]:
     return {path: xml for path, xml in files.items() if xml and xml.root.tag == tag}
-
-
-def _domain_notes(issues: Sequence[_GeniusIssue]) -> Iterator[str]:
-    for each in issues:
-        if each.kind == "real":
-            yield f"The real issue {quote(each.issue.name)} is now {each.issue.describe()}."
 
 
 def _read_domain(xml: Xml) -> list[_GeniusIssue]:
@@ -125,20 +109,15 @@ def _bound(xml: Xml, issue: Element, name: str) -> Node:
 
 def _issue(xml: Xml, element: Element, number: int, name: str) -> _GeniusIssue:
     key = next((key for key in ("type", "vtype", "etype") if key in element.attrib), None)
-    kinds: tuple[_IssueType, ...] = get_args(_IssueType)
-    kind: _IssueType = (
-        xml.attribute(element, key).choice(kinds, "kind of issue") if key else "discrete"
-    )
+    kind = xml.attribute(element, key).choice(_KINDS, "kind of issue") if key else "discrete"
     place = xml.place(element)
     if kind == "discrete":
         values = tuple(_by_value(xml, element)) or place.fail("the issue has no items")
         return _GeniusIssue(number, kind, Listed(name, tuple(distinct(values))), values)
     ends = _bound(xml, element, "lowerbound"), _bound(xml, element, "upperbound")
     low, high = (Fraction(end.whole()) if kind == "integer" else end.number() for end in ends)
-    issue = (
-        real_grid(name, low, high, place) if kind == "real" else grid(name, low, high, _ONE, place)
-    )
-    return _GeniusIssue(number, kind, issue)
+    step = _ONE if kind == "integer" else None
+    return _GeniusIssue(number, kind, grid(name, low, high, step, place))
 
 
 def _read_profile(xml: Xml, issues: Sequence[_GeniusIssue], notes: list[str]) -> Profile:
@@ -149,9 +128,8 @@ def _read_profile(xml: Xml, issues: Sequence[_GeniusIssue], notes: list[str]) ->
     reservation = _setting(xml, "reservation")
     if is_nonlinear(xml):
         base, interactions = read_rectangles(xml, {each.number: each.issue for each in issues})
-        profile = Profile(
-            xml.path, [*map(_no_points, issues)], reservation, base, interactions, _ONE
-        )
+        points = list(map(_no_points, issues))
+        profile = Profile(xml.path, points, reservation, base, interactions, _ONE)
     else:
         points = _weighted_points(xml, elements, issues, notes)
         can_pass = sum(max(each.values) for each in points) > 1 + _ROUNDING
@@ -164,7 +142,7 @@ def _read_profile(xml: Xml, issues: Sequence[_GeniusIssue], notes: list[str]) ->
 
 def _no_points(each: _GeniusIssue) -> Points:
     if isinstance(each.issue, Numeric):
-        return curve_points(each.issue, Curve(lambda _: _ZERO), _ZERO)
+        return Curve(lambda _: _ZERO).points(each.issue, _ZERO)
     return listed_points(_ZERO for _ in each.values)
 
 
@@ -207,7 +185,7 @@ def _left_out(xml: Xml) -> Iterator[str]:
 
 def _points(xml: Xml, element: Element, each: _GeniusIssue, weight: Fraction) -> Points:
     if isinstance(each.issue, Numeric):
-        return curve_points(each.issue, _curve(xml, element), weight)
+        return _curve(xml, element).points(each.issue, weight)
     items = _respelled(_by_value(xml, element), each.values)
     if missing := [quote(value) for value in each.values if value not in items]:
         xml.place(element).fail(f"no evaluation of {listing(missing)}; {_OTHER_DOMAIN}")
@@ -217,7 +195,7 @@ def _points(xml: Xml, element: Element, each: _GeniusIssue, weight: Fraction) ->
 
 
 def _respelled(items: dict[str, Element], values: Sequence[str]) -> dict[str, Element]:
-    """A profile that was saved in another encoding than its domain still has the ASCII right."""
+    """Matches items to values by their ASCII, for a profile saved in another encoding."""
 
     def outline(value: str) -> str:
         return re.sub(r"[^\0-\x7f]+", "?", plain_spaces(value))
@@ -248,7 +226,7 @@ def _curve(xml: Xml, issue: Element) -> Curve:
         return Curve(lambda _: first)
     if shape == "linear":
         return _clipped(first, number("parameter1"))
-    return triangle(first, number("parameter2"), number("parameter1"))
+    return Curve.triangle(first, number("parameter2"), number("parameter1"))
 
 
 def _clipped(intercept: Fraction, slope: Fraction) -> Curve:
@@ -313,10 +291,8 @@ def _shared_name(domain: Xml, profile: Path) -> int:
 
 
 def _outline(xml: Xml) -> set[tuple[str | None, frozenset[str]]]:
+    """The number and the options of each issue, by which a profile fits a domain."""
     return {
-        (
-            issue.get("index"),
-            frozenset(item.get("value", "").strip() for item in issue.iter("item")),
-        )
+        (issue.get("index"), frozenset(i.get("value", "").strip() for i in issue.iter("item")))
         for issue in xml.root.iter("issue")
     }

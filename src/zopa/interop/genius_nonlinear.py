@@ -54,7 +54,7 @@ def _unit(xml: Xml, utility: Element) -> Fraction:
 
 
 def _rectangles(xml: Xml, parent: Element, outer: Fraction) -> Iterator[tuple[Element, Fraction]]:
-    """Each with the product of its own weight and those of the functions around it."""
+    """Every rectangle, with its weight multiplied by those of the functions that enclose it."""
     weight = outer * (xml.attribute(parent, "weight").number() if "weight" in parent.attrib else 1)
     if parent.tag == "hyperRectangle":
         yield parent, weight
@@ -68,7 +68,7 @@ def _rectangles(xml: Xml, parent: Element, outer: Fraction) -> Iterator[tuple[El
 
 
 def _clause(xml: Xml, rectangle: Element, issues: Issues) -> Clause | None:
-    """Without the ranges that always hold. None if no deal lies in all of them."""
+    """A rectangle's conditions, but for those that always hold. None if no deal meets them."""
     ranges = list(rectangle.iterchildren("*"))
     if {each.tag for each in ranges} not in (set(), {"INCLUDES"}, {"EXCLUDES"}):
         xml.place(rectangle).fail("it must hold only <INCLUDES>, or only <EXCLUDES>")

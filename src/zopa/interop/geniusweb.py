@@ -7,8 +7,8 @@ from pathlib import Path
 from zopa.document import Node, quote, read_document
 from zopa.errors import Illegal
 from zopa.game import Issue, Listed, Numeric, Points
-from zopa.interop.imported import Imported, choose_profiles, entry, files_in, folder_of
-from zopa.interop.utility import Curve, Profile, build_game, curve_points, grid, listed_points
+from zopa.interop.imported import Imported, choose_profiles, entry, files_in, folder_of, optional
+from zopa.interop.utility import Curve, Profile, build_game, grid, listed_points
 
 _ADDITIVE = "LinearAdditiveUtilitySpace"
 _ZERO = Fraction(0)
@@ -80,9 +80,8 @@ def _profile(file: Path, space: Node, issues: Sequence[Issue]) -> Profile:
         _points(issue, entry(utilities, issue.name), entry(weights, issue.name).number())
         for issue in issues
     ]
-    bid = space.items().get("reservationBid")
-    reservation = _ZERO if bid is None or bid.is_null else _worth(bid, issues, points)
-    return Profile(file, points, reservation)
+    bid = optional(space, "reservationBid")
+    return Profile(file, points, _worth(bid, issues, points) if bid else _ZERO)
 
 
 def _points(issue: Issue, node: Node, weight: Fraction) -> Points:
@@ -91,7 +90,7 @@ def _points(issue: Issue, node: Node, weight: Fraction) -> Points:
     if len(inner) != 1:
         node.fail("expected one set of utilities, such as DiscreteValueSetUtilities")
     if isinstance(issue, Numeric):
-        return curve_points(issue, _line(inner[0], issue.step), weight)
+        return _line(inner[0], issue.step).points(issue, weight)
     given = entry(inner[0], "valueUtilities").named(issue.options, "value")
     # GeniusWeb counts a value without a utility as 0.
     return listed_points(weight * given[o].number() if o in given else _ZERO for o in issue.options)

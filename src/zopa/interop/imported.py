@@ -64,5 +64,10 @@ def required(entries: Mapping[str, Node], key: str, place: Node) -> Node:
     return entries[key]
 
 
+def optional(node: Node, key: str) -> Node | None:
+    found = node.items().get(key)
+    return None if found is None or found.is_null else found
+
+
 def entry(node: Node, key: str) -> Node:
     return required(node.items(), key, node)

@@ -10,13 +10,16 @@ from typing import Any
 from zopa import referee
 from zopa.analysis import Exam, suite_name, suite_study
 from zopa.analysis.suite import COUNTERPART
+from zopa.calls import Call
+from zopa.chat import Conversation, leaves_no_answer, reply_schema
 from zopa.document import Node
 from zopa.episode import Episode, Transcript, parse_transcript
 from zopa.errors import InputError, needs
 from zopa.game import game_document, parse_game
-from zopa.interop.inspect_seat import InspectSeat
+from zopa.providers import is_strict, take_answer
+from zopa.providers.wire import Answer, ReportedBill
 from zopa.referee.metrics.standard import share_span
-from zopa.seats import Agent, play_scripts, resolve_agent, take_seats
+from zopa.seats import Agent, hear, play_scripts, resolve_agent, take_seats
 from zopa.seats.kinds.model import Model
 from zopa.store import Assignment
 from zopa.study import Plan, make_plan, parse_study
@@ -25,11 +28,21 @@ from zopa.theory import geometry
 with needs("inspect"):
     from inspect_ai import Task, task
     from inspect_ai.dataset import Sample
-    from inspect_ai.model import GenerateConfig
+    from inspect_ai.model import (
+        ChatMessageAssistant,
+        ChatMessageSystem,
+        ChatMessageUser,
+        ContentReasoning,
+        ContentText,
+        GenerateConfig,
+        ResponseSchema,
+    )
     from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
     from inspect_ai.solver import Generate, Solver, TaskState, solver
+    from inspect_ai.util import JSONSchema, LimitExceededError
 
 _MODEL = "model"
+_ROLES = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": ChatMessageAssistant}
 _FIGURES = (
     *("share", "share_at_least", "share_at_most"),
     *("efficiency", "agreement", "below_threshold", "forfeited", "unknown"),
@@ -99,7 +112,7 @@ def negotiator(settings: Mapping[str, object]) -> Solver:
         strategies, _ = take_seats(
             episode, [model if seat == own else rival.player for seat in range(len(game.names))]
         )
-        seat = InspectSeat(episode, own, model, state, generate)
+        seat = _InspectSeat(episode, own, model, state, generate)
         try:
             play_scripts(episode, strategies)
             while not episode.over:
@@ -116,6 +129,68 @@ def negotiator(settings: Mapping[str, object]) -> Solver:
         return state
 
     return solve
+
+
+class _InspectSeat:
+    """Inspect's model in a seat. Inspect retries and logs the calls, so we keep no journal."""
+
+    def __init__(
+        self, episode: Episode, seat: int, model: Model, state: TaskState, generate: Generate
+    ) -> None:
+        self._episode, self._state, self._generate = episode, state, generate
+        self._conversation = Conversation(episode.views[seat], model.style)
+        self._config: dict[str, Any] = {}
+        if model.settings.structured != "text":
+            schema = reply_schema(episode.views[seat], model.style)
+            self._config["response_schema"] = ResponseSchema(
+                name="move", json_schema=JSONSchema.model_validate(schema), strict=is_strict(schema)
+            )
+
+    async def take_turn(self) -> None:
+        """A failure of the service makes the episode unknown, as it does in our own runs."""
+        episode, calls, reading = self._episode, [], None
+        while reading is None:
+            party = episode.game.names[episode.seat]
+            calls.append(call := Call(party, len(episode.turns), self._conversation.ask()))
+            await self._ask(call)
+            if call.result != "reply":
+                episode.abandon(call.error or call.result, True, [c.to_json() for c in calls])
+                return
+            reading = hear(self._conversation, call)
+        episode.apply(*reading, [call.to_json() for call in calls])
+
+    async def _ask(self, call: Call) -> None:
+        messages = self._conversation.messages
+        self._state.messages = [_ROLES[each["role"]](content=each["content"]) for each in messages]
+        try:
+            output = (await self._generate(self._state, tool_calls="none", **self._config)).output
+        except LimitExceededError:
+            raise
+        except Exception as error:  # each of Inspect's providers has errors of its own
+            call.result, call.error = "lost", f"{type(error).__name__}: {error}"
+            return
+        # Inspect hands over a provider's refusal of a long prompt as if it were a reply.
+        if output.error or not output.choices or output.stop_reason == "model_length":
+            call.result, call.error = "rejected", output.error or output.completion or "no reply"
+            return
+        call.model, call.stop_reason = output.model, output.stop_reason
+        if used := output.usage:
+            cached = (used.input_tokens_cache_read or 0) + (used.input_tokens_cache_write or 0)
+            call.usage = {
+                "input_tokens": used.input_tokens + cached,
+                "output_tokens": used.output_tokens,
+            }
+        parts = output.message.content if isinstance(output.message.content, list) else []
+        reasoning = "".join(p.reasoning for p in parts if isinstance(p, ContentReasoning))
+        refused = any(isinstance(part, ContentText) and part.refusal for part in parts)
+        answer = Answer(
+            output.completion,
+            output.stop_reason,
+            reasoning=reasoning,
+            refusal=output.completion if refused else None,
+            bill=ReportedBill(call.usage),
+        )
+        take_answer(call, answer, leaves_no_answer)
 
 
 @scorer(metrics={name: [mean(), stderr(cluster="family")] for name in _FIGURES})

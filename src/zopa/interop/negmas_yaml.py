@@ -16,18 +16,9 @@ from zopa.interop.imported import (
     entry,
     files_in,
     folder_of,
+    optional,
 )
-from zopa.interop.utility import (
-    Curve,
-    Profile,
-    build_game,
-    curve_points,
-    discount_a_round,
-    grid,
-    listed_points,
-    real_grid,
-    triangle,
-)
+from zopa.interop.utility import Curve, Profile, build_game, discount_a_round, grid, listed_points
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _ADDITIVE = "LinearAdditiveUtilityFunction"
@@ -99,7 +90,7 @@ def _issue(node: Node, name: str, notes: list[str]) -> _NegmasIssue:
     if kind == "ContiguousIssue":
         low, high = (Fraction(end.whole()) for end in values)
         return _NegmasIssue(grid(name, low, high, _ONE, place))
-    issue = real_grid(name, values[0].number(), values[1].number(), place)
+    issue = grid(name, values[0].number(), values[1].number(), None, place)
     notes.append(f"The continuous issue {quote(name)} is now {issue.describe()}.")
     return _NegmasIssue(issue)
 
@@ -112,8 +103,7 @@ def _profile(file: Path, root: Node, issues: Sequence[_NegmasIssue], notes: list
         layers.append(entry(layers[-1], "ufun"))
     discount = math.prod(discounts) if discounts else None
     points, base = list(_all_points(layers[-1], issues)), _number(layers[-1], "bias", 0)
-    given = (layer.items().get("reserved_value") for layer in layers)
-    reserved = next((node for node in given if node and not node.is_null), None)
+    reserved = next(filter(None, (optional(layer, "reserved_value") for layer in layers)), None)
     if reserved and fold(reserved.text()) not in ("-.inf", "-inf", "-infinity"):
         return Profile(file, points, reserved.number(), base, discount=discount)
     threshold = _below_every_deal(points, base)
@@ -126,28 +116,26 @@ def _profile(file: Path, root: Node, issues: Sequence[_NegmasIssue], notes: list
 
 def _discount(name: str, layer: Node, notes: list[str]) -> Iterator[float]:
     """The layer's discount for a round, if a game can hold it. NegMAS calls a round a step."""
-    exponential, given = _kind(layer) == "ExpDiscountedUFun", layer.items().get("factor")
+    exponential, given = _kind(layer) == "ExpDiscountedUFun", optional(layer, "factor")
     rate = _number(layer, "discount", 1) if exponential else _number(layer, "cost", 0)
-    clock = "step" if given is None or given.is_null else given.text()
+    clock = given.text() if given else "step"
     if exponential and 0 < rate < 1 and clock in ("step", "relative_time"):
         yield discount_a_round(name, rate, clock == "relative_time", notes)
     elif rate != (1 if exponential else 0):
-        what = (
-            f"discount of {show(rate)} by {quote(clock)}" if exponential else "linear cost of time"
-        )
+        discount = f"discount of {show(rate)} by {quote(clock)}"
+        what = discount if exponential else "linear cost of time"
         notes.append(f"{name}: its {what} is dropped; a game has only a factor below 1 a round.")
 
 
 def _below_every_deal(points: Sequence[Points], base: Fraction) -> Fraction:
-    """A round number, lower by about a hundredth of the range: any deal must beat no deal."""
+    """A round threshold that lies below the worst deal by about a hundredth of the range."""
     worst, best = (base + sum(end(each.values) for each in points) for end in (min, max))
     step = Fraction(10) ** (round(math.log10(best - worst or 1)) - 2)
     return (round(worst / step) - 1) * step
 
 
 def _number(node: Node, key: str, default: int) -> Fraction:
-    found = node.items().get(key)
-    return Fraction(default) if found is None or found.is_null else found.number()
+    return found.number() if (found := optional(node, key)) else Fraction(default)
 
 
 def _all_points(node: Node, issues: Sequence[_NegmasIssue]) -> Iterator[Points]:
@@ -185,7 +173,7 @@ def _points(node: Node, each: _NegmasIssue, weight: Fraction) -> Points:
         return listed_points(weight * worth for worth in _look_up(entry(node, "mapping"), each))
     bias = _number(node, "bias", 0)
     if kind == "TriangularFun":
-        shape = triangle(*(entry(node, key).number() for key in ("start", "middle", "end")))
+        shape = Curve.triangle(*(entry(node, key).number() for key in ("start", "middle", "end")))
         scale = _number(node, "scale", 1)
         return _along(Curve(lambda x: bias + scale * shape.at(x), shape.kinks), each, weight)
     if kind == "IdentityFun":
@@ -198,7 +186,7 @@ def _points(node: Node, each: _NegmasIssue, weight: Fraction) -> Points:
 
 def _along(curve: Curve, each: _NegmasIssue, weight: Fraction) -> Points:
     if isinstance(each.issue, Numeric):
-        return curve_points(each.issue, curve, weight)
+        return curve.points(each.issue, weight)
     return listed_points(weight * curve.at(value.number()) for value in each.values)
 
 

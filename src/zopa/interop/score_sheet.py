@@ -59,7 +59,7 @@ def read_score_sheet(path: Path, sheet: str | None = None) -> Imported:
     elif sheet:
         raise InputError(f"{path}: --sheet is for a workbook, such as an .xlsx file")
     elif found := split_rows(read_text(path), source := str(path), _is_header):
-        separator, rows = found
+        separator, rows = found[0], list(found[1])
     else:
         raise InputError(f"{path}: found no score sheet, which needs {_LAYOUT}")
     parties, entries = _entries(source, rows, notes)

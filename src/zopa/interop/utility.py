@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from zopa.document import Node, show
 from zopa.game import (
@@ -34,6 +34,26 @@ class Curve(NamedTuple):
     at: Callable[[Fraction], Fraction]
     kinks: Sequence[Fraction] = ()
 
+    @classmethod
+    def triangle(cls, start: Fraction, peak: Fraction, end: Fraction) -> Self:
+        def height(x: Fraction) -> Fraction:
+            if start <= x < peak:
+                return (x - start) / (peak - start)
+            return (end - x) / (end - peak) if max(start, peak) <= x < end else Fraction(0)
+
+        return cls(height, (start, peak, end))
+
+    def points(self, issue: Numeric, weight: Fraction) -> Points:
+        """They are exact at every step, even where the curve jumps or bends between two steps."""
+        around = (math.ceil(issue.position(kink)) + side for kink in self.kinks for side in (-1, 0))
+        knots = sorted({0, issue.size - 1, *(knot for knot in around if 0 < knot < issue.size)})
+        height = {knot: weight * self.at(issue.value(knot)) for knot in knots}
+        for left, knot, right in zip(knots, knots[1:], knots[2:], strict=False):
+            before, here, after = (self.at(issue.value(each)) for each in (left, knot, right))
+            if (here - before) * (right - knot) == (after - here) * (knot - left):
+                del height[knot]
+        return Points(tuple(height), tuple(map(_rounded, height.values())))
+
 
 class Profile(NamedTuple):
     file: Path
@@ -46,7 +66,7 @@ class Profile(NamedTuple):
 
 
 def discount_a_round(name: str, factor: Fraction, overall: bool, notes: list[str]) -> float:
-    """A factor for one round, or `overall` for the whole game, as a discount with its note."""
+    """The discount for one round, from a factor for a round or, if `overall`, for the game."""
     rounds = Rules().rounds
     discount = round(float(factor) ** (1 / rounds), 9) if overall else float(factor)
     spread = f" is spread over the game's {rounds} rounds, as {discount:g} a round"
@@ -57,46 +77,24 @@ def discount_a_round(name: str, factor: Fraction, overall: bool, notes: list[str
     return discount
 
 
-def grid(name: str, low: Fraction, high: Fraction, step: Fraction, place: Node) -> Numeric:
-    """It ends on the last step that does not pass `high`."""
-    if high < low or step <= 0:
-        place.fail("the range holds no value")
-    return Numeric(name, low, high - (high - low) % step, step)
+def grid(name: str, low: Fraction, high: Fraction, step: Fraction | None, place: Node) -> Numeric:
+    """A numeric issue that ends on the last step that does not pass `high`.
 
-
-def real_grid(name: str, low: Fraction, high: Fraction, place: Node) -> Numeric:
-    """In steps of a power of ten where one fits, since people and models name round numbers."""
+    A real issue has no `step`. It gets a power of ten where one fits, since people and models name
+    round numbers.
+    """
     span = high - low
-    if span <= 0:
-        return grid(name, low, high, Fraction(1), place)
-    step = Fraction(10) ** math.floor(math.log10(span / _REAL_STEPS))
-    return grid(name, low, high, span / _REAL_STEPS if span % step else step, place)
-
-
-def triangle(start: Fraction, peak: Fraction, end: Fraction) -> Curve:
-    def height(x: Fraction) -> Fraction:
-        if start <= x < peak:
-            return (x - start) / (peak - start)
-        return (end - x) / (end - peak) if max(start, peak) <= x < end else Fraction(0)
-
-    return Curve(height, (start, peak, end))
+    if span < 0 or (step is not None and step <= 0):
+        place.fail("the range holds no value")
+    if step is None:
+        power = Fraction(10) ** math.floor(math.log10(span / _REAL_STEPS or 1))
+        step = span / _REAL_STEPS if span % power else power
+    return Numeric(name, low, high - span % step, step)
 
 
 def listed_points(values: Iterable[Fraction]) -> Points:
     rounded = tuple(map(_rounded, values))
     return Points(tuple(range(len(rounded))), rounded)
-
-
-def curve_points(issue: Numeric, curve: Curve, weight: Fraction) -> Points:
-    """Right at every value of the grid, even where the curve jumps or bends between two."""
-    around = (math.ceil(issue.position(kink)) + side for kink in curve.kinks for side in (-1, 0))
-    knots = sorted({0, issue.size - 1, *(knot for knot in around if 0 < knot < issue.size)})
-    height = {knot: weight * curve.at(issue.value(knot)) for knot in knots}
-    for left, knot, right in zip(knots, knots[1:], knots[2:], strict=False):
-        before, here, after = (curve.at(issue.value(each)) for each in (left, knot, right))
-        if (here - before) * (right - knot) == (after - here) * (knot - left):
-            del height[knot]
-    return Points(tuple(height), tuple(map(_rounded, height.values())))
 
 
 def build_game(folder: Path, issues: Sequence[Issue], profiles: Sequence[Profile]) -> Game:
@@ -124,5 +122,5 @@ def _writable(issue: Issue) -> Issue:
 
 
 def _rounded(value: Fraction) -> Fraction:
-    """Upwards, so that a deal worth just the reservation value, in thirds, still clears it."""
+    """Rounds up, so that a deal worth exactly the reservation value, such as 1/3, still clears."""
     return Fraction(math.ceil(round(value, _PLACES + 1) * 10**_PLACES), 10**_PLACES)

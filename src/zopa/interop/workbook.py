@@ -37,7 +37,7 @@ def read_worksheet(
         raise InputError(f"{path}: found no worksheet with {layout}; looked in {listing(names)}")
     if found[1:]:
         raise InputError(f"{path}: several worksheets fit; choose with --sheet: {listing(found)}")
-    return f"{path}, worksheet {quote(found[0])}", tables[found[0]]
+    return f"{path}, worksheet {quote(found[0])}", list(tables[found[0]] or ())
 
 
 def column_letters(column: int) -> str:
