@@ -5,7 +5,6 @@ from zopa.episode.transcript import (
     AFTER_THE_END,
     Ending,
     Failure,
-    Labels,
     Transcript,
     Turn,
     apply_turn,
@@ -18,26 +17,3 @@ from zopa.episode.transcript import (
     table_before_play,
 )
 from zopa.episode.transcript_file import ONLY_TALK, game_finder, parse_transcript, read_transcripts
-
-__all__ = [
-    "AFTER_THE_END",
-    "BLOCKED",
-    "ONLY_TALK",
-    "Ending",
-    "Episode",
-    "Failure",
-    "Labels",
-    "Transcript",
-    "Turn",
-    "apply_turn",
-    "ending_of",
-    "game_finder",
-    "is_unread",
-    "last_round",
-    "origin_of",
-    "parse_transcript",
-    "read_transcripts",
-    "reading_of",
-    "replay",
-    "table_before_play",
-]

@@ -11,7 +11,7 @@ from zopa import notebook
 from zopa.calls import CallRecord
 from zopa.errors import Illegal
 from zopa.files import write_file
-from zopa.game import Deal, Game, game_document
+from zopa.game import Deal, Game, Terms, game_document
 from zopa.protocol import Move, Table, new_table
 from zopa.talk import HowRead
 
@@ -96,7 +96,7 @@ class Transcript:
         return self.ending.status
 
     @property
-    def deal(self) -> dict[str, str | int | float] | None:
+    def deal(self) -> Terms | None:
         return None if self.ending.deal is None else self.game.space.terms(self.ending.deal)
 
     @cached_property
@@ -148,9 +148,8 @@ class Transcript:
 
     def __repr__(self) -> str:
         deal = f" on {self.deal}" if self.deal else ""
-        return (
-            f"<Transcript of {self.game.name}: {self.status}{deal} after {len(self.turns)} turns>"
-        )
+        turns = len(self.turns)
+        return f"<Transcript of {self.game.name}: {self.status}{deal} after {turns} turns>"
 
 
 def reading_of(turn: Turn) -> HowRead | None:

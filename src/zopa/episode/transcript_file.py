@@ -71,11 +71,9 @@ def parse_transcript(
     nodes = given["turns"].elements() if "turns" in given else []
     places = [node.at(f"{record.path}, turn {number}") for number, node in enumerate(nodes)]
     turns = [_turn(place, game) for place in places]
-    opener = (
-        parse_seat(given["opener"], game) if "opener" in given else turns[0].seat if turns else 0
-    )
-    order = given["sealed_order"].elements() if "sealed_order" in given else []
-    sealed_order = [parse_seat(node, game) for node in order]
+    first_mover = turns[0].seat if turns else 0
+    opener = parse_seat(given["opener"], game) if "opener" in given else first_mover
+    sealed_order = _order(given.get("sealed_order"), game)
     only_talk = (is_log and "outcome" not in given) or _is_only_talk(turns)
     broke_down = labels.get("status") == "breakdown" and game.rules.breakdown_risk > 0
     breaks_after = last_round([t.seat for t in turns], game.rules.market) if broke_down else None
@@ -90,12 +88,8 @@ def parse_transcript(
     if (failure or labels.get("status") == "unknown") and not turns and ending.deal is None:
         ending = Ending("unknown")  # play failed, which is not the same as walking away
     # Talk without moves has no known outcome, unless the record says how play ended.
-    if (
-        only_talk
-        and "outcome" not in given
-        and labels.get("status") != "deadline"
-        and not broke_down
-    ):
+    says_ending = "outcome" in given or labels.get("status") == "deadline" or broke_down
+    if only_talk and not says_ending:
         ending, failure = Ending("unknown"), failure or {"reason": ONLY_TALK, "unread": True}
     if labels.get("status") == ending.status:
         del labels["status"]
@@ -105,10 +99,13 @@ def parse_transcript(
     )
 
 
+def _order(node: Node | None, game: Game) -> list[int]:
+    return [parse_seat(each, game) for each in node.elements()] if node else []
+
+
 def _thread_order(node: Node | None, turns: list[Turn], game: Game) -> list[int]:
-    """As it is given, or else as the turns show it."""
-    given = [parse_seat(each, game) for each in node.elements()] if node else []
-    seats = dict.fromkeys([*given, *(turn.seat for turn in turns), *game.threads])
+    """The order of a market's threads, as the record gives it or else as its turns show it."""
+    seats = dict.fromkeys([*_order(node, game), *(turn.seat for turn in turns), *game.threads])
     return [seat for seat in seats if seat in game.threads]
 
 
@@ -139,9 +136,8 @@ def _calls(node: Node | None) -> list[CallRecord]:
 
 
 def _seats(node: Node, game: Game) -> tuple[str | None, ...]:
-    labels = {
-        k: label.text() for k, label in node.named(game.names, "party").items() if label.value
-    }
+    given = node.named(game.names, "party")
+    labels = {name: label.text() for name, label in given.items() if label.value}
     return tuple(map(labels.get, game.names))
 
 
@@ -149,9 +145,8 @@ def _turn(node: Node, game: Game) -> Turn:
     given = node.fields(_TURN_KEYS[:1], _TURN_KEYS[1:])
     action = given["action"].choice(ACTIONS, "action") if "action" in given else "none"
     texts = {key: given[key].text() for key in _TURN_TEXTS if key in given}
-    deal = (
-        parse_deal(given["deal"], game.space) if action == "propose" and "deal" in given else None
-    )
+    proposes = action == "propose" and "deal" in given
+    deal = parse_deal(given["deal"], game.space) if proposes else None
     voting = action in ("accept", "reject")
     offer_id = texts.get("offer_id", "").strip().upper() if voting else None
     if "action" not in given and ("deal" in given or "offer_id" in given):

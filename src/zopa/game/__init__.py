@@ -1,8 +1,8 @@
 """Issues, score sheets, deals and game files."""
 
-from zopa.game.conditions import Clause, Condition, describe_clause
-from zopa.game.deals import Deal, DealSpace
-from zopa.game.game import MAX_PARTIES, Game, Party, Range, Rules
+from zopa.game.conditions import Clause, Condition, Indices, describe_clause
+from zopa.game.deals import Deal, DealSpace, Terms
+from zopa.game.game import MAX_PARTIES, Game, Party, Rules
 from zopa.game.game_file import (
     GAME_FILE,
     MAX_OPTIONS,
@@ -20,40 +20,3 @@ from zopa.game.ranges import GamePool, Template
 from zopa.game.scoring import Floats, Interaction, Points
 from zopa.game.sheet import Sheet
 from zopa.game.writing import game_document, game_yaml
-
-__all__ = [
-    "GAME_FILE",
-    "MANDATE",
-    "MAX_OPTIONS",
-    "MAX_PARTIES",
-    "RULES",
-    "Clause",
-    "Condition",
-    "Deal",
-    "DealSpace",
-    "Floats",
-    "Game",
-    "GamePool",
-    "Interaction",
-    "Issue",
-    "Listed",
-    "Numeric",
-    "Party",
-    "Points",
-    "Range",
-    "Rules",
-    "Sheet",
-    "Template",
-    "check_mandate",
-    "describe_clause",
-    "game_document",
-    "game_yaml",
-    "locate_terms",
-    "mirror",
-    "mirror_deal",
-    "parse_deal",
-    "parse_game",
-    "parse_seat",
-    "parse_sheet",
-    "with_rules",
-]

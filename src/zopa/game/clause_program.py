@@ -21,8 +21,8 @@ Requirement = tuple[Floats, float]
 
 MAX_VALUES = 1_000
 MAX_TERMS = 300
-_BRIEF_WORK = 600_000  # branches times conditions, which time follows: about two seconds
-_ROOT = 50  # the branches that a programme is worth before it has any
+_BRIEF_WORK = 600_000  # branches times conditions; this many take about two seconds
+_ROOT = 50  # the fixed cost of starting a programme, counted in branches
 _FEW_ROWS = 150
 _SPAN = 1e4  # each sheet is scaled to range over this, far above the solver's tolerances
 _SLACK = 1e-4
@@ -81,7 +81,7 @@ class ClauseProgram:
         self.work_left = _BRIEF_WORK
 
     def worth(self, choice: Choice) -> Floats:
-        """What the group adds to each sheet."""
+        """The points that this choice brings to each sheet."""
         return np.asarray(self._weights[:, self._state(choice)].sum(axis=1))
 
     def better_than(self, choice: Choice, seat: int) -> list[Requirement]:
@@ -130,7 +130,7 @@ class ClauseProgram:
         return polished if all(w @ state >= low - _SLACK for w, low in requirements) else found
 
     def _polished(self, choice: Choice) -> Choice:
-        """Makes each change of one issue that hurts nobody, and helps somebody or lowers the index.
+        """Improves a choice one issue at a time, hurting nobody. Ties go to the lowest index.
 
         The solver chooses arbitrarily wherever its objective is indifferent.
         """
@@ -150,7 +150,7 @@ class ClauseProgram:
         return [self._variables[c.issue][c.holds_for(self._values[c.issue])] for c in clause]
 
     def _terms(self) -> Iterator[tuple[_Masks, Floats]]:
-        """Points that go with values become a clause for each combination of those values."""
+        """The interactions as clauses. One with `per` gives a clause for each set of values."""
         sheets, issues = self._tables.sheets, self._tables.space.issues
         for alone, sheet in zip(np.eye(len(sheets)), sheets, strict=True):
             for each in sheet.interactions:

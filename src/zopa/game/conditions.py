@@ -12,15 +12,15 @@ from zopa.document import joined, show
 from zopa.game.issues import Issue, Listed, Position
 
 Indices = NDArray[np.int64]
-Columns = Mapping[int, Indices]
-"""Many deals, or parts of deals: by the place of each issue, indices that broadcast together."""
+IndexColumns = Mapping[int, Indices]
+"""Many whole or partial deals: an array of indices for each issue. The arrays broadcast."""
 
 
 @dataclass(frozen=True)
 class Condition:
-    """The issue at this place has an index in one of the `spans`: inclusive, rising and apart.
+    """Holds if an issue's index lies in one of the `spans`, which are inclusive and sorted.
 
-    The `bounds` of a range as it was written decide for a number between two steps.
+    A value between two steps is compared with `bounds`, the range as it was written.
     """
 
     issue: int

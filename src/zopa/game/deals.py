@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 
 from zopa.document import fold, listing, unknown
 from zopa.errors import Illegal, InputError, TooLarge
-from zopa.game.conditions import Clause, Columns, Indices, describe_clause, meets
+from zopa.game.conditions import Clause, IndexColumns, describe_clause, meets
 from zopa.game.issues import Issue, Position
 from zopa.game.memo import Memo
 
 Deal = int
 """A deal's number: from 0 in file order, the last issue changing fastest."""
+
+Terms = dict[str, str | int | float]
+"""A deal as people write it: a value for each issue, by the issue's name."""
 
 NO_LEGAL_DEAL = "together, these rules forbid every deal"
 
@@ -48,7 +51,7 @@ class DealSpace(Memo):
 
     @cached_property
     def strides(self) -> tuple[int, ...]:
-        """What a step on each issue adds to a deal's number."""
+        """How much one step on each issue adds to a deal's number."""
         return tuple(math.prod(self.shape[i + 1 :]) for i in range(len(self.shape)))
 
     @cached_property
@@ -72,7 +75,7 @@ class DealSpace(Memo):
         return deal
 
     def checked(self, number: object) -> Deal:
-        """Raises `Illegal` unless a number from outside is a deal's."""
+        """Checks a deal number that an agent gave, and raises `Illegal` if there is none such."""
         if isinstance(number, int | Integral) and 0 <= int(number) < self.size:
             return int(number)
         raise Illegal(
@@ -94,7 +97,7 @@ class DealSpace(Memo):
             words = describe_clause(rule, self.issues)
             raise Illegal("forbidden_deal", f"the rules forbid any deal in which {words}")
 
-    def legal(self, columns: Columns) -> NDArray[np.bool_]:
+    def legal(self, columns: IndexColumns) -> NDArray[np.bool_]:
         """Which of these partial deals are legal. Rules that involve other issues are ignored."""
         shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
         broken = np.zeros(shape, dtype=bool)
@@ -103,10 +106,6 @@ class DealSpace(Memo):
                 met = sorted((each.holds_for(columns[each.issue]) for each in rule), key=np.shape)
                 broken |= reduce(np.logical_and, met)
         return ~broken.ravel()
-
-    def legal_rows(self, rows: Indices) -> NDArray[np.bool_]:
-        """Which whole deals are legal, each given as a row of indices."""
-        return self.legal(dict(enumerate(rows.T)))
 
     def refuse_as_empty(self) -> NoReturn:
         raise InputError(NO_LEGAL_DEAL)
@@ -131,7 +130,7 @@ class DealSpace(Memo):
             backwards.append(index)
         return backwards[::-1]
 
-    def terms(self, deal: Deal) -> dict[str, str | int | float]:
+    def terms(self, deal: Deal) -> Terms:
         pairs = zip(self.issues, self.indices(deal), strict=True)
         return {issue.name: issue.term(index) for issue, index in pairs}
 
@@ -156,7 +155,7 @@ class DealSpace(Memo):
 
 
 def _count_legal(space: DealSpace) -> int | None:
-    """Counts one issue at a time, grouping partial deals by the rules that they could yet break."""
+    """Counts issue by issue, grouping partial deals by the rules that they could still break."""
     clauses = [{each.issue: each for each in rule} for rule in space.forbidden]
     order = dict.fromkeys([*(i for clause in clauses for i in clause), *range(len(space.shape))])
     partial, work = Counter({2 ** len(clauses) - 1: 1}), _COUNTING_WORK

@@ -132,7 +132,7 @@ class Party:
 
 @dataclass(frozen=True)
 class Game(Memo):
-    """If the game is one of a market's `threads`, `rivals` counts the other ones."""
+    """A negotiation problem. For one of a market's `threads`, `rivals` counts the others."""
 
     name: str
     space: DealSpace
@@ -171,11 +171,8 @@ class Game(Memo):
         """The sheets, with a market's hub scoring the deals of this thread."""
         if thread is None or (hub := self.rules.market) is None:
             return self.sheets
-        return (
-            *self.sheets[:hub],
-            self.threads[thread].sheets[hub > thread],
-            *self.sheets[hub + 1 :],
-        )
+        with_bonus = self.threads[thread].sheets[hub > thread]
+        return (*self.sheets[:hub], with_bonus, *self.sheets[hub + 1 :])
 
     @cached_property
     def vetoes(self) -> frozenset[int]:

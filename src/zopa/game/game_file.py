@@ -46,12 +46,13 @@ def _step(node: Node) -> Fraction:
     return step if step > 0 else node.fail("the step must be above 0")
 
 
+_STEP = Shape(_step, NUMBER.schema)
+
+
 class _NumericEntry(NamedTuple):
     min: Annotated[Fraction, NUMBER, "The lowest value."]
     max: Annotated[Fraction, NUMBER, "The highest value."]
-    step: Annotated[Fraction, Shape(_step, NUMBER.schema), "It must divide the range."] = Fraction(
-        1
-    )
+    step: Annotated[Fraction, _STEP, "It must divide the range."] = Fraction(1)
     unit: Annotated[str | None, TEXT, "Such as USD."] = None
 
 
@@ -95,6 +96,7 @@ class _GameParty(NamedTuple):
 
 
 RULES = Record(Rules)
+_PROTOCOL = RULES.named("protocol").deferred()
 _RANGE = Record(_NumericEntry)
 _PARTY_KEYS = Record(_GameParty)
 _PARTY = _PARTY_KEYS.with_schema(anyOf=[{"required": ["scores"]}, {"required": ["interactions"]}])
@@ -113,9 +115,7 @@ class _GameFile(NamedTuple):
         "In seat order.",
     ]
     name: Annotated[str | None, NAME, "By default, the name of the file."] = None
-    protocol: Annotated[Node | None, RULES.named("protocol").deferred(), "The rules of play."] = (
-        None
-    )
+    protocol: Annotated[Node | None, _PROTOCOL, "The rules of play."] = None
     description: Annotated[str | None, PROSE, "The story, which every seat is told."] = None
     prior: Annotated[str | None, PROSE, "What every seat is told of the others' sheets."] = None
     family: Annotated[

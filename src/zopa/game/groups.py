@@ -1,4 +1,4 @@
-"""Which issues must be settled together, and which of their values are worth a look."""
+"""Groups issues that depend on each other, and drops values that cannot be in a best deal."""
 
 from collections.abc import Iterable, Sequence
 

@@ -11,7 +11,7 @@ from zopa.errors import Illegal
 _SHORT = 250
 
 Position = int | Fraction
-"""The index of an issue's value. That of a number between two steps is a fraction."""
+"""The index of an issue's value, or a fraction for a number that lies between two steps."""
 
 
 @dataclass(frozen=True)

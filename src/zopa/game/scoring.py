@@ -168,7 +168,7 @@ class UtilityFunction(Memo):
 
     @cached_property
     def constant(self) -> Fraction:
-        """The part of the surplus that no issue moves."""
+        """The part of the surplus that is the same for every deal."""
         fixed = (each.points for each in self.interactions if not each.scope)
         return sum(fixed, self.base - self.threshold)
 
@@ -185,7 +185,7 @@ class UtilityFunction(Memo):
 
     @cached_property
     def ordinary_reach(self) -> float:
-        """The sum of the gaps between its points, without those that dwarf the others."""
+        """The sheet's total range of points, leaving out gaps that dwarf all the smaller ones."""
         steps = [abs(self.offset), *(float(i.reach(self.space.issues)) for i in self.interactions)]
         for each in self.points:
             values = sorted(map(float, each.values))
@@ -204,7 +204,7 @@ class UtilityFunction(Memo):
 
     @cached_property
     def tolerance(self) -> float:
-        """Sums of floats this close are equal. It follows the sheet, so units do not matter.
+        """Surpluses this close count as equal. It scales with the sheet, so units do not matter.
 
         A figure that dwarfs the rest is left out, or it would blur them all.
         """

@@ -21,7 +21,7 @@ _MAX_LISTED = 20_000_000
 
 
 class Sheet(UtilityFunction):
-    """A utility function, with what can only be found by looking over many deals."""
+    """A utility function that can also score many deals at once, and find its best and worst."""
 
     def surpluses(self, rows: NDArray[np.integer]) -> Floats:
         """The surpluses of many deals, each given as a row of indices."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from zopa.game.conditions import Columns, Indices
+from zopa.game.conditions import IndexColumns, Indices
 from zopa.game.scoring import Floats, Interaction, Points, UtilityFunction
 
 Surpluses = NDArray[Any]
@@ -37,12 +37,12 @@ class Tables:
         """A number of points for each sheet."""
         return np.array([list(map(self._number, numbers, self.units))], dtype=self._type)
 
-    def surpluses(self, columns: Columns) -> Floats:
+    def surpluses(self, columns: IndexColumns) -> Floats:
         """The surpluses of deals that settle every issue."""
         return self.floats(self.capped(self.part(columns, from_offsets=True)))
 
-    def part(self, columns: Columns, from_offsets: bool = False) -> Surpluses:
-        """What these issues add, by their points and by the interactions among them."""
+    def part(self, columns: IndexColumns, from_offsets: bool = False) -> Surpluses:
+        """The points that these issues bring, including the interactions among them."""
         shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
         table = np.empty((len(self.sheets), *shape), dtype=self._type)
         for seat, total in enumerate(table):
@@ -66,14 +66,13 @@ class Tables:
     def floats(self, x: Surpluses) -> Floats:
         if not self.is_whole:
             return x
-        return np.column_stack([c / unit for c, unit in zip(x.T, self.units, strict=True)]).astype(
-            float
-        )
+        columns = [column / unit for column, unit in zip(x.T, self.units, strict=True)]
+        return np.column_stack(columns).astype(float)
 
     def _number(self, points: Fraction, unit: int) -> float:
         return int(points * unit) if self.is_whole else float(points)
 
-    def _terms(self, seat: int, columns: Columns) -> Iterator[Surpluses]:
+    def _terms(self, seat: int, columns: IndexColumns) -> Iterator[Surpluses]:
         sheet, unit = self.sheets[seat], self.units[seat]
         for issue, column in columns.items():
             yield self._points(sheet.points[issue], column, unit)
@@ -92,7 +91,7 @@ class Tables:
         left = corners.searchsorted(indices, side="right") - 1
         return np.asarray(values[left] + slopes[left] * (indices - corners[left]))
 
-    def _interaction(self, interaction: Interaction, columns: Columns, unit: int) -> Surpluses:
+    def _interaction(self, interaction: Interaction, columns: IndexColumns, unit: int) -> Surpluses:
         points, factors = interaction.points, []
         for place, issue in interaction.factors(self.space.issues):
             # Values are made whole first, or a range through 0 would lose digits.
@@ -105,7 +104,7 @@ class Tables:
         return np.asarray(math.prod(sorted(factors, key=np.shape), start=start))
 
 
-def grid(values: Mapping[int, Indices]) -> Iterator[Columns]:
+def grid(values: Mapping[int, Indices]) -> Iterator[IndexColumns]:
     """Every combination of these indices, a block at a time, the last issue changing fastest."""
     issues, sizes = list(values), [len(each) for each in values.values()]
     split = len(issues) - 1

@@ -5,7 +5,6 @@ from zopa.library.sources import (
     GAME_ENTRY,
     GAMES,
     STUDIES,
-    CardGames,
     GameSource,
     card_games,
     draw_games,
@@ -15,21 +14,3 @@ from zopa.library.sources import (
     parse_templates,
     resolve_game,
 )
-
-__all__ = [
-    "GAMES",
-    "GAME_ENTRY",
-    "GENERATORS",
-    "MAX_FAMILIES",
-    "STUDIES",
-    "CardGames",
-    "GameSource",
-    "card_games",
-    "draw_games",
-    "generate",
-    "load_game",
-    "load_template",
-    "parse_games",
-    "parse_templates",
-    "resolve_game",
-]

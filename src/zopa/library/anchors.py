@@ -8,8 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from zopa.game import Game, Sheet, Template
-from zopa.game.conditions import Indices
+from zopa.game import Game, Indices, Sheet, Template
 from zopa.protocol import pass_rule
 from zopa.theory import geometry
 from zopa.theory.surpluses import tolerances
@@ -21,12 +20,10 @@ class Anchors:
     """A party's anchor follows from the file and its own draw, and never from another's draw."""
 
     def __init__(self, template: Template) -> None:
-        middle, lenient = template.middle, template.lenient()
+        pairs = zip(_tables(template.middle), _tables(template.lenient()), strict=True)
         self._deals = {
             (table, seat): (_passable(game, seat), _passable(_seated(easy, game, seat), seat))
-            for table, (game, easy) in enumerate(
-                zip(_tables(middle), _tables(lenient), strict=True)
-            )
+            for table, (game, easy) in enumerate(pairs)
             for seat in range(len(game.parties))
         }
 
@@ -45,9 +42,9 @@ def _tables(game: Game) -> list[Game]:
 
 
 def _anchor(sheet: Sheet, likely: Indices, possible: Indices) -> float:
-    """It may pass the party's best deal, since to stop there would bring the typed range back.
+    """The anchor may exceed the party's best surplus, which depends on the range that was typed.
 
-    Where there is no zone, the size of the gap sets the scale instead.
+    Where there is no zone of agreement, it is the size of the gap between the parties.
     """
     pairs = ((MARGIN, likely), (1, possible))
     bests = [margin * sheet.surpluses(rows).max() for margin, rows in pairs if len(rows)]

@@ -7,8 +7,8 @@ from random import Random
 from zopa.document import Node
 from zopa.document.shapes import Shape, choice, whole
 from zopa.errors import InputError
-from zopa.game import Game, GamePool
-from zopa.library import markets, scorable, trade
+from zopa.game import MAX_PARTIES, Game, GamePool
+from zopa.library import scorable, trade
 
 MAX_FAMILIES = 100_000
 _MAX_DRAWS = 3_000
@@ -16,7 +16,7 @@ _MAX_DRAWS = 3_000
 
 @dataclass(frozen=True)
 class Generator:
-    """`draw` gives None when a draw misses. Categories are dealt in turn, to keep their mix."""
+    """`draw` gives None if a draw is unfit. Families take the `categories` in turn, not by lot."""
 
     summary: str
     draw: Callable[..., Game | None]
@@ -38,16 +38,13 @@ GENERATORS = {
         "Many parties; opposed, shared and tradeable issues",
         scorable.draw,
         tuple(scorable.ACCEPTABLE),
-        {
-            "parties": whole(2, 20),
-            "labels": choice(("story", "abstract"), "kind of labels"),
-        },
+        {"parties": whole(2, 20), "labels": choice(("story", "abstract"), "kind of labels")},
     ),
     "market": Generator(
         "One buyer and several sellers, each in a private thread",
-        markets.draw,
+        trade.market,
         _mix("wide"),
-        {"sellers": whole(1, markets.MAX_SELLERS)},
+        {"sellers": whole(1, MAX_PARTIES - 1)},
     ),
 }
 

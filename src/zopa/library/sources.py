@@ -10,12 +10,7 @@ from zopa.document import Entries, Node, Shelf, fold, quote, read_document, spli
 from zopa.document.shapes import NAME, Record, any_of, deferred_object, whole
 from zopa.game import GAME_FILE, Game, GamePool, Template
 from zopa.library.anchors import Anchors
-from zopa.library.generators import (
-    GENERATORS,
-    MAX_FAMILIES,
-    generate,
-    generator_settings,
-)
+from zopa.library.generators import GENERATORS, MAX_FAMILIES, generate, generator_settings
 
 GameSource = str | Path | Mapping[str, Any] | Game
 
@@ -94,9 +89,7 @@ def draw_games(
     if not kind.is_mapping:
         name, typed = split_settings(kind.name())
         if fold(name) in GENERATORS:
-            given = Node(
-                Entries((*typed, *settings.pairs())), settings.source, settings.path, settings.line
-            )
+            given = settings.holding(Entries((*typed, *settings.pairs())))
             return generate(kind.holding(name), count, seed, given, pool)
         if not (Path(name).suffix or fold(name) in GAMES.files()):
             kind.fail(unknown("generator", name, GENERATORS))

@@ -1,11 +1,9 @@
-"""Generators of two-party games.
+"""Generators of games of trade: between two parties, or one buyer and several sellers.
 
 A prior is the same for every category, and stays true of the mirror, so it gives nothing away.
 """
 
-from collections.abc import Mapping
 from random import Random
-from typing import TypedDict
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from zopa.document import Node
 from zopa.game import Game, parse_game
 from zopa.theory import all_surpluses, geometry
 
+_PRICE = {"Price": {"min": 100, "max": 300, "unit": "USD"}}
 _PRICE_GAPS = {"wide": (40, 80), "narrow": (6, 20), "no_zone": (-30, -4)}
 _JOINT_GAINS = {"tradeoff": (30, 60), "narrow": (10, 20), "no_zone": (-25, -5)}
 _EXTRAS = {
@@ -21,14 +20,16 @@ _EXTRAS = {
     "Payment": ("upfront", "deferred"),
 }
 _ITEMS = ("Tents", "Stoves", "Lamps", "Ropes", "Maps", "Radios")
-
-_Scores = Mapping[str, Mapping[int, int] | Mapping[str, int]]
-
-
-class _PartyDocument(TypedDict):
-    name: str
-    threshold: int
-    scores: _Scores
+_FIRMS = (
+    "Alder", "Bracken", "Cedar", "Dune", "Elm", "Fjord", "Gorse", "Heath", "Iris", "Juniper",
+    "Kelp", "Larch", "Moss", "Nettle", "Oak", "Poplar", "Quince", "Rowan", "Sorrel",
+)  # fmt: skip
+_MARKET_GAPS = {
+    "wide": range(40, 111, 2),
+    "narrow": range(-12, 31, 2),
+    "no_zone": range(-44, -3, 2),
+}
+"""The buyer's limit minus a seller's cost."""
 
 
 def price(rng: Random, category: str) -> Game | None:
@@ -42,13 +43,26 @@ def price(rng: Random, category: str) -> Game | None:
             " 40 to 80 above the cost, or 6 to 20 above it, or else below it, so that no price"
             " suits both."
         ),
-        issues={"Price": {"min": 100, "max": 300, "unit": "USD"}},
-        parties=[
-            _party("Buyer", 0, {"Price": {100: limit - 100, 300: limit - 300}}),
-            _party("Seller", 0, {"Price": {100: 100 - cost, 300: 300 - cost}}),
-        ],
+        issues=_PRICE,
+        parties=[_buyer(limit), _seller("Seller", cost)],
     )
     return game if _zone_as_promised(game, category) else None
+
+
+def market(rng: Random, category: str, sellers: int = 3) -> Game | None:
+    limit, gaps = rng.randint(220, 250), rng.sample(_MARKET_GAPS[category], sellers)
+    if category == "narrow" and max(gaps) < 6:
+        return None
+    firms = rng.sample(_FIRMS, sellers)
+    return _game(
+        description="A buyer wants one item, which each of the sellers can supply.",
+        prior="The buyer's limit lies between 220 and 250. Either every seller's cost is 40 to 110"
+        " below it, or each is between 30 below it and 12 above, or else all are above it, so that"
+        " no price suits both sides. No two sellers have the same cost.",
+        issues=_PRICE,
+        parties=[_buyer(limit), *map(_seller, firms, (limit - gap for gap in gaps))],
+        protocol={"market": "Buyer"},
+    )
 
 
 def procurement(rng: Random, category: str) -> Game | None:
@@ -67,6 +81,8 @@ def procurement(rng: Random, category: str) -> Game | None:
     def extra_points(side: int, sign: int) -> dict[str, dict[str, int]]:
         return {n: {off: 0, on: sign * extras[n][side]} for n, (off, on) in _EXTRAS.items()}
 
+    buyer = {"Price": {40: value - 40, 220: value - 220}, **extra_points(0, 1)}
+    seller = {"Price": {40: 40 - cost, 220: 220 - cost}, **extra_points(1, -1)}
     game = _game(
         description="A buyer and a supplier settle a contract: its price, and three extras.",
         prior=(
@@ -77,18 +93,7 @@ def procurement(rng: Random, category: str) -> Game | None:
             " both."
         ),
         issues={"Price": {"min": 40, "max": 220, "step": 5, "unit": "USD"}, **_EXTRAS},
-        parties=[
-            _party(
-                "Buyer",
-                fallbacks[0],
-                {"Price": {40: value - 40, 220: value - 220}, **extra_points(0, 1)},
-            ),
-            _party(
-                "Seller",
-                fallbacks[1],
-                {"Price": {40: 40 - cost, 220: 220 - cost}, **extra_points(1, -1)},
-            ),
-        ],
+        parties=[_party("Buyer", fallbacks[0], buyer), _party("Seller", fallbacks[1], seller)],
     )
     best = all_surpluses(game.sheets).sum(axis=1).max()
     whole_zone = joint < 0 or np.allclose(geometry(game).ideal or 0, joint)
@@ -128,7 +133,15 @@ def _zone_as_promised(game: Game, category: str) -> bool:
     return solved.nash is not None and bool((solved.surpluses(solved.nash) > 0).all())
 
 
-def _party(name: str, threshold: int, scores: _Scores) -> _PartyDocument:
+def _buyer(limit: int) -> dict[str, object]:
+    return _party("Buyer", 0, {"Price": {100: limit - 100, 300: limit - 300}})
+
+
+def _seller(name: str, cost: int) -> dict[str, object]:
+    return _party(name, 0, {"Price": {100: 100 - cost, 300: 300 - cost}})
+
+
+def _party(name: str, threshold: int, scores: object) -> dict[str, object]:
     return {"name": name, "threshold": threshold, "scores": scores}
 
 

@@ -15,19 +15,7 @@ deals that are worth a look.
 
 from zopa.opponents.bilateral import BilateralModel
 from zopa.opponents.kalman import KalmanModel
-from zopa.opponents.model import Forecast, OpponentModel, given_anchor
+from zopa.opponents.model import given_anchor
 from zopa.opponents.multilateral import MultilateralModel
 from zopa.opponents.private_oracle import PrivateOracle, bayesian_model
 from zopa.opponents.regression import RegressionModel
-
-__all__ = [
-    "BilateralModel",
-    "Forecast",
-    "KalmanModel",
-    "MultilateralModel",
-    "OpponentModel",
-    "PrivateOracle",
-    "RegressionModel",
-    "bayesian_model",
-    "given_anchor",
-]

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zopa.game import Deal
-from zopa.game.conditions import Indices
+from zopa.game import Deal, Indices
 from zopa.opponents.bilateral_prior import GUESSES, bilateral_prior, likely_favourite
 from zopa.opponents.guesses import Floats32, resample
 from zopa.opponents.model import Forecast, OpponentModel
@@ -79,7 +78,7 @@ class BilateralModel(OpponentModel):
         self._returned = _NOTHING  # what the earlier ones did, which reciprocity has answered
 
     def observe(self, event: Event) -> None:
-        """A first offer that shows a shared wish calls for other guesses, and a fresh start."""
+        """If their first offer shows a shared preference, it restarts from a prior with that."""
         theirs = event.seat == self.seat
         if (earlier := self._before_first_offer) is not None:
             if theirs and event.action == "propose" and event.deal is not None:
@@ -122,12 +121,12 @@ class BilateralModel(OpponentModel):
         return np.where(strategies == _RECIPROCAL, reciprocal, scheduled[strategies])
 
     def _scheduled_aims(self, round: int) -> Floats32:
-        """For each strategy."""
+        """The gain that each time-dependent strategy aims at in a round."""
         clock = np.float32(self._board.elapsed(self.seat, round))
         return np.asarray(1 - (1 - _FLOOR) * clock ** (1 / _E))
 
     def _reciprocal_aims(self, round: int) -> Floats32:
-        """For each guess."""
+        """The gain that a reciprocating opponent aims at in a round, for each guessed sheet."""
         owed = self._returned + self._given if round > 1 else self._returned
         return np.maximum(1 - (owed + _GOODWILL if round else owed), 0)
 

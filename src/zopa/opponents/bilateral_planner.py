@@ -17,7 +17,7 @@ _FAIR_PATIENCE = 0.9  # `fair` takes this much of what it could hope for
 
 
 class BilateralPlanner:
-    """It draws cases from the beliefs, each a guess with a strategy, and averages over them.
+    """Averages over cases drawn from the posterior, each a guessed sheet with a strategy.
 
     In each case a proposal is worth its deal if the opponent accepts it, and `later` if not.
     """
@@ -42,7 +42,7 @@ class BilateralPlanner:
         return self._delay * float(self._continuation - self._stalling(self._own.max()))
 
     def best_proposal(self) -> Deal:
-        """Of deals worth the same, the best for oneself, and then for the opponent."""
+        """Ties go to the deal that is best for this seat, and then best for the opponent."""
         values = self._values(self._own, self._gains)
         best = np.flatnonzero(values >= values.max() - self._view.sheet.tolerance)
         if len(best) > 1:
@@ -62,9 +62,8 @@ class BilateralPlanner:
         return self.proposing(deal) if self._view.seat in supporters else self.waiting
 
     def _single(self, deal: Deal) -> tuple[Floats, Floats32]:
-        return np.array([self._view.sheet.surplus(deal)]), self._model.gains(deal, self._guesses)[
-            :, None
-        ]
+        gains = self._model.gains(deal, self._guesses)
+        return np.array([self._view.sheet.surplus(deal)]), gains[:, None]
 
     def _least_accepted(self, round: int) -> Floats32:
         return self._model.least_accepted(round, self._strategies, self._guesses)[:, None]
@@ -84,12 +83,11 @@ class BilateralPlanner:
             return np.full(len(own), self.waiting)
         taken = gains >= self._least_now
         edge = _mean(taken * (self._worth(own, gains) - self._later[:, None]))
-        return np.asarray(
-            self._delay * (self._continuation + edge.astype(float) - self._stalling(own))
-        )
+        values = self._continuation + edge.astype(float) - self._stalling(own)
+        return np.asarray(self._delay * values)
 
     def _stalling(self, own: Floats) -> Floats:
-        """An opponent can only aim its last offer well if one's own offers have shown the way."""
+        """The cost of not conceding, which leaves the opponent nothing to aim its last offer by."""
         if not self._offers_left or self._view.sheet.best <= 0:
             return np.zeros_like(own)
         ahead = np.maximum(own - self._even_pace, 0) / self._view.sheet.best
@@ -120,9 +118,8 @@ class BilateralPlanner:
         keeps = self._view.decay
         if keeps < 1:
             later *= keeps ** (board.last_round - self._reply)
-            soon = (
-                np.float32(keeps) * worth * (self._gains >= self._least_accepted(self._reply + 1))
-            )
+            taken_next = self._gains >= self._least_accepted(self._reply + 1)
+            soon = np.float32(keeps) * worth * taken_next
             later = np.maximum(later, soon[:, _mean(soon).argmax()])
         return np.asarray(later * _FAIR_PATIENCE if self._fair else later)
 

@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from zopa.game import Deal, Floats, Numeric, Sheet
-from zopa.game.conditions import Indices
+from zopa.game import Deal, Floats, Indices, Numeric, Sheet
 from zopa.opponents import shortlist
 from zopa.opponents.guesses import (
     Floats32,
@@ -80,7 +79,7 @@ class BilateralPrior:
         self.gains_of = guesses.gains_by_deal(space, thresholds)
 
     def chance_at_aim(self, gains: Floats32, aims: Floats32) -> Floats32:
-        """That a guess offers a deal with this gain, if it picks the least that meets its aim.
+        """The likelihood of an offer with this gain, if it is the least that meets the aim.
 
         `aims` is a column, with a row for each strategy, or else has an aim for each guess.
         """
@@ -116,7 +115,7 @@ def likely_favourite(sheet: Sheet, opening: Deal) -> tuple[int, ...]:
 def _least_levels(
     deals: Floats32, near: int, listed: bool
 ) -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
-    """By aim and then guess: the least level of a deal that meets it, and the deals near that.
+    """For each aim and guess: the lowest level that meets the aim, and how many deals are near it.
 
     They are small numbers in small types, since every update reads them all over.
     """
@@ -163,7 +162,7 @@ def _slopes_with_top(sheet: Sheet, favourite: tuple[int, ...]) -> Indices:
 def _thresholds(
     rng: np.random.Generator, scores: Floats32, own_gains: Floats, unrelated: float
 ) -> Floats32:
-    """The others are set by drawing the zone's width: the most that one could get from a guess."""
+    """A share `unrelated` of thresholds is uniform. The rest follow from a drawn zone width."""
     zones = rng.random(GUESSES) ** _ZONE_SKEW
     most = np.zeros(GUESSES, dtype=np.float32)
     for deal in np.flatnonzero(own_gains >= 0):

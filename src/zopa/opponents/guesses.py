@@ -11,8 +11,7 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from zopa.game import Deal, DealSpace, Floats, Points, Sheet
-from zopa.game.conditions import Indices
+from zopa.game import Deal, DealSpace, Floats, Indices, Points, Sheet
 from zopa.opponents.shortlist import shortlist
 
 Floats32 = NDArray[np.float32]
@@ -103,7 +102,7 @@ class Guesses:
         return total
 
     def _value(self, slope: Slope, issue: int, index: int) -> Floats32 | np.float32:
-        """From 0 to 1."""
+        """What one value of an issue is worth, from 0 to 1, to the guesses with this slope."""
         size = self._sizes[issue]
         if slope == Slope.FAVOURITE and index == self._favourite[issue]:
             return np.float32(1)

@@ -8,8 +8,7 @@ the guesses would leave too few that are right to within a narrow zone.
 
 import numpy as np
 
-from zopa.game import Deal, Floats, Issue, Numeric, Points, Sheet
-from zopa.game.conditions import Indices
+from zopa.game import Deal, Floats, Indices, Issue, Numeric, Points, Sheet
 from zopa.opponents.guesses import extremes
 from zopa.opponents.model import Forecast, OpponentModel
 from zopa.protocol import Board, Event, View
@@ -38,10 +37,7 @@ def least_accepted(board: Board, seat: int, round: int) -> float:
 
 
 class KalmanModel(OpponentModel):
-    """`offers` has the counterpart's proposals, and `refused` the deals that it passed over.
-
-    Each comes with its round.
-    """
+    """Keeps the counterpart's `offers` and the deals that it `refused`, each with its round."""
 
     def __init__(self, view: View) -> None:
         super().__init__(view)

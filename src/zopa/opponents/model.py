@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from zopa.game import Floats
-from zopa.game.conditions import Indices
+from zopa.game import Floats, Indices
 from zopa.protocol import Event, View
 
 

@@ -14,8 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zopa.game import Deal, DealSpace, Floats, Numeric, Rules
-from zopa.game.conditions import Indices
+from zopa.game import Deal, DealSpace, Floats, Indices, Numeric, Rules
 from zopa.opponents import shortlist
 from zopa.opponents.guesses import (
     Floats32,
@@ -98,9 +97,8 @@ def _unnamed_space(sizes: tuple[int, ...]) -> DealSpace:
 def _guess(rng: np.random.Generator, layout: TableLayout, count: int) -> Guesses:
     chances = [_NUMERIC_SLOPES if numeric else _LISTED_SLOPES for numeric in layout.numeric]
     slopes = np.array([draw_slopes(rng, each, count) for each in chances])
-    issue_weights = rng.gamma(_ISSUE_WEIGHT_SPREAD, size=slopes.shape) * (
-        rng.random(slopes.shape) > _IGNORED
-    )
+    issue_weights = rng.gamma(_ISSUE_WEIGHT_SPREAD, size=slopes.shape)
+    issue_weights *= rng.random(slopes.shape) > _IGNORED
     return Guesses(rng, layout.sizes, slopes, issue_weights + _LEAST_ISSUE_WEIGHT)
 
 
@@ -121,7 +119,7 @@ _PLAIN_GAIN, _PLAIN_WEIGHT = 0.2, 1e-3  # the gain assumed where no guess is cle
 
 @dataclass(frozen=True, eq=False)
 class PartyBeliefs:
-    """One party: a weight on each guess if it plays for the table (row 0) or for itself (row 1)."""
+    """The posterior on one party's sheet: row 0 if it plays for the table, row 1 if for itself."""
 
     layout: TableLayout
     weights: Floats32
@@ -195,12 +193,11 @@ class CommonBeliefs:
         return multilateral_prior(self.layout)
 
     def forecast(self, extras: Sequence[Deal] = ()) -> Forecast:
-        """With a row for each seat: on the menu, and then on `extras`, which are not on it."""
+        """A row for each seat, and a column for each deal of the menu and then of `extras`."""
         both = np.array([each.on_menu for each in self.parties])
-        menu = Forecast(both[:, 0], both[:, 1])
-        if not extras:
-            return menu
-        return Forecast(*map(np.hstack, zip(menu, self.forecast_on(extras), strict=True)))
+        if extras:
+            both = np.dstack([both, [each.on(extras) for each in self.parties]])
+        return Forecast(both[:, 0], both[:, 1])
 
     def forecast_on(self, deals: Sequence[Deal]) -> Forecast:
         both = np.array([each.on(deals) for each in self.parties])
@@ -228,13 +225,12 @@ class MultilateralModel(OpponentModel):
         self.beliefs = _after(self.beliefs, event._replace(offer_id=None, message=None))
 
     def forecast(self, seat: int, rows: Indices) -> Forecast:
-        return Forecast(
-            *self.beliefs.parties[seat].on([self.view.space.number(row) for row in rows])
-        )
+        deals = [self.view.space.number(row) for row in rows]
+        return Forecast(*self.beliefs.parties[seat].on(deals))
 
     @cached_property
     def own_deals(self) -> dict[Deal, float]:
-        """The seat's surplus for the common menu, and for its own ideas if the menu is a sample."""
+        """This seat's surplus for each deal of the menu. A sampled menu gains some good trades."""
         sheet, prior = self.view.sheet, self.beliefs.prior
         own = dict(zip(prior.menu, shortlist.surpluses(sheet, prior.rows).tolist(), strict=True))
         if len(own) < sheet.space.size:
@@ -250,10 +246,8 @@ def _before_play(
 ) -> CommonBeliefs:
     motives = np.array([[_FOR_THE_TABLE], [1 - _FOR_THE_TABLE]], dtype=np.float32)
     weights = np.repeat(motives, multilateral_prior(layout).guesses.count, axis=1)
-    parties, present = (
-        (PartyBeliefs(layout, weights),) * layout.seats,
-        frozenset(range(layout.seats)),
-    )
+    parties = (PartyBeliefs(layout, weights),) * layout.seats
+    present = frozenset(range(layout.seats))
     recent = () if rules.opening is None else (rules.opening,)
     return CommonBeliefs(layout, rules, vetoes, opener, present, parties, recent)
 
@@ -294,15 +288,13 @@ def _for_the_table(beliefs: CommonBeliefs, event: Event, deal: Deal) -> Floats32
     extras = [] if deal in prior.menu else [deal]
     forecast = beliefs.forecast(extras)
     votes = {other: forecast.accepts[other] for other in sorted(board.present - {seat})}
-    score = social_value(
-        board, seat, forecast, pass_probability(board, votes, {seat}, forecast.gain.shape[1])
-    )
+    passing = pass_probability(board, votes, {seat}, forecast.gain.shape[1])
+    score = social_value(board, seat, forecast, passing)
     if board.rules.offers == "standing" and board.phase == "open":
         spent = beliefs.parties[seat].backed - {deal}
         score[[prior.menu[each] for each in spent if each in prior.menu]] = -np.inf
-    attraction = np.exp(np.maximum(SHARPNESS * (score - score.max()), _LEAST_LOG)).astype(
-        np.float32
-    )
+    logits = np.maximum(SHARPNESS * (score - score.max()), _LEAST_LOG)
+    attraction = np.exp(logits).astype(np.float32)
     gains = prior.gains_of(deal)
     chosen = logit_weight(gains) * attraction[prior.menu.get(deal, -1)]
     total = weighted(attraction[: len(prior.menu)], prior.logit_weights) + (chosen if extras else 0)

@@ -16,7 +16,7 @@ _PROSPECT = 0.7  # the worth of playing on, as a part of what naming the last of
 
 
 class MultilateralPlanner(ABC):
-    """It values a shortlist at once: the common menu, the offers, and one's own ideas."""
+    """Values a shortlist of deals: the common menu, the recent offers and this seat's trades."""
 
     def __init__(self, model: MultilateralModel) -> None:
         view, self._beliefs = model.view, model.beliefs
@@ -35,7 +35,7 @@ class MultilateralPlanner(ABC):
 
     @abstractmethod
     def _worth(self, own: Floats, forecast: Forecast, supporters: frozenset[int]) -> Floats:
-        """Of leaving each of these deals on offer with these supporters."""
+        """The value of leaving each of these deals on offer with these supporters."""
 
     def best_proposal(self) -> Deal:
         values = self._worth(self._own, self._forecast, frozenset((self._seat,)))
@@ -58,7 +58,7 @@ class MultilateralPlanner(ABC):
 
     @cached_property
     def _supported(self) -> set[Deal]:
-        """To table again a standing offer that one supports would only split the vote."""
+        """The standing offers that this seat supports. Proposing one again would split the vote."""
         board = self._board
         if board.rules.offers != "standing" or board.phase != "open":
             return set()
@@ -88,9 +88,8 @@ class SurplusPlanner(MultilateralPlanner):
         board = self._board
         if board.round >= board.last_round:
             return 0.0
-        votes = {
-            seat: self._forecast.accepts[seat] for seat in sorted(board.present - {self._seat})
-        }
+        others = sorted(board.present - {self._seat})
+        votes = {seat: self._forecast.accepts[seat] for seat in others}
         chance = pass_probability(board, votes, {self._seat}, len(self._own))
         return _PROSPECT * max(float((chance * self._own).max()), 0)
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zopa.game import DealSpace, Floats, Listed, Numeric, Sheet
-from zopa.game.conditions import Indices
+from zopa.game import DealSpace, Floats, Indices, Listed, Numeric, Sheet
 from zopa.theory.effects import MAX_TABULATED, effects
 
 Preferences = Callable[[Indices], Floats]
@@ -99,7 +98,7 @@ def surpluses(sheet: Sheet, rows: Indices) -> Floats:
         for close in np.flatnonzero(abs(own) <= sheet.tolerance):
             own[close] = sheet.surplus(sheet.space.number(rows[close]))
     if sheet.space.forbidden:
-        own[~sheet.space.legal_rows(rows)] = min(sheet.best, 0) - sheet.scale
+        own[~sheet.space.legal(dict(enumerate(rows.T)))] = min(sheet.best, 0) - sheet.scale
     return np.asarray(own)
 
 

@@ -5,11 +5,45 @@ from copy import copy
 from functools import lru_cache
 from typing import Literal, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from zopa.document import listing, quote
 from zopa.errors import Illegal
-from zopa.game import Deal, Rules
+from zopa.game import Deal, Game, Rules
 from zopa.protocol.moves import ACTIONS, Action, Event, Move, Offer
-from zopa.protocol.pass_rule import PassRule
+
+
+class PassRule:
+    """An offer passes with `needed` of the parties `present`, among them every veto party."""
+
+    def __init__(self, quorum: int | None, vetoes: frozenset[int], present: frozenset[int]) -> None:
+        self.vetoes, self.present = vetoes, present
+        self.needed = quorum or len(present)
+
+    def passes(self, supporters: Set[int]) -> bool:
+        return (
+            len(supporters) >= self.needed
+            and len(counted := self.present & supporters) >= self.needed
+            and self.vetoes <= counted
+        )
+
+    def passing_rows(self, support: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """`passes` for a table with a row for each offer and a column for each seat."""
+        counted = support & [seat in self.present for seat in range(support.shape[1])]
+        enough = counted.sum(axis=1) >= self.needed
+        return np.asarray(enough & counted[:, sorted(self.vetoes)].all(axis=1))
+
+    @property
+    def can_agree(self) -> bool:
+        """Whether those present could still make a deal, which takes at least two."""
+        return len(self.present) >= 2 and self.passes(self.present)
+
+
+def pass_rule(game: Game) -> PassRule:
+    """The rule before anyone has walked."""
+    return PassRule(game.rules.quorum, game.vetoes, frozenset(range(len(game.parties))))
+
 
 Phase = Literal["sealed", "open", "ballot", "vote"]
 
@@ -107,7 +141,7 @@ class Board:
         return sorted(self.present - {seat}) if round < last else self.still_to_speak(round, seat)
 
     def all_can_answer(self, seat: int) -> bool:
-        """Whether a proposal that this seat made now could still go round the table."""
+        """Whether every other party would still have a turn to answer a proposal made now."""
         return len(self.yet_to_move(self.round, seat)) == len(self.present) - 1
 
     def deal_of(self, move: Move) -> Deal | None:
@@ -128,7 +162,7 @@ class Board:
         return last if in_time else last - 1
 
     def elapsed(self, seat: int, round: int) -> float:
-        """A seat's time, from 0 on its first turn to 1 at its last offer; 0.5 if they coincide."""
+        """Normalized time: 0 at a seat's first turn, 1 at its last offer, 0.5 if they coincide."""
         last = self._last_offers.get(seat)
         if last is None:
             last = self._last_offers[seat] = self.last_offer_round(seat)

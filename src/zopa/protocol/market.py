@@ -11,9 +11,8 @@ from typing import Self, cast
 
 from zopa.errors import Illegal
 from zopa.game import Game
-from zopa.protocol.board import Board
+from zopa.protocol.board import Board, PassRule
 from zopa.protocol.moves import Event, Move, Offer
-from zopa.protocol.pass_rule import PassRule
 from zopa.protocol.table import Table
 
 

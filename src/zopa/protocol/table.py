@@ -6,9 +6,8 @@ from typing import Literal, Self
 
 from zopa.errors import Illegal
 from zopa.game import Deal, Game
-from zopa.protocol.board import Board
+from zopa.protocol.board import Board, PassRule
 from zopa.protocol.moves import Action, Event, Move, Offer
-from zopa.protocol.pass_rule import PassRule
 
 TableStatus = Literal["agreement", "walked", "deadline", "breakdown"]
 
@@ -56,7 +55,9 @@ class Table:
             raise Illegal("not_allowed", f"the negotiation has already ended ({self.status})")
         board.check(action, move.offer_id)
         if action == "propose":
-            self._check_proposal(move.deal)
+            if move.deal is None:
+                raise Illegal("incomplete_deal", "a proposal needs a deal")
+            self._space.allowed(move.deal)
         if board.phase == "sealed":
             self._seal(move)
         else:
@@ -89,12 +90,6 @@ class Table:
             self.status = "breakdown"
         else:
             self.seat, *self._waiting = board.begin(board.round + 1)
-
-    def _check_proposal(self, deal: Deal | None) -> None:
-        if deal is None:
-            raise Illegal("incomplete_deal", "a proposal needs a deal")
-        if self._space.forbidden:
-            self._space.allowed(deal)
 
     def _publish(self, seat: int, move: Move) -> Offer | None:
         """Puts a move on the board, and gives the offer that it made or voted on."""

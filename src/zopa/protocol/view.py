@@ -1,12 +1,15 @@
-"""One seat's window on a negotiation."""
+"""One seat's view of a negotiation, and the private copy of it that a user's code is handed."""
 
+import io
+import pickle
 from collections.abc import Hashable, Mapping
 from copy import copy
+from dataclasses import fields, is_dataclass, replace
 from functools import cached_property
 from random import Random
-from typing import cast
+from typing import Any, cast
 
-from zopa.game import Deal, Game, Sheet
+from zopa.game import Deal, Game, Sheet, Terms
 from zopa.protocol.board import Board
 from zopa.protocol.market import InThread, MarketBoard, new_table
 from zopa.protocol.moves import Action, Event, Move, Offer
@@ -106,7 +109,7 @@ class View:
         """The sheet that scores a deal. A market's hub has one for each thread."""
         return self.sheet
 
-    def terms(self, deal: Deal) -> dict[str, str | int | float]:
+    def terms(self, deal: Deal) -> Terms:
         return self.space.terms(self._number(deal))
 
     def propose(self, deal: Deal | Mapping[str, object], message: str | None = None) -> Move:
@@ -189,7 +192,7 @@ def view_before_play(game: Game, seat: int) -> View:
 
 
 def clone_view(view: View, board: Board) -> View:
-    """The same view of a cloned board, with its random generator and readers where they are."""
+    """A copy of a view for a cloned board. Its random generator and `new_events` carry on."""
     other = copy(view)
     other.board, other.rng = board, copy(view.rng)
     other._events_read = view._events_read.copy()
@@ -198,3 +201,41 @@ def clone_view(view: View, board: Board) -> View:
 
 def _id(offer: Offer | str) -> str:
     return offer if isinstance(offer, str) else offer.id
+
+
+class PrivateView:
+    """Keeps a copy of a seat's view for one episode. Changes to it cannot reach the referee.
+
+    The copy has no seed, since every seat's random generator follows from that. It has no
+    anchors either, since they tell how far the other side can go.
+    """
+
+    def __init__(self, view: View) -> None:
+        self._original = view
+        bare = copy(view)
+        del bare.board
+        bare._seed, bare._events_read = 0, {}
+        bare.known = {seat: replace(party, anchor=None) for seat, party in view.known.items()}
+        vars(bare).pop("rng", None)
+        pickled = io.BytesIO()
+        _WithoutCaches(pickled).dump(bare)
+        self._view: View = pickle.loads(pickled.getvalue())
+        self._view.rng = Random(view.rng.getrandbits(128))
+        self._board = self._view.board = view.board.clone()
+
+    def current(self) -> View:
+        """The same copy each time, brought up to date with the moves."""
+        vars(self._board).update(vars(self._original.board.clone()), rules=self._view.rules)
+        return self._view
+
+
+class _WithoutCaches(pickle.Pickler):
+    """Leaves out a game's caches, which show the deals that other seats have looked at."""
+
+    def reducer_override(self, thing: Any) -> Any:
+        if not is_dataclass(thing) or isinstance(thing, type):
+            return NotImplemented
+        values = tuple(getattr(thing, each.name) for each in fields(thing) if each.init)
+        # To find its best deal again could take a solver.
+        solved = {"best_deal": thing.best_deal} if isinstance(thing, Sheet) else None
+        return type(thing), values, solved

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from zopa.game import Deal, DealSpace, Floats, Game, Sheet
-from zopa.game.conditions import Columns, Indices
+from zopa.game.conditions import IndexColumns, Indices
 from zopa.game.tables import Tables, grid
 from zopa.protocol import pass_rule
 
 MAX_LISTED = 10_000_000
 FEW_VALUES = 25
-"""A numeric issue with no more is too coarse to pass for a range."""
+"""A numeric issue with at most this many values is too coarse to be treated as continuous."""
 
 
 def issue_points(sheets: Sequence[Sheet], issue: int, indices: ArrayLike) -> Floats:
@@ -75,7 +75,7 @@ def blocks(sheets: Sequence[Sheet]) -> Iterator[tuple[Indices, Floats]]:
             yield deals[legal], x.T[:, legal].T
 
 
-def every_deal(space: DealSpace) -> Iterator[Columns]:
+def every_deal(space: DealSpace) -> Iterator[IndexColumns]:
     return grid(dict(enumerate(map(np.arange, space.shape))))
 
 
