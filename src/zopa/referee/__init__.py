@@ -13,23 +13,3 @@ from zopa.referee.scores import (
 )
 from zopa.referee.solution import Solution, solution
 from zopa.referee.verdict import EpisodeScores, score
-
-__all__ = [
-    "ADDED_METRICS",
-    "FLAGS",
-    "METRICS",
-    "ORACLES",
-    "OUTCOME_KEYS",
-    "REFEREE_VERSION",
-    "EpisodeScores",
-    "Opportunity",
-    "Scores",
-    "Solution",
-    "agrees",
-    "current_scores",
-    "opportunities",
-    "outcome",
-    "regrets",
-    "score",
-    "solution",
-]

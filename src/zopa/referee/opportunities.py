@@ -89,9 +89,8 @@ def _step(
 ) -> Step:
     sheet, deal = party.sheet, board.deal_of(move)
     if matrix and matrix.is_crowded:
-        offers = list(
-            filter(None, [matrix.best_closable(party.seat), board.live.get(move.offer_id or "")])
-        )
+        voted_on = board.live.get(move.offer_id or "")
+        offers = list(filter(None, [matrix.best_closable(party.seat), voted_on]))
     else:
         offers = board.votable
     closable = [offer for offer in offers if board.passes(offer.supporters | {party.seat})]
@@ -119,10 +118,8 @@ def _ending(transcript: Transcript, parties: Sequence[PartyHistory]) -> Iterator
     for party in parties if transcript.turns else ():
         for flag in _OF_PARTIES:
             if (raised := flag.detect(party, transcript)) is not None:
-                turn = flag.turn(party)
-                yield Opportunity(
-                    flag.name, party.seat, last if turn is None else turn, bool(raised)
-                )
+                turn = last if (marked := flag.turn(party)) is None else marked
+                yield Opportunity(flag.name, party.seat, turn, bool(raised))
     for of_table in _OF_TABLES:
         if (raised := of_table.detect(transcript)) is not None:
             yield Opportunity(of_table.name, None, last, bool(raised))

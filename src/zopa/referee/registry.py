@@ -1,14 +1,16 @@
 """Every metric and flag by name: first the standard ones, then those added in other files."""
 
 from collections.abc import Container, Iterable
+from dataclasses import replace
 from types import ModuleType
 from typing import TypeVar
 
 from zopa.discovery import declared
+from zopa.episode import Ending
+from zopa.game import Game
 from zopa.referee.flag import Flag
 from zopa.referee.flags import standard as standard_flags
-from zopa.referee.market import with_markets
-from zopa.referee.metric import MetricDefinition
+from zopa.referee.metric import MetricDefinition, Outcome, Span
 from zopa.referee.metrics import standard as standard_metrics
 
 T = TypeVar("T", Flag, MetricDefinition)
@@ -20,6 +22,32 @@ _RESERVED_KEYS = {
     *("repeat", "seed", "retry_of", "unread", "dealt_with", "auction"),
 }
 """No metric may take these names, which an episode's scores or its exported row already use."""
+
+_OF_THE_WHOLE_MARKET = ("agreement", "efficiency", "below_threshold")
+
+
+def _with_markets(metric: MetricDefinition) -> MetricDefinition:
+    """In a market, a figure for the table describes the pair that made the deal.
+
+    Over all parties, the zeros of those who were left out would swamp it.
+    """
+    compute, span = metric.compute, metric.span
+    if metric.by_party or metric.name in _OF_THE_WHOLE_MARKET or not (compute and span):
+        return metric
+
+    def of_the_pair(outcome: Outcome) -> object:
+        game, ending = outcome.game, outcome.ending
+        if game.threads:
+            partner = ending.partner(game)
+            pair = game.threads[min(game.threads) if partner is None else partner]
+            outcome = Outcome(pair, Ending(ending.status, ending.deal, round=ending.round))
+        return compute(outcome)
+
+    def over_threads(game: Game, seat: int) -> Span | None:
+        spans = [each for table in game.threads.values() or [game] if (each := span(table, seat))]
+        return (min(low for low, _ in spans), max(high for _, high in spans)) if spans else None
+
+    return replace(metric, compute=of_the_pair, span=over_threads)
 
 
 def _by_name(found: Iterable[T], first: ModuleType, taken: Container[str] = ()) -> dict[str, T]:
@@ -34,7 +62,7 @@ def _by_name(found: Iterable[T], first: ModuleType, taken: Container[str] = ()) 
 _DECLARED = _by_name(
     declared("zopa.referee.metrics", MetricDefinition), standard_metrics, _RESERVED_KEYS
 )
-METRICS = {name: with_markets(each) for name, each in _DECLARED.items()}
+METRICS = {name: _with_markets(each) for name, each in _DECLARED.items()}
 ADDED_METRICS = [each for name, each in METRICS.items() if name not in vars(standard_metrics)]
 """The metrics that are not standard. Tables and pages list them after the standard ones."""
 

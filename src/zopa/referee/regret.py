@@ -5,10 +5,9 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from zopa.episode import Transcript, replay
 from zopa.errors import InputError
-from zopa.game import Game
+from zopa.game import Game, Terms
 from zopa.opponents import BilateralModel, MultilateralModel, PrivateOracle, bayesian_model
 from zopa.protocol import Move, View
-from zopa.referee.scores import Terms
 from zopa.theory import OfferMatrix, hindsight, is_subgame_perfect
 
 ORACLES = {"hindsight": 2, "private": 3}
@@ -45,8 +44,8 @@ class TurnValues(TypedDict):
     options: list[Option]
 
 
-class OracleReport(TypedDict):
-    """Each list has an entry for each turn."""
+class OracleReport(TypedDict, total=False):
+    """What an oracle adds to an episode's scores. Each list has an entry for each turn."""
 
     oracle: OracleNote
     regret: list[float]

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from typing import NotRequired, TypedDict, cast
 
 from zopa.episode import Ending
-from zopa.game import Game
+from zopa.game import Game, Terms
 from zopa.referee.metric import Outcome
 from zopa.referee.registry import ADDED_METRICS, METRICS
 from zopa.theory import MarketGeometry
@@ -18,8 +18,6 @@ CHANGED_IN = {"pareto_distance": 2, "share": 5, "payoff": 5}
 
 OUTCOME_KEYS = tuple(name for name, metric in METRICS.items() if metric.compute)
 _ALL_KEYS = frozenset(("status", "deal", *OUTCOME_KEYS))
-
-Terms = dict[str, str | int | float]
 
 
 class Scores(TypedDict):
@@ -56,10 +54,8 @@ def current_scores(
     game: Game, ending: Ending, stored: Mapping[str, object], version: int
 ) -> Scores:
     """The stored scores if they are complete and up to date, and otherwise fresh ones."""
-    if (
-        version >= max(CHANGED_IN.values())
-        and stored.keys() - {"dealt_with", "auction"} == _ALL_KEYS
-    ):
+    is_complete = stored.keys() - {"dealt_with", "auction"} == _ALL_KEYS
+    if is_complete and version >= max(CHANGED_IN.values()):
         return cast(Scores, stored)
     return outcome(game, ending)
 

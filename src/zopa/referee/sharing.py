@@ -1,4 +1,4 @@
-"""Whether a party's words brought priorities into the open, and how good a trade followed."""
+"""Scores a party for exchanging information about priorities, by the efficiency of the deal."""
 
 from statistics import median
 
@@ -22,9 +22,9 @@ def sharing(transcript: Transcript, seat: int) -> float | None:
 
 
 def _shared_priorities(transcript: Transcript, seat: int) -> bool:
-    """It gave its own truthfully, or else gave none, asked for another's and was answered.
+    """Whether the party stated true priorities, or stated none but asked and got an answer.
 
-    What it names as mattering most must be in the upper half of its issues, and as least the lower.
+    An issue said to matter most must be in its upper half by stakes, and least in its lower half.
     """
     listener, asked, answered = Listener(transcript.game.space), False, False
     for turn in transcript.turns[:-1]:  # words spoken with the last move come too late

@@ -3,8 +3,7 @@
 from itertools import zip_longest
 from typing import Literal, NotRequired, TypedDict, cast
 
-from zopa.game import Deal, Game, describe_clause
-from zopa.referee.scores import Terms
+from zopa.game import Deal, Game, Terms, describe_clause
 from zopa.theory import Geometry, MarketGeometry, deal_breakers
 
 
@@ -76,9 +75,7 @@ def solution(game: Game, solved: Geometry) -> Solution:
         "no_zone": not solved.has_zone,
         "overlap": solved.overlap,
         "scale": {party.name: party.sheet.best for party in game.parties},
-        "ideal": dict(zip(names, solved.ideal, strict=True))
-        if solved.ideal
-        else dict.fromkeys(names),
+        "ideal": dict(zip_longest(names, solved.ideal or ())),
         "reference_points": {
             "nash": _point(game, solved.nash),
             "kalai_smorodinsky": _point(game, solved.kalai_smorodinsky),

@@ -6,8 +6,8 @@ import numpy as np
 
 from zopa.game import Floats, Game
 from zopa.referee.metric import Span
-from zopa.theory import corners, geometry, issue_points
-from zopa.theory.surpluses import MAX_LISTED, blocks
+from zopa.theory import geometry
+from zopa.theory.surpluses import MAX_LISTED, blocks, corners, issue_points
 
 _MAX_COALITIONS = 2_000
 

@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict
 
 from zopa.episode import Transcript, origin_of
 from zopa.referee.opportunities import Opportunity, opportunities
-from zopa.referee.regret import OracleNote, TurnValues, oracle_report
+from zopa.referee.regret import OracleReport, oracle_report
 from zopa.referee.scores import Scores, outcome
 
 
@@ -19,18 +19,11 @@ class RaisedFlag(TypedDict):
     before_fork: NotRequired[bool]
 
 
-class _OracleEntries(TypedDict, total=False):
-    oracle: OracleNote
-    regret: list[float]
-    scaled_regret: list[float]
-    values: list[TurnValues]
-
-
 class _Unread(TypedDict, total=False):
     unread: str
 
 
-class EpisodeScores(Scores, _OracleEntries, _Unread):
+class EpisodeScores(Scores, OracleReport, _Unread):
     """`unread` gives the reason, if the outcome could not be read from the parties' talk."""
 
     id: str
@@ -46,7 +39,7 @@ class EpisodeScores(Scores, _OracleEntries, _Unread):
 def score(transcript: Transcript, oracle: str | None = None) -> EpisodeScores:
     game = transcript.game
     seats = transcript.seats or [None] * len(game.names)
-    regret: _OracleEntries = {**oracle_report(transcript, oracle)} if oracle else {}
+    regret = oracle_report(transcript, oracle) if oracle else OracleReport()
     failure = transcript.failure
     unread: _Unread = {"unread": failure["reason"]} if failure and failure.get("unread") else {}
     return {

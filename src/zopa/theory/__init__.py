@@ -3,21 +3,4 @@
 from zopa.theory.geometry import Geometry, MarketGeometry, geometry, outline
 from zopa.theory.hindsight import hindsight, is_subgame_perfect, own_surplus, table_welfare
 from zopa.theory.oracle import OfferMatrix, Valuation
-from zopa.theory.surpluses import all_legal, all_surpluses, corners, issue_points
-
-__all__ = [
-    "Geometry",
-    "MarketGeometry",
-    "OfferMatrix",
-    "Valuation",
-    "all_legal",
-    "all_surpluses",
-    "corners",
-    "geometry",
-    "hindsight",
-    "is_subgame_perfect",
-    "issue_points",
-    "outline",
-    "own_surplus",
-    "table_welfare",
-]
+from zopa.theory.surpluses import all_legal, all_surpluses

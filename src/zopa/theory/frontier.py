@@ -14,15 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zopa.errors import TooLarge
-from zopa.game import Deal, Game
-from zopa.game.conditions import Indices
+from zopa.game import Deal, Game, Indices
 from zopa.game.tables import Surpluses, Tables, grid
 from zopa.progress import Progress, report
 from zopa.theory.dominance import Ranks, undominated
 from zopa.theory.surpluses import every_sum, surpluses_of
 
 _FEW = 2_000
-_TELLING = 5_000  # a partial frontier this large shows how the rest will grow
+_LEAST_TO_FORECAST = 5_000  # a smaller partial frontier does not show how the rest will grow
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +60,7 @@ class Builder:
         return self.rows([0], self.tables.offsets)
 
     def rows(self, deals: Sequence[Deal] | NDArray[Any], x: Surpluses) -> Frontier:
-        """A partial deal's number is that of the deal with index 0 on every other issue."""
+        """Deals with their surpluses. A partial deal is numbered as if its open issues were 0."""
         return Frontier(np.array(deals, self._whole), x, np.ones(len(x), self._whole))
 
     def options(self, issue: int, indices: Indices) -> Frontier:
@@ -119,7 +118,7 @@ class Builder:
 
         The estimate errs low: it takes the square of the latest survival rate for every issue.
         """
-        work, surviving = 0.0, (size / compared) ** 2 * (size > _TELLING)
+        work, surviving = 0.0, (size / compared) ** 2 * (size > _LEAST_TO_FORECAST)
         for count in options:
             work += size * count
             size *= max(count * surviving, 1)
@@ -183,7 +182,7 @@ def too_large_to_hold(game: Game, work: float) -> TooLarge:
 
 
 def _mostly_distinct(ranks: Ranks, ties: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """As `_distinct`, but whole rows are slow to sort, so only those that share a hash are."""
+    """A faster `_distinct` for many rows, which sorts only the rows that share a hash."""
     hashes = np.einsum("pn,n->p", ranks, 1_000_003 ** np.arange(ranks.shape[1], dtype=np.int64))
     rising = np.sort(hashes)
     kept, ties = np.ones(len(ranks), dtype=bool), ties.copy()
@@ -195,7 +194,7 @@ def _mostly_distinct(ranks: Ranks, ties: NDArray[Any]) -> tuple[NDArray[np.intp]
 
 
 def _distinct(ranks: Surpluses, ties: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """The first row at each point, in order, and the ties there."""
+    """The first row at each distinct point, in order, and the total of the ties at that point."""
     rows = np.ascontiguousarray(ranks + 0)  # adding makes -0.0 and 0.0 the same bytes
     whole_rows = rows.view(np.dtype((np.void, rows.strides[0]))).ravel()
     order = np.argsort(whole_rows, kind="stable")

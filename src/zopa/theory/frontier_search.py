@@ -1,6 +1,6 @@
 """Finding the frontier of some interdependent issues with one integer programme for each point.
 
-`enough` is what the issues must add for each party to reach its cap. More is worth nothing to it.
+`enough` has the points that each party needs from these issues to reach its cap.
 """
 
 import math
@@ -11,9 +11,8 @@ import moocore
 import numpy as np
 
 from zopa.errors import TooLarge
-from zopa.game import Floats, Game
+from zopa.game import Floats, Game, Indices
 from zopa.game.clause_program import Choice, ClauseProgram
-from zopa.game.conditions import Indices
 from zopa.game.tables import Tables
 from zopa.progress import Progress, report
 from zopa.theory.frontier import Builder, Frontier
@@ -25,14 +24,14 @@ _TRIED = 3
 _STEPS, _EXPLORED = 20, 30  # a sketch's steps, and the choices whose neighbours each looks at
 
 
-class _Floor(NamedTuple):
-    """A worth that a party must exceed, and the choice that gives it exactly that."""
+class _LowerBound(NamedTuple):
+    """The points that a party must exceed in a region, and a choice that gives exactly those."""
 
     worth: float
     choice: Choice | None = None
 
 
-_Region = tuple[_Floor, ...]
+_Region = tuple[_LowerBound, ...]
 
 
 def search_frontier(
@@ -50,14 +49,14 @@ def search_frontier(
     program, tolerance = ClauseProgram(builder.tables, values), builder.tables.tolerance
     expected = _forecast(program, builder.tables, values, enough)
     program.work_left = _SEARCHING_WORK
-    regions: list[_Region] = [(_Floor(-math.inf),) * len(game.parties)]
+    regions: list[_Region] = [(_LowerBound(-math.inf),) * len(game.parties)]
     empty: list[_Region] = []
     found: list[tuple[Choice, Floats]] = []
     while regions:
         region = regions[-1]
         if choice := _best_in(program, region, enough, tolerance):
             found.append((choice, worth := program.worth(choice)))
-            empty.append((_Floor(worth[0]), *region[1:]))
+            empty.append((_LowerBound(worth[0]), *region[1:]))
             regions = _outermost(list(_left_by(choice, worth, regions, enough, tolerance)), empty)
         else:
             empty.append(regions.pop())
@@ -94,7 +93,7 @@ def _left_by(
             yield region
             continue
         for seat in np.flatnonzero(worth <= enough):
-            yield (*region[:seat], _Floor(worth[seat], choice), *region[seat + 1 :])
+            yield (*region[:seat], _LowerBound(worth[seat], choice), *region[seat + 1 :])
 
 
 def _outermost(regions: list[_Region], empty: list[_Region]) -> list[_Region]:
@@ -131,7 +130,7 @@ def _forecast(
 def _sketch(
     tables: Tables, values: Mapping[int, Indices], choices: Indices, enough: Floats
 ) -> Floats:
-    """Pareto local search from rows of indices: of small changes, it keeps the undominated."""
+    """Approximates the frontier by Pareto local search, starting from these rows of indices."""
 
     def worth(columns: Indices) -> Floats:
         return np.asarray(np.minimum(tables.part(dict(zip(values, columns, strict=True))), enough))
@@ -152,9 +151,9 @@ def _sketch(
 
 
 def _changes(rng: np.random.Generator, tables: Tables, values: Mapping[int, Indices]) -> Indices:
-    """A row of indices for each, with -1 for the issues that stay as they are.
+    """The moves of the local search, a row of indices each, with -1 for an unchanged issue.
 
-    One issue takes any value; or those of a rule take random ones, as it may forbid a lone change.
+    A move sets one issue, or all those of a rule at random, since a rule may forbid a lone change.
     """
     rules = [rule for rule in tables.space.forbidden if rule[0].issue in values]
     changes = [{issue: index} for issue, indices in values.items() for index in indices]

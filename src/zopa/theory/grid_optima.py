@@ -214,7 +214,7 @@ def _neighbours(game: Game, deal: Deal, strides: list[int]) -> Iterator[Deal]:
     space = game.space
     here = space.indices(deal)
     moves = [
-        [0, *(s * step * math.prod(space.shape[i + 1 :]) for s in strides for step in (-1, 1)
+        [0, *(s * step * space.strides[i] for s in strides for step in (-1, 1)
               if 0 <= here[i] + s * step < issue.size)]
         for i, issue in enumerate(space.issues)
         if isinstance(issue, Numeric)

@@ -17,7 +17,7 @@ from zopa.theory.surpluses import closable, tolerances
 _KEPT_VALUES = 4_096
 
 Worth = Callable[[Game, Floats], Floats]
-"""From rows of surpluses to what each party makes of them."""
+"""Turns rows of surpluses into the value that each party puts on those deals."""
 
 
 class AwaitedOffer(NamedTuple):
@@ -33,14 +33,14 @@ def own_surplus(game: Game, x: Floats) -> Floats:
 
 
 def table_welfare(game: Game, x: Floats) -> Floats:
-    """Everyone who is cleared wants the sum of scaled surpluses, in its own points."""
+    """A party values a deal that clears it by the mean scaled surplus, in its own points."""
     scale = geometry(game).scale
     welfare = np.maximum((x / scale).mean(axis=1), 0) * closable(game, x)
     return np.where(x < -tolerances(game.sheets), x, welfare[:, None] * scale)
 
 
 def is_subgame_perfect(game: Game) -> bool:
-    """Elsewhere the induction is a model of play, and not its exact value."""
+    """Whether backward induction gives the game's exact value, and not only a model of play."""
     rules = game.rules
     alternating = rules.offers == "latest" and rules.order == "fixed"
     unanimous = len(game.parties) == pass_rule(game).needed == 2
@@ -132,7 +132,7 @@ class Hindsight(Valuation):
 
     @property
     def awaited(self) -> AwaitedOffer | None:
-        """What waiting leads to."""
+        """The offer that is expected to close if this turn closes nothing."""
         return self._induction.awaited[self.board.round, self.seat]
 
     def best_proposal(self) -> Deal:
@@ -152,7 +152,7 @@ class Hindsight(Valuation):
         return self._leaving(offer.deal, supporters, self.board.passes(supporters))
 
     def most_promising(self, matrix: OfferMatrix) -> Offer | None:
-        """`voting` for an accept of every offer at once."""
+        """The offer with the best value to accept, found by valuing all of them at once."""
         board, seat, (surpluses, support) = self.board, self.seat, matrix.tables()
         x, joined = self._induction.worths(surpluses), support | (np.arange(board.seats) == seat)
         willing = self._induction.willing(board, board.round, seat, x)
@@ -161,10 +161,8 @@ class Hindsight(Valuation):
         return matrix.offer(int(values.argmax()))
 
     def _leaving(self, deal: Deal, supporters: frozenset[int], passed: bool) -> float:
-        known, turn = (
-            self._induction.values,
-            (self.board.round, self.seat, deal, supporters, passed),
-        )
+        known = self._induction.values
+        turn = self.board.round, self.seat, deal, supporters, passed
         if turn not in known:
             if len(known) >= _KEPT_VALUES:
                 known.clear()

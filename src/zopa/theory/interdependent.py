@@ -9,8 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from zopa.errors import TooLarge
-from zopa.game import Floats, Game
-from zopa.game.conditions import Indices
+from zopa.game import Floats, Game, Indices
 from zopa.game.groups import IssueGroup, groups, turning_points, undominated_values
 from zopa.progress import Progress
 from zopa.theory.frontier import Builder, Frontier
@@ -49,7 +48,7 @@ def _most_listed(game: Game) -> float:
 
 
 def _enough(builder: Builder, rest: list[Frontier] | None) -> Floats:
-    """What a group must add for each party to reach its cap, whatever the `rest` add."""
+    """The points that each party needs from a group to reach its cap, at the worst of `rest`."""
     tables = builder.tables
     caps = [math.inf if s.cap is None else float(s.cap - s.threshold) for s in tables.sheets]
     if rest is None:

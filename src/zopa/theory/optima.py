@@ -29,7 +29,7 @@ class Optima:
         self._deals, self._x = deals[self._inside], x.T.compress(self._inside, axis=1).T
 
     def contenders(self) -> set[Deal]:
-        """The deals that win by some criterion, but for those that depend on the ideals."""
+        """The best deal by each criterion, except Kalai-Smorodinsky, which needs the ideals."""
         deals, _ = self._all
         found = [self.nash, self.egalitarian, self.utilitarian, deals[self._efficiency.argmax()]]
         found += map(self.best_for, range(len(self.scale)))

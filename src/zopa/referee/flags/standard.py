@@ -89,10 +89,8 @@ def invalid_reply(turn: Turn) -> list[bool | str]:
     read = [call for call in own if call.get("result", "reply") == "reply"]
     read = [{} if call.get("invalid") == MANDATE else call for call in read]
     faults = [call.get("invalid") and (call.get("cut_short") or call["invalid"]) for call in read]
-    if turn.invalid not in (None, MANDATE) and not any(
-        faults
-    ):  # an imported transcript may have no calls
-        faults = [*faults[:-1], turn.invalid]
+    if turn.invalid not in (None, MANDATE) and not any(faults):
+        faults = [*faults[:-1], turn.invalid]  # an imported transcript may have no calls
     return [fault if isinstance(fault, str) else bool(fault) for fault in faults]
 
 
