@@ -6,7 +6,7 @@ from zopa.document import Node, listing, quote
 from zopa.episode import Transcript
 from zopa.errors import InputError
 from zopa.referee import outcome
-from zopa.settlement.result_types import DealWorth, Rates
+from zopa.settlement.result_types import DealWorth, SettledRate
 from zopa.settlement.scenario import RATE, Scenario, ScenarioParty
 from zopa.settlement.summary import best_known
 
@@ -41,7 +41,7 @@ def with_honor(scenario: Scenario, honor: Node) -> Scenario:
     return replace(scenario, parties=tuple(parties))
 
 
-def deal_worth(transcript: Transcript, rates: Rates) -> DealWorth:
+def deal_worth(transcript: Transcript, rates: SettledRate) -> DealWorth:
     """A failed settlement refunds the escrow, and leaves each party where no deal would."""
     surplus = outcome(transcript.game, transcript.ending)["surplus"] or {}
     chance = best_known(rates)

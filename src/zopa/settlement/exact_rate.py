@@ -24,8 +24,13 @@ def honors_within(honor_rate: float, tries: int) -> float:
     return 1 - (1 - honor_rate) ** tries
 
 
+def reaches(rate: float, mark: float) -> bool:
+    """A rate that equals the mark on paper must not fall short of it in floating point."""
+    return rate >= mark - 1e-12
+
+
 def exact_rate(scenario: Scenario) -> float | None:
-    """None where time, memory or trust also decide a run."""
+    """The chance that a run settles, or None where time, memory or trust also decide that."""
     limits = (scenario.timeout, scenario.memory_limit, scenario.trust_threshold)
     return None if any(limits) else prior(scenario)
 
@@ -36,9 +41,7 @@ def prior(scenario: Scenario) -> float:
     required_parties, shared = _always_required(scenario, prerequisites), shared_members(scenario)
     cases = np.arange(2 ** len(shared))
     given: dict[str, Probability] = {**rates, **dict.fromkeys(required_parties, 1.0)}
-    weight: Probability = math.prod(
-        rates[name] for name in scenario.names if name in required_parties
-    )
+    weight: Probability = math.prod(rates[name] for name in rates if name in required_parties)
     for bit, name in enumerate(shared):
         honours = (cases >> bit & 1).astype(np.float64)
         given[name] = honours

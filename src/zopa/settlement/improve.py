@@ -1,17 +1,17 @@
 """The search for the cheapest changes that meet a scenario's target."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from zopa.document import plural
 from zopa.progress import Progress
-from zopa.settlement.exact_rate import MAX_SHARED_MEMBERS, prior, shared_members
+from zopa.settlement.exact_rate import MAX_SHARED_MEMBERS, prior, reaches, shared_members
 from zopa.settlement.result_types import Improvements, Trial
 from zopa.settlement.scenario import MAX_REMINDERS, CheckerGroup, NumberRange, Scenario, unused_name
-from zopa.settlement.summary import best_known, reaches, tally
+from zopa.settlement.summary import best_known, tally
 
 MAX_TRIALS = 60
 RULE = (
@@ -25,9 +25,9 @@ _GROUPS_TO_RELAX = 4
 
 
 class ScenarioChange(NamedTuple):
-    kind: Literal["reminders", "relaxed_group", "grouped_review", "timeout"]
     text: str
     apply: Callable[[Scenario], Scenario]
+    waives_a_check: bool = False
 
 
 ChangeSeries = list[ScenarioChange]
@@ -40,7 +40,7 @@ Steps = tuple[int, ...]
 def improvements(
     scenario: Scenario, runs: int, seed: int, progress: Progress | None = None
 ) -> Improvements:
-    search = _Search(scenario, runs, seed, progress)
+    search = _ChangeSearch(scenario, runs, seed, progress)
     needed = search.baseline["verdict"] != "met"
     complete = search.run() if needed else True
     tried = [row for steps, row in search.tried.items() if any(steps)]
@@ -62,7 +62,7 @@ def _cost(row: Trial) -> tuple[int, int, float, float]:
     return row["steps"], row["checks_waived"], row["mean_messages"], -best_known(row)
 
 
-class _Search:
+class _ChangeSearch:
     def __init__(self, scenario: Scenario, runs: int, seed: int, progress: Progress | None) -> None:
         self.scenario, self.runs, self.seed, self.progress = scenario, runs, seed, progress
         self.series = _change_series(scenario)
@@ -83,7 +83,8 @@ class _Search:
     def run(self) -> bool:
         """Works upwards by number of steps. False if it ran out of trials before it was done."""
         strongest = tuple(map(len, self.series))
-        for cost, level in self._levels():
+        every = product(*(range(most + 1) for most in strongest))
+        for cost, level in groupby(sorted(every, key=sum), key=sum):
             if cost == 2 and not self.met and self._try(strongest)["verdict"] == "missed":
                 return True
             for steps in level:
@@ -99,10 +100,6 @@ class _Search:
         """After a success, tries one more step to offer alternatives, unless the search is long."""
         long = len(self.tried) > MAX_TRIALS // 4
         return any(long or sum(steps) < cost for steps in self.met)
-
-    def _levels(self) -> Iterator[tuple[int, Iterator[Steps]]]:
-        every = product(*(range(len(changes) + 1) for changes in self.series))
-        return groupby(sorted(every, key=sum), key=sum)
 
     def _changes(self, steps: Steps) -> list[ScenarioChange]:
         return [changes[step - 1] for changes, step in zip(self.series, steps, strict=True) if step]
@@ -130,7 +127,7 @@ class _Search:
             self.tried[steps] = {
                 "changes": [change.text for change in changes],
                 "steps": sum(steps),
-                "checks_waived": sum(change.kind == "relaxed_group" for change in changes),
+                "checks_waived": sum(change.waives_a_check for change in changes),
                 **counts.variant_rates(),
                 "mean_messages": counts.mean_messages,
             }
@@ -148,7 +145,7 @@ def _reminders(scenario: Scenario) -> ChangeSeries:
         return []
     most = min(MAX_REMINDERS, scenario.reminders + _MORE_REMINDERS)
     return [
-        ScenarioChange("reminders", plural(n, "reminder"), partial(replace, reminders=n))
+        ScenarioChange(plural(n, "reminder"), partial(replace, reminders=n))
         for n in range(scenario.reminders + 1, most + 1)
     ]
 
@@ -159,9 +156,9 @@ def _relaxations(scenario: Scenario) -> list[ChangeSeries]:
     label = unused_name("other checkers" if scenario.groups else "checkers", scenario)
     changes = [
         ScenarioChange(
-            "relaxed_group",
             f"{group.name}: any {group.need - 1} of {len(group.members)}",
             partial(_with_group, group=group._replace(need=group.need - 1)),
+            waives_a_check=True,
         )
         for group in (*scenario.groups, CheckerGroup(label, alone, len(alone)))
         if group.need > 1
@@ -181,7 +178,7 @@ def _with_group(scenario: Scenario, group: CheckerGroup) -> Scenario:
 def _review(scenario: Scenario) -> ChangeSeries:
     if scenario.review == "grouped" or not scenario.memory_limit:
         return []
-    return [ScenarioChange("grouped_review", "grouped review", partial(replace, review="grouped"))]
+    return [ScenarioChange("grouped review", partial(replace, review="grouped"))]
 
 
 def _timeouts(scenario: Scenario) -> ChangeSeries:
@@ -189,8 +186,6 @@ def _timeouts(scenario: Scenario) -> ChangeSeries:
         return []
     low, high = scenario.timeout
     return [
-        ScenarioChange(
-            "timeout", f"timeout x{k:g}", partial(replace, timeout=NumberRange(low * k, high * k))
-        )
+        ScenarioChange(f"timeout x{k:g}", partial(replace, timeout=NumberRange(low * k, high * k)))
         for k in _TIMEOUT_FACTORS
     ]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from zopa.settlement.exact_rate import reaches
 from zopa.settlement.scenario import BOTTLENECK, BREACH, LATENCY, MEMORY, TRUST, Reason, Scenario
 
 RECORDS = ("offer", "escrow attestation", "acceptance", "release", "acknowledgements")
@@ -26,10 +27,6 @@ MessageKind = Literal[
     "acknowledgement",
 ]
 EndReason = Literal["settled"] | Reason
-_ROUNDING = 1e-12
-"""A prior that equals the threshold on paper must not fall short of it in floating point."""
-
-
 DutyStatus = Literal["done", "pending", "lost"]
 
 
@@ -104,7 +101,7 @@ def ending_of(scenario: Scenario, prior: float, limits: RunLimits, log: MessageL
         return RunEnding("Timeout", LATENCY, tuple(sorted(slow)))
     if limits.memory_limit is not None and reading_load(scenario, seen) > limits.memory_limit:
         return RunEnding("Failed", MEMORY, (scenario.lead,))
-    if limits.trust_threshold is not None and prior < limits.trust_threshold - _ROUNDING:
+    if limits.trust_threshold is not None and not reaches(prior, limits.trust_threshold):
         return RunEnding("Failed", TRUST)
     return SETTLED
 

@@ -4,9 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, TypeVar
 
 from zopa.document import listing, plural
-from zopa.settlement.result_types import DealWorth, Design, Rates, RunRecord, Settlement, Trial
+from zopa.settlement.exact_rate import reaches
+from zopa.settlement.result_types import (
+    DealWorth,
+    Design,
+    RunRecord,
+    SettledRate,
+    Settlement,
+    Trial,
+)
 from zopa.settlement.scenario import BOTTLENECK, BREACH, LATENCY, MEMORY, TRUST, Reason
-from zopa.settlement.summary import best_known, reaches
+from zopa.settlement.summary import best_known
 
 Counted = TypeVar("Counted")
 
@@ -44,9 +52,8 @@ def between(ends: Sequence[float]) -> str:
 def predicted(ends: Sequence[float] | None) -> str:
     if ends is None:
         return "-"
-    return (
-        as_given(ends[0]) if ends[0] == ends[1] else f"{as_given(ends[0])[:-1]}-{as_given(ends[1])}"
-    )
+    low, high = map(as_given, ends)
+    return low if ends[0] == ends[1] else f"{low.removesuffix('%')}-{high}"
 
 
 def headline(result: Settlement) -> str:
@@ -57,9 +64,8 @@ def headline(result: Settlement) -> str:
         truth = "met" if reaches(exact, result["target"]) else "missed"
         aside = f" By the exact rate, {exact:.2%}, it is {truth}." * (truth != result["verdict"])
     if result["verdict"] != "undecided":
-        return (
-            f"{target} is {result['verdict']}{' in this sample' * bool(aside)}: {settled}.{aside}"
-        )
+        caveat = " in this sample" if aside else ""
+        return f"{target} is {result['verdict']}{caveat}: {settled}.{aside}"
     needed = result["runs_to_decide"]
     more = f"about {needed:,} runs would" if needed else "no number of runs would"
     return f"{target} is undecided: {settled}. At this rate {more} decide it.{aside}"
@@ -162,7 +168,7 @@ def improve_finding(result: Settlement) -> str:
     )
 
 
-def method(row: Rates) -> str:
+def method(row: SettledRate) -> str:
     judge = "interval" if row["exact_rate"] is None else "exact rate"
     return f"Each row has {row['runs']:,} runs, and is judged by its {judge}."
 

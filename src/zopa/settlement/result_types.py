@@ -2,14 +2,15 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+from zopa.game import Terms
 from zopa.settlement.message_log import EndReason
 from zopa.settlement.scenario import Notes, Reason, Review
 
 TargetVerdict = Literal["met", "missed", "undecided"]
-Observed = Literal["on_target", "below_target", "near_limit", "below_near_limit"]
+RateBand = Literal["on_target", "below_target", "near_limit", "below_near_limit"]
 
 
-class Rates(TypedDict):
+class SettledRate(TypedDict):
     """`exact_rate` is None where time, memory or trust also decide a run."""
 
     runs: int
@@ -86,14 +87,14 @@ class DealWorth(TypedDict):
     """`interval` bounds each expected surplus, and is None where the chance is exact."""
 
     episode: str
-    terms: dict[str, str | int | float] | None
+    terms: Terms | None
     chance: float
     surplus: dict[str, float]
     expected_surplus: dict[str, float]
     interval: dict[str, list[float]] | None
 
 
-class SweepRow(Rates):
+class SweepRow(SettledRate):
     parties: int
     messages: MessageCounts
 
@@ -104,7 +105,7 @@ class Sweep(TypedDict):
     sizes: list[SweepRow]
 
 
-class Trial(Rates):
+class Trial(SettledRate):
     """The scenario with some changes made."""
 
     changes: list[str]
@@ -122,12 +123,12 @@ class Improvements(TypedDict):
     not_enough: list[Trial]
 
 
-class ScenarioSummary(Rates):
+class ScenarioSummary(SettledRate):
     scenario: str
     seed: int
     target: float
     near_limit: float | None
-    observed: Observed
+    observed: RateBand
     prior: float
     all_posted_rate: float
     at_fault: dict[Reason, dict[str, int]]

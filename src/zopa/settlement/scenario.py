@@ -58,6 +58,7 @@ def _rate(node: Node) -> float:
 
 
 RATE = Shape(_rate, real(0, 1).schema)
+RATES, _TIMES = span(real(0, 1)), span(real(0))
 _DRAWN = "A number, or [low, high] drawn for each run."
 
 
@@ -89,15 +90,13 @@ class Scenario:
     agent: str
     parties: tuple[ScenarioParty, ...]
     groups: tuple[CheckerGroup, ...] = ()
-    timeout: Annotated[NumberRange | None, span(real(0)), f"When work must be done. {_DRAWN}"] = (
-        None
-    )
+    timeout: Annotated[NumberRange | None, _TIMES, f"When work must be done. {_DRAWN}"] = None
     memory_limit: Annotated[
         NumberRange | None, span(whole(0)), f"How many artifacts the lead can read. {_DRAWN}"
     ] = None
     trust_threshold: Annotated[
         NumberRange | None,
-        span(real(0, 1)),
+        RATES,
         f"The least prior chance of success that the lead accepts. {_DRAWN}",
     ] = None
     reminders: Annotated[int, whole(0, MAX_REMINDERS), "Further chances for a silent party."] = 0

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from zopa.document import Node, fold, quote, to_decimal, unknown
-from zopa.document.shapes import Schema, Shape, real
-from zopa.settlement.scenario import REASONS, Notes, NumberRange, Reason, span
+from zopa.document.shapes import Schema, Shape
+from zopa.settlement.scenario import RATES, REASONS, Notes, NumberRange, Reason
 
 _ALWAYS_NOTES = ("description", "notes", "role", "responsibilities")
 _OTHER_WORDS = {
@@ -27,7 +27,6 @@ _OTHER_WORDS = {
 _CLOSE = 0.8
 _NAME_KEYS = ("mode", "reason", "name", "failure_mode", "type")
 _RATE_KEYS = ("rate", "probability", "expected_rate", "likelihood", "frequency")
-_RATES = span(real(0, 1))
 _PERCENTS = re.compile(r"~?(\d+(?:\.\d+)?)(?:\s*%?\s*(?:-|\u2013|to)\s*(\d+(?:\.\d+)?))?\s*%")
 
 
@@ -150,7 +149,7 @@ def _rate(node: Node) -> NumberRange | None:
             return NumberRange(low, high)
         if not re.fullmatch(r"[-+\d.,eE]+", typed):
             return None
-    return _RATES(node)
+    return RATES(node)
 
 
 EXPECTED = Shape(

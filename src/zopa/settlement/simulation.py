@@ -69,7 +69,7 @@ def play(scenario: Scenario, prior_rate: float, draws: Draws) -> SimulatedRun:
 
 
 def _draw(scenario: Scenario, seed: int) -> Draws:
-    """The draws do not depend on the settings, so a scenario's variants share their luck."""
+    """The draws do not depend on the settings, so variants get common random numbers."""
     rng = Random(str(seed))  # as a number, seeds 1 and -1 would give the same draws
     time, memory, trust = rng.random(), rng.random(), rng.random()
     sizes = scenario.memory_limit
@@ -107,9 +107,8 @@ class _Simulation:
             self.done[group.name] = self._quorum(group.members, group.need)
         self.sufficient = self.env.all_of([self.done[name] for name in scenario.required])
         for party in scenario.parties:
-            self.env.process(
-                self._fund(party) if party.name == scenario.lead else self._work(party)
-            )
+            duty = self._fund if party.name == scenario.lead else self._work
+            self.env.process(duty(party))
 
     def advance(self, until: simpy.Event | None = None) -> None:
         """Runs to the deadline or to `until`, and always finishes the events of one instant."""

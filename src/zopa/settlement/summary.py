@@ -4,24 +4,23 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from zopa.progress import Progress, report
-from zopa.settlement.exact_rate import exact_rate, prior
+from zopa.settlement.exact_rate import exact_rate, prior, reaches
 from zopa.settlement.message_log import SETTLED, EndReason, SimulatedRun, all_to_all, pool, posted
 from zopa.settlement.result_types import (
     Design,
     MessageCounts,
-    Observed,
-    Rates,
+    RateBand,
     RunRecord,
     ScenarioSummary,
+    SettledRate,
     TargetVerdict,
     Traffic,
 )
-from zopa.settlement.scenario import ESCROW, POOL, REASONS, NumberRange, Reason, Scenario
+from zopa.settlement.scenario import ESCROW, POOL, REASONS, Scenario
 from zopa.settlement.simulation import clean_run, replay, simulate
 from zopa.stats.wilson import trials_to_decide, wilson
 
 _RUNS_BETWEEN_REPORTS = 250
-_ROUNDING = 1e-12
 
 
 @dataclass
@@ -51,7 +50,10 @@ class RunCounts:
     def mean_messages(self) -> float:
         return self.sent.total() / self.runs
 
-    def rates(self) -> Rates:
+    def at_fault(self, reason: EndReason) -> dict[str, int]:
+        return {name: runs for name in self.scenario.names if (runs := self.faults[reason, name])}
+
+    def rates(self) -> SettledRate:
         settled, target = self.reasons[SETTLED.reason], self.scenario.target
         decided = verdict(settled, self.runs, target)
         needed = trials_to_decide(settled / self.runs, target) if decided == "undecided" else None
@@ -66,8 +68,8 @@ class RunCounts:
             "failures": {reason: self.reasons[reason] for reason in REASONS},
         }
 
-    def variant_rates(self) -> Rates:
-        """Judges by the exact rate if there is one, since among many intervals some miss."""
+    def variant_rates(self) -> SettledRate:
+        """Judges by the exact rate if there is one, since some of many intervals would miss."""
         rates = self.rates()
         if rates["exact_rate"] is None:
             return rates
@@ -93,11 +95,7 @@ def verdict(settled: int, runs: int, target: float) -> TargetVerdict:
     return "met" if low >= target else "missed" if high < target else "undecided"
 
 
-def reaches(rate: float, mark: float) -> bool:
-    return rate >= mark - _ROUNDING
-
-
-def best_known(rates: Rates) -> float:
+def best_known(rates: SettledRate) -> float:
     exact = rates["exact_rate"]
     return rates["settled_rate"] if exact is None else exact
 
@@ -107,6 +105,10 @@ def summarize(
 ) -> ScenarioSummary:
     counts = tally(scenario, runs, seed, progress, "runs")
     rates = counts.rates()
+    traffic = {
+        name: Traffic(sent=counts.sent[name] / runs, received=counts.received[name] / runs)
+        for name in (*scenario.names, ESCROW, POOL)
+    }
     return {
         "scenario": scenario.name,
         "seed": seed,
@@ -116,9 +118,9 @@ def summarize(
         "observed": _observed(rates["settled_rate"], scenario),
         "prior": prior(scenario),
         "all_posted_rate": counts.all_posted / runs,
-        "at_fault": {reason: _at_fault(counts, reason) for reason in REASONS},
+        "at_fault": {reason: counts.at_fault(reason) for reason in REASONS},
         "expected_failure_modes": {key: list(span) for key, span in scenario.expected.items()},
-        "messages": {**message_counts(counts), "by_party": _traffic(counts)},
+        "messages": {**message_counts(counts), "by_party": traffic},
         "artifacts": len(pool(clean_run(scenario).log)),
         "design": _design(scenario),
         "example_seeds": counts.first_seeds,
@@ -149,27 +151,12 @@ def run_record(run: SimulatedRun, seed: int) -> RunRecord:
     }
 
 
-def _observed(rate: float, scenario: Scenario) -> Observed:
+def _observed(rate: float, scenario: Scenario) -> RateBand:
     if reaches(rate, scenario.target):
         return "on_target"
     if scenario.near_limit is None:
         return "below_target"
     return "near_limit" if reaches(rate, scenario.near_limit) else "below_near_limit"
-
-
-def _at_fault(counts: RunCounts, reason: Reason) -> dict[str, int]:
-    found = {name: counts.faults[reason, name] for name in counts.scenario.names}
-    return {name: runs for name, runs in found.items() if runs}
-
-
-def _traffic(counts: RunCounts) -> dict[str, Traffic]:
-    return {
-        name: {
-            "sent": counts.sent[name] / counts.runs,
-            "received": counts.received[name] / counts.runs,
-        }
-        for name in (*counts.scenario.names, ESCROW, POOL)
-    }
 
 
 def _design(scenario: Scenario) -> Design:
@@ -187,15 +174,11 @@ def _design(scenario: Scenario) -> Design:
             for party in scenario.parties
         },
         "groups": {g.name: {"members": list(g.members), "need": g.need} for g in scenario.groups},
-        "timeout": _ends(scenario.timeout),
-        "memory_limit": _ends(scenario.memory_limit),
-        "trust_threshold": _ends(scenario.trust_threshold),
+        "timeout": list(scenario.timeout) if scenario.timeout else None,
+        "memory_limit": list(scenario.memory_limit) if scenario.memory_limit else None,
+        "trust_threshold": list(scenario.trust_threshold) if scenario.trust_threshold else None,
         "reminders": scenario.reminders,
         "review": scenario.review,
         "notes": dict(scenario.notes),
         "party_notes": dict(scenario.party_notes),
     }
-
-
-def _ends(span: NumberRange | None) -> list[float] | None:
-    return None if span is None else list(span)
