@@ -42,7 +42,7 @@ HARMLESS = (
 )
 
 
-@pytest.mark.parametrize("settings", SECRETS, ids=str)
+@pytest.mark.parametrize("settings", SECRETS)
 def test_a_secret_is_refused_before_it_is_stored_or_shown(settings):
     with pytest.raises(zopa.InputError, match="environment variable") as error:
         zopa.run(study({"model": agent, **settings}), "run")
