@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
@@ -386,3 +387,12 @@ def test_a_real_model_plays_with_each_kind_of_output(structured):
         played.failure
     )
     assert played.calls[0]["reply"]
+
+
+def test_an_unfinished_card_resumes_although_an_earlier_run_was_deleted(small_suites):
+    def card(**options):
+        return zopa.evaluate("linear", suite="quick", **options)
+
+    first, begun = card(limit=1), card(limit=1)
+    shutil.rmtree(first["run"])
+    assert card(limit=2)["run"] == begun["run"] != first["run"]

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from itertools import count, takewhile
 from pathlib import Path
 
 from zopa.store import FILE, digest
@@ -33,12 +32,12 @@ def latest_folder(words: str, key: object, has_more: Callable[[Path], bool]) -> 
 
     A finished run is never shown again, since its agent may have changed where no digest can see.
     """
-    stem = "runs/{}-{}".format(re.sub(r"[^\w.]+", "-", words)[-60:].strip("-."), digest(key)[:6])
-    folders = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    used = list(takewhile(Path.exists, folders))
-    if not used:
-        return Path(stem)
-    return used[-1] if has_more(used[-1]) else Path(f"{stem}-{len(used) + 1}")
+    stem = "{}-{}".format(re.sub(r"[^\w.]+", "-", words)[-60:].strip("-."), digest(key)[:6])
+    # The user may have deleted earlier runs, so the numbers can have gaps.
+    endings = (each.name.removeprefix(f"{stem}-") for each in Path("runs").glob(f"{stem}-*"))
+    last = max((int(each) for each in endings if each.isdecimal()), default=1)
+    folder = Path("runs", stem if last == 1 else f"{stem}-{last}")
+    return folder if not folder.exists() or has_more(folder) else Path("runs", f"{stem}-{last + 1}")
 
 
 def _is_plain(name: str) -> bool:
