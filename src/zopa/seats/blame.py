@@ -20,7 +20,8 @@ def blame(label: str, kind: str = "agent") -> Iterator[None]:
     """
     try:
         yield
-    except (Stopped, KeyboardInterrupt):
+    except (Stopped, KeyboardInterrupt) as stop:
+        stop.args = (without_keys(str(stop)),)
         raise
     except BaseException as error:
         raise InputError(f"{kind} {label}: {fault_in_words(error)}") from error

@@ -10,6 +10,7 @@ from zopa.calls import Call, Request
 from zopa.document import Node, usd
 from zopa.errors import Stopped
 from zopa.seats.blame import fault_in_words
+from zopa.seats.credentials import without_keys
 from zopa.seats.threads import Exited
 
 LIMIT_KEYS = ("max_cost_usd", "timeout")
@@ -83,7 +84,7 @@ class OwnRequest(Request):
             call.reply, call.response = answer.text, answer.memo
             call.cost_usd = call.cost_usd if answer.cost is None else usd(answer.cost)
         if isinstance(error, Exited):  # unlike `Stopped`, it may have paid
-            call.result, call.error = "lost", str(error)
+            call.result, call.error = "lost", without_keys(str(error))
             self.stop = call.error
         elif late:
             saved = "" if call.reply is None else "; its late reply is saved, but was not played"
@@ -91,7 +92,7 @@ class OwnRequest(Request):
         elif unheard:
             call.result, call.error = "lost", "the agent's task was cancelled"
         elif isinstance(error, Stopped):
-            call.result, call.error = "halt", str(error) or "the agent asked to stop"
+            call.result, call.error = "halt", without_keys(str(error)) or "the agent asked to stop"
         elif error:
             call.result, call.error = "lost", f"the agent failed: {fault_in_words(error)}"
         else:

@@ -5,9 +5,9 @@ stays behind.
 """
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, cast
@@ -138,8 +138,10 @@ class _PublicCopy:
         for key in _CALL_TEXTS:
             self.left_out[f"call_{key}"] += getattr(call, key) is not None
         public = Call(prompt=cast(str, None), **_only(vars(call), _CALL_KEYS))
-        reading = call.reading and _only(call.reading, _READING_KEYS)
-        return replace(public, error=call.error and _cause(call.error), reading=reading).to_json()
+        public.reading = call.reading and _only(call.reading, _READING_KEYS)
+        is_in_own_words = call.result == "halt" and call.http_status is None
+        public.error = "the agent stopped" if is_in_own_words else call.error and _cause(call.error)
+        return public.to_json()
 
 
 def _only(row: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
@@ -147,8 +149,8 @@ def _only(row: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _cause(error: str) -> str:
-    """What follows the colon is the provider's own text, which may quote a prompt or a reply."""
-    return error.partition(":")[0]
+    """What follows is the provider's or the agent's text, which may quote a prompt or a reply."""
+    return re.split(":|(?<=called exit)", error)[0]
 
 
 def _withheld(identity: Identity) -> set[str]:
@@ -173,7 +175,7 @@ def _public_identity(identity: Identity) -> Identity:
 
 
 def _public_grid_label(label: str, agents: Mapping[str, Identity]) -> str:
-    """Where a level spells out the value of a withheld setting, it goes by its number instead."""
+    """Where a level spells out an address or a withheld setting, it goes by its number instead."""
     (agent, levels), identity = grid_place(label), agents[label]
     values = {**identity, **identity.get("settings", {})}
     private = {
@@ -181,33 +183,42 @@ def _public_grid_label(label: str, agents: Mapping[str, Identity]) -> str:
     }
     public = dict(levels)
     for name, level in levels.items():
-        if json.dumps(level, ensure_ascii=False)[1:-1] in private.get(name.partition(".")[0], ""):
+        spelt = json.dumps(level, ensure_ascii=False)[1:-1]
+        if "://" in level or spelt in private.get(name.partition(".")[0], ""):
             every = sorted({grid_place(each).levels.get(name, level) for each in agents})
             public[name] = f"withheld {every.index(level) + 1}"
     return grid_label(agent, public) + REFERENCE_MARK * label.endswith(REFERENCE_MARK)
 
 
+def _public_label(label: str, identity: Identity) -> str:
+    """An agent that was named without a study file has its settings in its label.
+
+    They are not quoted there, so what looks like one setting may be a piece of another's text.
+    """
+    name, settings = split_settings(label.removesuffix(REFERENCE_MARK))
+    if "://" in name:
+        return "deployed agent"
+    public, texts = _public_identity(identity), json.dumps(identity)
+    allowed = {"max_cost_usd", "timeout", *map(fold, (*public, *public.get("settings", ())))}
+    kept = [
+        f"{key.strip()}={value}"
+        for key, value in settings
+        if fold(key) in allowed - {"reader"} and "=" not in value and f"{key}=" not in texts
+    ]
+    bare = re.sub(r"(?s):[^:]*=.*", "", name)  # a setting's name may be too odd to be split off
+    is_whole = (bare, len(kept)) == (name, len(settings)) or "script" in identity
+    return label if is_whole else ":".join([bare, *kept])
+
+
 def _public_labels(agents: Mapping[str, Identity]) -> dict[str, str]:
-    """An agent that was named on the command line has its settings in its label."""
+    """Agents whose labels come out alike are numbered."""
     labels: dict[str, str] = {}
     for label, identity in agents.items():
-        if grid_place(label).levels:
+        declared, levels = grid_place(label)
+        if levels and _public_label(declared, identity) == declared:
             labels[label] = _public_grid_label(label, agents)
             continue
-        name, settings = split_settings(label.removesuffix(REFERENCE_MARK))
-        public = _public_identity(identity)
-        allowed = {fold(key) for key in (*public, *public.get("settings", ()))}
-        kept = [
-            f"{key.strip()}={value}"
-            for key, value in settings
-            if fold(key) in {"max_cost_usd", "timeout", *allowed} - {"reader"}
-        ]
-        if "://" in name:
-            name = "deployed agent"
-        elif len(kept) == len(settings) or "script" in identity:
-            labels[label] = label
-            continue
-        stem, taken = ":".join([name, *kept]), {*agents, *labels.values()}
+        stem, taken = _public_label(label, identity), {*agents, *labels.values()} - {label}
         names = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
         labels[label] = next(each for each in names if each not in taken)
     return labels
