@@ -8,17 +8,7 @@ from typing import Annotated
 
 import typer
 
-from zopa.cli import (
-    attacking,
-    comparing,
-    episodes,
-    games,
-    importing,
-    reports,
-    serving,
-    settlement,
-    studies,
-)
+from zopa.cli import cards, episodes, games, reports, studies
 from zopa.cli.output import Outlet, Output, reporting
 from zopa.signals import stop_on_signals
 
@@ -31,25 +21,26 @@ app = typer.Typer(
 )
 
 _COMMANDS: dict[str, Callable[..., Output]] = {
-    "eval": studies.evaluate,
-    "attack": attacking.attack,
+    "eval": cards.evaluate,
+    "attack": cards.attack,
     "play": episodes.play,
     "solve": games.solve,
     "score": episodes.score,
     "fork": episodes.fork,
     "run": studies.run,
-    "serve": serving.serve,
+    "serve": studies.serve,
     "analyze": studies.analyze,
-    "compare": comparing.compare,
+    "compare": cards.compare,
     "report": reports.report,
     "view": reports.view,
     "verify": studies.verify,
     "export": studies.export,
     "generate": games.generate,
-    "import": importing.import_game,
-    "settle": settlement.settle,
+    "import": games.import_game,
+    "settle": episodes.settle,
     "list": games.catalog,
 }
+_SAVING = ("run", "eval", "attack", "play", "fork", "export", "serve")
 for _name, _command in _COMMANDS.items():
     app.command(_name)(reporting(_command))
 
@@ -78,14 +69,6 @@ def main() -> None:
     sys.stdout, sys.stderr = Outlet(sys.stdout, results=True), Outlet(sys.stderr, results=False)
     os.dup2(2, 1)
     # The others have nothing to save, and a handler would have to wait for the solver.
-    saves = len(sys.argv) > 1 and sys.argv[1] in (
-        "run",
-        "eval",
-        "attack",
-        "play",
-        "fork",
-        "export",
-        "serve",
-    )
+    saves = len(sys.argv) > 1 and sys.argv[1] in _SAVING
     with stop_on_signals(last_work=True) if saves else nullcontext():
         app()

@@ -1,20 +1,21 @@
-"""Commands about single negotiations."""
+"""Commands about single negotiations, and about what follows their deals."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import zopa
 from zopa.cli import options
-from zopa.cli.output import Output, asking, show
+from zopa.cli.output import Output, call, show
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
 def play(
-    game: options.GameName,
+    game: options.GameArgument,
     agents: options.Agents = "boulware,linear",
     opener: Annotated[str | None, Option(metavar="NAME", help="The party who moves first.")] = None,
     seed: options.Seed = 0,
@@ -25,23 +26,11 @@ def play(
     as_json: options.Json = False,
 ) -> Output:
     """Play one negotiation, turn by turn."""
-    return _played(
-        zopa.play(
-            game,
-            agents,
-            opener=opener,
-            seed=seed,
-            out=out,
-            budget=budget,
-            confirm=asking(yes),
-            base_url=base_url,
-            on_turn=_watcher(as_json),
-        )
-    )
+    return _played(call(zopa.play, locals(), on_turn=_watcher(as_json)))
 
 
 def fork(
-    source: options.EpisodeSource,
+    source: options.FileOrRun,
     turn: Annotated[int, Option(help="The first turn to play anew, counted from 0.")],
     agents: options.Agents,
     episode: Annotated[
@@ -55,24 +44,11 @@ def fork(
     as_json: options.Json = False,
 ) -> Output:
     """Play on from a recorded turn with other seats."""
-    return _played(
-        zopa.fork(
-            source,
-            turn,
-            agents,
-            episode=episode,
-            seed=seed,
-            out=out,
-            budget=budget,
-            confirm=asking(yes),
-            base_url=base_url,
-            on_turn=_watcher(as_json),
-        )
-    )
+    return _played(call(zopa.fork, locals(), on_turn=_watcher(as_json)))
 
 
 def score(
-    source: options.EpisodeSource,
+    source: options.FileOrRun,
     oracle: Annotated[str | None, Option(help="Value each move: hindsight or private.")] = None,
     as_json: options.Json = False,
 ) -> Output:
@@ -81,6 +57,38 @@ def score(
 
     episodes = zopa.score(source, oracle=oracle)
     return Output(episodes, lambda: terminal.scores_view(episodes))
+
+
+def settle(
+    scenario: Annotated[
+        str | None, Argument(help="A scenario file, a built-in name, or a transcript of a deal.")
+    ] = None,
+    runs: Annotated[
+        int | None, Option(help="By default 10,000, and 2,000 for each size or change tried.")
+    ] = None,
+    seed: options.Seed = 0,
+    reminders: Annotated[int | None, Option(help="Further chances for a silent party.")] = None,
+    target: Annotated[float | None, Option(help="The rate to meet, from 0 to 1.")] = None,
+    sweep: Annotated[bool, Option("--sweep", help="Also try 3 to 20 parties.")] = False,
+    improve: Annotated[
+        bool, Option("--improve", help="Rank the cheapest changes that meet the target.")
+    ] = False,
+    deal: Annotated[
+        Path | None, Option(metavar="FILE_OR_RUN", help="A deal to value under the scenario.")
+    ] = None,
+    episode: Annotated[str | None, Option(metavar="ID", help="Which deal, of several.")] = None,
+    honor: Annotated[
+        str | None, Option(metavar="A=0.95,B=0.9", help="Honor rates by party, or one for all.")
+    ] = None,
+    log: Annotated[bool, Option("--log", help="Also print the first run's messages.")] = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report here.")] = None,
+    as_json: options.Json = False,
+) -> Output:
+    """Simulate settlement: how often a deal is carried out, and why not."""
+    result = call(zopa.settle, locals(), "log")
+    from zopa.settlement.terminal_view import settlement_view
+
+    return Output([result], lambda: settlement_view(result, log=log))
 
 
 def _watcher(as_json: bool) -> Callable[["zopa.Transcript"], None] | None:

@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 Seed = Annotated[int, Option(help="Fixes everything that is random.")]
-GameName = Annotated[str, Argument(help="A game file, or a built-in name.")]
+GameArgument = Annotated[str, Argument(help="A game file, or a built-in name.")]
 RunFolder = Annotated[Path, Argument(help="A run folder.")]
-EpisodeSource = Annotated[
+FileOrRun = Annotated[
     Path, Argument(metavar="FILE_OR_RUN", help="A transcript file or a run folder.")
 ]
 Agents = Annotated[
@@ -39,4 +39,13 @@ Amend = Annotated[
 ]
 RetryUnknown = Annotated[
     bool, Option("--retry-unknown", help="Play unknown episodes again, as a new cohort.")
+]
+TestedAgent = Annotated[str, Argument(help="provider:model, a scripted agent, or file.py:Name.")]
+OwnGame = Annotated[
+    str | None, Option(help="Your own: a file, a folder, a built-in game or a generator.")
+]
+OwnSeat = Annotated[str | None, Option(metavar="PARTY", help="With --game: the agent's party.")]
+Concurrency = Annotated[int | None, Option(help="Negotiations with a remote seat at once.")]
+Browser = Annotated[
+    bool | None, Option("--open/--no-open", help="Open a browser; at a terminal, by default.")
 ]

@@ -1,14 +1,15 @@
-"""What goes to standard output, what to standard error, and with which exit status."""
+"""What every command shares: its call, its two output streams and its exit status."""
 
+import inspect
 import io
 import json
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TextIO, TypeVar
 
 import typer
 
@@ -18,6 +19,8 @@ from zopa.signals import signalled, silence
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+T = TypeVar("T")
 
 FAILED_AUDIT, BAD_INPUT, STOPPED = 1, 2, 3
 
@@ -98,6 +101,33 @@ def reporting(command: Callable[..., Output]) -> Callable[..., None]:
     return run
 
 
+def call(function: Callable[..., T], given: Mapping[str, Any], *own: str, **changed: object) -> T:
+    """Passes a command's arguments, its `locals()`, on to a public function under the same names.
+
+    Those that only the command reads are its `own`. Long work gets a progress bar, and dear work
+    a question.
+    """
+    arguments = {k: v for k, v in given.items() if k not in (*own, "as_json", "yes")} | changed
+    takes = inspect.signature(function).parameters
+    if "confirm" in takes and not given.get("yes") and os.isatty(0):  # or nobody could answer
+        arguments["confirm"] = _ask_to_go_on
+    if "progress" in arguments or "progress" not in takes:
+        return function(**arguments)
+    from zopa.cli.progress import live_progress
+
+    with live_progress() as progress:
+        return function(**arguments, progress=progress)
+
+
+def resumable(reason: str | None) -> str | None:
+    advice = "Repeat the command to resume; a changed model or setting needs a new run folder."
+    return reason and f"{reason.rstrip('.')}. {advice}"
+
+
+def opens_browser(asked: bool | None, as_json: bool) -> bool:
+    return sys.stdout.isatty() and not as_json if asked is None else asked
+
+
 def show(view: "RenderableType") -> None:
     from rich.console import Console
 
@@ -105,11 +135,6 @@ def show(view: "RenderableType") -> None:
         print(view, end="")
     else:
         Console(highlight=False).print(view)
-
-
-def asking(yes: bool) -> Callable[[], bool] | None:
-    """How a high cost is confirmed. Away from a terminal there is nobody to ask."""
-    return _ask_to_go_on if not yes and os.isatty(0) else None
 
 
 def _ask_to_go_on() -> bool:

@@ -1,6 +1,5 @@
 """Commands that make pages to look at."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,12 +7,12 @@ from typer import Argument, Option
 
 import zopa
 from zopa.cli import options
-from zopa.cli.output import Output
+from zopa.cli.output import Output, opens_browser
 from zopa.document import printable
 
 
 def report(
-    source: options.EpisodeSource,
+    source: options.FileOrRun,
     out: Annotated[
         Path | None, Option(metavar="PATH", help="A file for one episode, a folder for more.")
     ] = None,
@@ -36,16 +35,13 @@ def view(
         Path | None, Argument(help="A run or a transcript file; by default the latest in runs/.")
     ] = None,
     port: Annotated[int, Option(help="The port on 127.0.0.1; 0 is any free one.")] = 0,
-    browser: Annotated[
-        bool | None, Option("--open/--no-open", help="Open a browser; at a terminal, by default.")
-    ] = None,
+    browser: options.Browser = None,
     as_json: options.Json = False,
 ) -> Output:
     """Serve a run's report on 127.0.0.1, and follow the run as it goes on."""
     from zopa.report.terminal.parts import line
 
-    opens = sys.stdout.isatty() and not as_json if browser is None else browser
-    viewer = zopa.view(run, port=port, browser=opens)
+    viewer = zopa.view(run, port=port, browser=opens_browser(browser, as_json))
 
     address = {"url": viewer.url, "run": viewer.source}
 

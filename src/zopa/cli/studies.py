@@ -1,73 +1,15 @@
-"""Commands about runs of many negotiations."""
+"""Commands that run or serve a study, and that work with the run which it leaves."""
 
+import logging
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import zopa
 from zopa.cli import options
-from zopa.cli.output import FAILED_AUDIT, Output, asking
-
-if TYPE_CHECKING:
-    from zopa.analysis import Card
-
-
-def evaluate(
-    agent: Annotated[str, Argument(help="provider:model, a scripted agent, or file.py:Name.")],
-    suite: Annotated[
-        str, Option(help="quick (50 negotiations), field (200) or field-full (1,000).")
-    ] = "field",
-    game: Annotated[
-        str | None, Option(help="Your own: a file, a folder, a built-in game or a generator.")
-    ] = None,
-    seat: Annotated[
-        str | None, Option(metavar="PARTY", help="With --game: the agent's party.")
-    ] = None,
-    against: Annotated[
-        str | None, Option(metavar="A,B", help="Counterparts in place of the field.")
-    ] = None,
-    full: Annotated[bool, Option("--full", help="Print every table of the card.")] = False,
-    base_url: options.BaseUrl = None,
-    budget: options.BudgetUsd = None,
-    yes: options.Yes = False,
-    out: options.RunOut = None,
-    dry_run: options.OnlyPrice = False,
-    limit: options.SampleSize = None,
-    seed: options.Seed = 0,
-    concurrency: Annotated[int, Option(help="Negotiations with a remote seat at once.")] = 8,
-    amend: options.Amend = None,
-    report: options.Report = True,
-    as_json: options.Json = False,
-) -> Output:
-    """Give an agent's report card: how well it negotiates, and where it loses."""
-    from zopa.cli.progress import live_progress
-    from zopa.report import terminal
-
-    with live_progress() as progress:
-        card = zopa.evaluate(
-            agent,
-            suite=suite,
-            game=game,
-            seat=seat,
-            against=against,
-            amend=amend,
-            base_url=base_url,
-            budget=budget,
-            confirm=asking(yes),
-            out=out,
-            dry_run=dry_run,
-            limit=limit,
-            seed=seed,
-            concurrency=concurrency,
-            report=report,
-            progress=progress,
-        )
-    if dry_run:
-        return Output([card], lambda: terminal.run_view(card))
-    return Output(
-        [card], lambda: terminal.card_view(cast("Card", card), full), resumable(card["stopped"])
-    )
+from zopa.cli.output import FAILED_AUDIT, Output, call, opens_browser, resumable
 
 
 def run(
@@ -84,9 +26,7 @@ def run(
     limit: options.SampleSize = None,
     budget: options.BudgetUsd = None,
     yes: options.Yes = False,
-    concurrency: Annotated[
-        int | None, Option(help="Negotiations with a remote seat at once.")
-    ] = None,
+    concurrency: options.Concurrency = None,
     base_url: options.BaseUrl = None,
     workers: Annotated[int, Option(help="Local processes for scripted episodes.")] = 1,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
@@ -96,30 +36,65 @@ def run(
     as_json: options.Json = False,
 ) -> Output:
     """Run a study, or resume it."""
-    from zopa.cli.progress import live_progress
+    status = call(zopa.run, locals(), agent=_replaced_agents(agent))
     from zopa.report import terminal
 
-    with live_progress() as progress:
-        status = zopa.run(
-            study,
-            out,
-            agent=replaced_agents(agent),
-            game=game,
-            seat=seat,
-            dry_run=dry_run,
-            limit=limit,
-            budget=budget,
-            confirm=asking(yes),
-            concurrency=concurrency,
-            base_url=base_url,
-            workers=workers,
-            scheduler=scheduler,
-            amend=amend,
-            retry_unknown=retry_unknown,
-            report=report,
-            progress=progress,
-        )
     return Output([status], lambda: terminal.run_view(status), resumable(status.get("stopped")))
+
+
+def serve(
+    source: Annotated[str, Argument(metavar="GAME_OR_STUDY", help="A file, or a built-in name.")],
+    out: options.RunOut = None,
+    agents: Annotated[
+        str | None,
+        Option(metavar="A,B", help="For a game, in seat order; human,expert by default."),
+    ] = None,
+    opener: Annotated[str | None, Option(metavar="PARTY", help="Who opens a game.")] = None,
+    seed: Annotated[int | None, Option(help="Fixes everything that is random in a game.")] = None,
+    agent: options.Replaced = None,
+    links: Annotated[
+        str | None,
+        Option(help="private: a link for each seat. open: one link for everyone."),
+    ] = None,
+    host: Annotated[str, Option(help="The address to bind; 0.0.0.0 is every one.")] = "127.0.0.1",
+    port: Annotated[
+        int | None, Option(help="By default the run's last, or else any free one.")
+    ] = None,
+    public_url: Annotated[
+        str | None, Option(metavar="URL", help="Where people reach it, if through a proxy.")
+    ] = None,
+    budget: options.BudgetUsd = None,
+    yes: options.Yes = False,
+    base_url: options.BaseUrl = None,
+    amend: options.Amend = None,
+    retry_unknown: options.RetryUnknown = False,
+    report: options.Report = True,
+    browser: options.Browser = None,
+    as_json: options.Json = False,
+) -> Output:
+    """Let people play a game, or a study's human seats, in their browsers."""
+    serving = call(
+        zopa.serve,
+        locals(),
+        agent=_replaced_agents(agent),
+        browser=opens_browser(browser, as_json),
+        progress=_note_an_ending,
+    )
+    from zopa.report import terminal
+
+    start = {
+        "run": str(serving.folder),
+        "url": serving.url,
+        "host_url": serving.host_url,
+        "link_kind": serving.link_kind,
+        "links": serving.links,
+    }
+
+    def until_stopped() -> Output:
+        status = serving.wait()
+        return Output([status], lambda: terminal.run_view(status), resumable(status["stopped"]))
+
+    return Output([start], lambda: terminal.links_view(start), then=until_stopped)
 
 
 def analyze(
@@ -176,10 +151,14 @@ def export(
     return Output([written], lambda: terminal.export_view(written))
 
 
-def replaced_agents(pairs: list[str] | None) -> dict[str, str]:
+def _replaced_agents(pairs: list[str] | None) -> dict[str, str]:
     return {label: spec for label, _, spec in (each.partition("=") for each in pairs or ())}
 
 
-def resumable(reason: str | None) -> str | None:
-    advice = "Repeat the command to resume; a changed model or setting needs a new run folder."
-    return reason and f"{reason.rstrip('.')}. {advice}"
+def _note_an_ending(status: Mapping[str, Any]) -> None:
+    from zopa.report.formats import spend
+
+    if status["phase"] != "scripted" and status["phase_done"]:
+        counts = ", ".join(f"{status[key]:,} {key}" for key in ("finished", "unknown", "pending"))
+        last = "" if status["pending"] else " Press Ctrl-C once everyone has closed their page."
+        logging.getLogger("zopa").warning(f"{counts}; spend {spend(status['spend'])}.{last}")
