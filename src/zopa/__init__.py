@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from zopa.episode import Transcript
     from zopa.protocol import Move, View
     from zopa.seats.kinds.chat_agent import chat_agent
-    from zopa.seats.replies import Reply
+    from zopa.seats.own import Reply
     from zopa.training import Env
 
 __all__ = [
@@ -77,7 +77,7 @@ _HOMES = {
     "episode": ("Transcript",),
     "protocol": ("Move", "View"),
     "seats.kinds.chat_agent": ("chat_agent",),
-    "seats.replies": ("Reply",),
+    "seats.own": ("Reply",),
     "training": ("Env",),
 }
 

@@ -124,7 +124,7 @@ class Pause(NamedTuple):
     why: str
 
 
-class Request(ABC):
+class RemoteRequest(ABC):
     """A question for a remote seat or reader. The journal sends it, unless its answer is saved."""
 
     stop: str | None = None

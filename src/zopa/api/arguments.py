@@ -14,13 +14,14 @@ from zopa.episode import ONLY_TALK, Transcript, game_finder, parse_transcript, r
 from zopa.errors import InputError
 from zopa.seats import Agent, AgentSource, resolve_agent
 from zopa.store import SHORT_ID, StoredRun, folder_of_run
+from zopa.study import MAX_CONCURRENCY
 
 _FORK = "-fork-"
 
 Money = Decimal | float | str
 RunSource = str | Path | Run | Mapping[str, Any]
 """A folder, a loaded run, or what `run` or `evaluate` returned."""
-Episodes = RunSource | Transcript | Iterable[Transcript | Mapping[str, Any]]
+EpisodeSource = RunSource | Transcript | Iterable[Transcript | Mapping[str, Any]]
 
 
 def money(amount: Money | None) -> Decimal | None:
@@ -30,6 +31,10 @@ def money(amount: Money | None) -> Decimal | None:
 
 def sample_size(limit: int | None) -> int | None:
     return None if limit is None else Node(limit, "limit").whole(1)
+
+
+def at_once(concurrency: int) -> int:
+    return Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY)
 
 
 def lineup(agents: AgentSource | Sequence[AgentSource], base_url: str | None) -> list[Agent]:
@@ -64,7 +69,7 @@ def is_run(source: object) -> TypeGuard[RunSource]:
     )
 
 
-def transcripts(source: Episodes) -> Iterator[Transcript]:
+def transcripts(source: EpisodeSource) -> Iterator[Transcript]:
     if isinstance(source, Run) or is_run(source):
         return stored_run(source).transcripts()
     if isinstance(source, str | Path):
@@ -87,7 +92,7 @@ def _in_memory(records: Iterable[object]) -> Iterator[Transcript]:
             )
 
 
-def some_transcripts(source: Episodes) -> list[Transcript]:
+def some_transcripts(source: EpisodeSource) -> list[Transcript]:
     if found := list(transcripts(source)):
         if unread := sum(each.failure["reason"] == ONLY_TALK for each in found if each.failure):
             note = f"{name_of(source)}: unknown, {unread:,} of {len(found):,}: {ONLY_TALK}"
@@ -96,14 +101,14 @@ def some_transcripts(source: Episodes) -> list[Transcript]:
     raise InputError(f"{name_of(source)}: it holds no episode")
 
 
-def name_of(source: Episodes) -> str:
+def name_of(source: EpisodeSource) -> str:
     """Names a source of episodes, for messages and titles."""
     if is_run(source):
         return str(run_folder(source))
     return str(source) if isinstance(source, str | Path) else "transcripts"
 
 
-def one_transcript(source: Episodes, episode: str | None) -> Transcript:
+def one_transcript(source: EpisodeSource, episode: str | None) -> Transcript:
     if episode is not None and is_run(source):
         return stored_run(source).transcript(str(episode))
     found, name = list(islice(_named(transcripts(source), episode), 2)), name_of(source)

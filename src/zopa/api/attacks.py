@@ -1,16 +1,14 @@
 """The search for the counterpart that gains most from an agent."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from zopa.analysis.attack import FRESH, AttackResult, attack_result
 from zopa.analysis.attack_plan import FEWEST_EPISODES, MOST_EPISODES, Attack, Stage, play_of
-from zopa.api.arguments import Money, money
-from zopa.api.closing import closing_report
-from zopa.api.display import DisplayDict
-from zopa.api.folders import latest_folder
+from zopa.api.arguments import Money, at_once, money
+from zopa.api.closing import DisplayDict, closing_report
+from zopa.api.folders import latest_folder, note_finished, note_resuming
 from zopa.document import Node, read_text
 from zopa.errors import InputError
 from zopa.library import GameSource
@@ -20,7 +18,6 @@ from zopa.scripts.attacker import LONGEST_LINE
 from zopa.seats import AgentSource, resolve_agent
 from zopa.store import Result, StoredRun
 from zopa.study import (
-    MAX_CONCURRENCY,
     Confirm,
     Options,
     Plan,
@@ -60,17 +57,16 @@ def attack(
     player = resolve_agent(Node(agent, ""), Path(), base_url)
     size = Node(episodes, "episodes").whole(FEWEST_EPISODES, MOST_EPISODES)
     search = Attack(player, size, _lines(Path(messages)) if messages else [], seed, game, seat)
-    at_once = Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY)
-    search.study = replace(search.study, budget=money(budget), concurrency=at_once)
+    search.study = replace(search.study, budget=money(budget), concurrency=at_once(concurrency))
     first = search.plan(next(search.stages([])))
     folder = _default_folder(first) if out is None else Path(out)
     results = _stored(folder, first)
     options = Options(amend=amend, progress=progress, confirm=confirm)
     if dry_run:
         return _priced(search, folder, options, results)
-    before, log = sum(each.status != "pending" for each in results), logging.getLogger("zopa")
-    if before and out is None:
-        log.warning(f"resuming {folder}, where {before:,} negotiations have been played")
+    before = sum(each.status != "pending" for each in results)
+    if out is None:
+        note_resuming(folder, before)
     with open_session(first.agents.values()) as session:
         if first.remotes:
             approve_ahead(_whole(search, results), folder, replace(options, amend=_TRIAL))
@@ -86,9 +82,7 @@ def attack(
     result: AttackResult = {**attack_result(run), "stopped": status.stopped}
     result["played"] = sum(each.status != "pending" for each in results) - before
     if not result["played"] and not status.stopped:
-        log.warning(
-            f"nothing was played, as {folder} had finished; name another folder to play anew"
-        )
+        note_finished(folder)
     page = closing_report(run, status) if report else None
     return DisplayDict({**result, "report": page}, attack_view)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypedDict
 
-from zopa.api.arguments import Money, money, writable
+from zopa.api.arguments import Money, at_once, money, writable
 from zopa.api.importing import transcripts_text
 from zopa.calls import Spend, SpendTotals
 from zopa.document import Node, listing, plural, quote, split_pairs
@@ -27,7 +27,7 @@ from zopa.library import GameSource, load_game
 from zopa.progress import Progress
 from zopa.seats import AgentSource
 from zopa.seats.readers import RemoteReader, resolve_reader
-from zopa.study import MAX_CONCURRENCY, Confirm
+from zopa.study import Confirm
 from zopa.study.remote_reading import ChatToRead, ReadingOptions, Readings, read_remotely
 from zopa.talk import ChatSetting, Reading
 from zopa.talk.proof import proven
@@ -92,8 +92,7 @@ def import_chat(
     inputs = (Path(each) for each in (source, fixes, game) if isinstance(each, str | Path))
     if target.resolve() in (each.resolve() for each in inputs):
         raise InputError(f"{target}: the import would replace its own input; name another file")
-    at_once = Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY)
-    options = ReadingOptions(money(budget), at_once, retry_unknown, progress, confirm)
+    options = ReadingOptions(money(budget), at_once(concurrency), retry_unknown, progress, confirm)
     chosen = resolve_reader(Node(reader, "reader"), Path(), base_url)
     pairs = split_pairs(parties, "user=Buyer,bot=Seller") if isinstance(parties, str) else parties
     speakers = Speakers(Node(pairs or {}, "parties").items())

@@ -1,16 +1,35 @@
-"""The short report with which `eval` and `run` end."""
+"""How a function ends: with a result that shows itself, and for a run with a short report."""
 
 import logging
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
+
+from rich.console import RenderableType
 
 from zopa.analysis import Card
 from zopa.errors import InputError
+from zopa.report.terminal import as_text
 from zopa.store import StoredRun
 from zopa.study import RunTally
 
 _MOST_ASSIGNMENTS = 10_000  # the report of a larger run would not be quick
 _PAGES = 120
 _PAGES_OF_A_FREE_CARD = 20  # more would be much of the time that a script's card takes
+
+
+class DisplayDict(dict[str, Any]):
+    """Plain data that still looks like its command's output."""
+
+    def __init__(self, data: Mapping[str, Any], view: Callable[[Any], RenderableType]) -> None:
+        super().__init__(data)
+        self._view = view
+
+    def __rich__(self) -> RenderableType:
+        return self._view(self)
+
+    def __repr__(self) -> str:
+        return as_text(self._view(self))
 
 
 def closing_report(

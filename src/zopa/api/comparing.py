@@ -9,7 +9,7 @@ from zopa.analysis.entrants import read_entrants
 from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.leaderboard import leaderboard
 from zopa.api.arguments import RunSource, run_folder
-from zopa.api.display import DisplayDict
+from zopa.api.closing import DisplayDict
 from zopa.document import Node
 from zopa.errors import InputError
 from zopa.report.html.folder import replaceable

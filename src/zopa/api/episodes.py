@@ -5,7 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from zopa import referee
-from zopa.api.arguments import Episodes, Money, lineup, money, one_transcript, transcripts, writable
+from zopa.api.arguments import (
+    EpisodeSource,
+    Money,
+    lineup,
+    money,
+    one_transcript,
+    transcripts,
+    writable,
+)
 from zopa.document import Node
 from zopa.episode import Episode, Transcript
 from zopa.errors import InputError
@@ -50,7 +58,7 @@ def play(
 
 
 def fork(
-    source: Episodes,
+    source: EpisodeSource,
     turn: int,
     agents: AgentSource | Sequence[AgentSource],
     *,
@@ -78,7 +86,7 @@ def fork(
     return _finish(forked, seated, name, labels, out, budget, on_turn, confirm)
 
 
-def score(source: Episodes, *, oracle: str | None = None) -> list[referee.EpisodeScores]:
+def score(source: EpisodeSource, *, oracle: str | None = None) -> list[referee.EpisodeScores]:
     """The referee's figures for each episode of a run, a transcript file or transcripts."""
     chosen = None if oracle is None else Node(oracle, "").choice(referee.ORACLES, "oracle")
     return [referee.score(transcript, chosen) for transcript in transcripts(source)]

@@ -1,16 +1,14 @@
 """The report card of one agent."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from zopa.analysis import Card, Exam, report_card, suite_name, suite_study
-from zopa.api.arguments import Money, lineup, money, sample_size
-from zopa.api.closing import closing_report
-from zopa.api.display import DisplayDict
-from zopa.api.folders import latest_folder
+from zopa.api.arguments import Money, at_once, lineup, money, sample_size
+from zopa.api.closing import DisplayDict, closing_report
+from zopa.api.folders import latest_folder, note_finished, note_resuming
 from zopa.document import Node
 from zopa.errors import InputError
 from zopa.library import GameSource
@@ -18,7 +16,7 @@ from zopa.progress import Progress
 from zopa.report.terminal import card_view
 from zopa.seats import AgentSource, resolve_agent
 from zopa.store import StoredRun
-from zopa.study import MAX_CONCURRENCY, Confirm, Options, Plan, forecast, make_plan, run_plan
+from zopa.study import Confirm, Options, Plan, forecast, make_plan, run_plan
 
 
 def evaluate(
@@ -52,24 +50,22 @@ def evaluate(
     study = replace(
         suite_study(player, Exam(suite_name(suite), seed, rivals, game, seat)),
         budget=money(budget),
-        concurrency=Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY),
+        concurrency=at_once(concurrency),
     )
     plan = make_plan(study)
     options = Options(amend=amend, limit=sample_size(limit), progress=progress, confirm=confirm)
     folder = _default_folder(plan, options.limit) if out is None else Path(out)
     if dry_run:
         return dict(forecast(plan, folder, options))
-    before, log = _ended(folder, plan), logging.getLogger("zopa")
-    if before and out is None:
-        log.warning(f"resuming {folder}, where {before:,} negotiations have been played")
+    before = _ended(folder, plan)
+    if out is None:
+        note_resuming(folder, before)
     status = run_plan(plan, folder, options)
     run = StoredRun(folder, parsed=plan.settings)
     card: Card = {**report_card(run), "stopped": status.stopped}
     card["played"] = card["episodes"] - before
     if not card["played"] and not status.stopped:
-        log.warning(
-            f"nothing was played, as {folder} had finished; name another folder to play anew"
-        )
+        note_finished(folder)
     page = closing_report(run, status, card) if report else None
     return DisplayDict({**card, "report": page}, card_view)
 

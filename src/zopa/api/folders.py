@@ -1,5 +1,6 @@
-"""The folder of a run, when the user names none."""
+"""The folder of a run when the user names none, and what is said of one that is found."""
 
+import logging
 import os
 import re
 from collections.abc import Callable
@@ -38,6 +39,17 @@ def latest_folder(words: str, key: object, has_more: Callable[[Path], bool]) -> 
     last = max((int(each) for each in endings if each.isdecimal()), default=1)
     folder = Path("runs", stem if last == 1 else f"{stem}-{last}")
     return folder if not folder.exists() or has_more(folder) else Path("runs", f"{stem}-{last + 1}")
+
+
+def note_resuming(folder: Path, played: int) -> None:
+    if played:
+        note = f"resuming {folder}, where {played:,} negotiations have been played"
+        logging.getLogger("zopa").warning(note)
+
+
+def note_finished(folder: Path) -> None:
+    note = f"nothing was played, as {folder} had finished; name another folder to play anew"
+    logging.getLogger("zopa").warning(note)
 
 
 def _is_plain(name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zopa.api.arguments import (
-    Episodes,
+    EpisodeSource,
     RunSource,
     is_run,
     name_of,
@@ -28,11 +28,11 @@ from zopa.web.viewer import Viewer
 
 
 def write_report(
-    source: Episodes,
+    source: EpisodeSource,
     out: str | Path | None = None,
     *,
     episode: str | None = None,
-    beside: Episodes | None = None,
+    beside: EpisodeSource | None = None,
     pages: int = 1_000,
 ) -> Path:
     """Writes one file for one episode, or a folder for more, and gives the page to open.
@@ -74,7 +74,7 @@ def view(run: RunSource | None = None, *, port: int = 0, browser: bool = False) 
     return viewer
 
 
-def _read(source: Episodes) -> Transcript | list[Transcript] | StoredRun:
+def _read(source: EpisodeSource) -> Transcript | list[Transcript] | StoredRun:
     if is_run(source):
         run = stored_run(source)
         alone = list(run.transcripts()) if len(run.planned) == 1 else []
@@ -84,7 +84,7 @@ def _read(source: Episodes) -> Transcript | list[Transcript] | StoredRun:
 
 
 def _collection(
-    found: list[Transcript] | StoredRun, source: Episodes, brief: bool = False
+    found: list[Transcript] | StoredRun, source: EpisodeSource, brief: bool = False
 ) -> Collection:
     if isinstance(found, StoredRun):
         return RunCollection(found, brief=brief)
@@ -92,7 +92,7 @@ def _collection(
     return FileCollection(Path(name_of(source)).stem, found, path)
 
 
-def _partner(first: Transcript, beside: Episodes) -> Transcript:
+def _partner(first: Transcript, beside: EpisodeSource) -> Transcript:
     origin = origin_of(first)
     beside = list(beside) if isinstance(beside, Iterator) else beside  # it may be read twice
     try:
@@ -106,7 +106,7 @@ def _partner(first: Transcript, beside: Episodes) -> Transcript:
     return found
 
 
-def _default_out(source: Episodes, alone: Transcript | None) -> Path:
+def _default_out(source: EpisodeSource, alone: Transcript | None) -> Path:
     if is_run(source):
         return run_folder(source) / ("episode.html" if alone else "report")
     if not isinstance(source, str | Path):
@@ -115,7 +115,7 @@ def _default_out(source: Episodes, alone: Transcript | None) -> Path:
     return path.with_suffix(".html") if alone else path.with_name(f"{path.stem}-report")
 
 
-def _file(out: str | Path, *sources: Episodes | None) -> Path:
+def _file(out: str | Path, *sources: EpisodeSource | None) -> Path:
     path = Path(out)
     if path.is_dir():
         holds_a_study = (path / "findings.md").exists()

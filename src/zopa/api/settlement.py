@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from zopa.api.arguments import Episodes, is_run, one_transcript, writable
-from zopa.api.display import DisplayDict
+from zopa.api.arguments import EpisodeSource, is_run, one_transcript, writable
+from zopa.api.closing import DisplayDict
 from zopa.document import Node, fold, read_document, split_pairs
 from zopa.episode import Transcript
 from zopa.errors import InputError
@@ -28,7 +28,7 @@ _MAX_RUNS = 1_000_000
 
 
 def settle(
-    scenario: ScenarioSource | Episodes | None = None,
+    scenario: ScenarioSource | EpisodeSource | None = None,
     *,
     runs: int | None = None,
     seed: int = 0,
@@ -36,7 +36,7 @@ def settle(
     target: float | None = None,
     sweep: bool = False,
     improve: bool = False,
-    deal: Episodes | None = None,
+    deal: EpisodeSource | None = None,
     episode: str | None = None,
     honor: Mapping[str, float] | float | str | None = None,
     out: str | Path | None = None,
@@ -73,7 +73,7 @@ def settle(
 
 
 def _subject(
-    source: Any, deal: Episodes | None, episode: str | None, honor: Node | None
+    source: Any, deal: EpisodeSource | None, episode: str | None, honor: Node | None
 ) -> tuple[Scenario, Transcript | None]:
     if deal is None and _holds_episodes(source):
         source, deal = None, source

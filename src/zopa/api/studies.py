@@ -17,9 +17,10 @@ from zopa.analysis import (
     read_exported,
 )
 from zopa.api.arguments import (
-    Episodes,
+    EpisodeSource,
     Money,
     RunSource,
+    at_once,
     is_run,
     money,
     run_folder,
@@ -28,8 +29,7 @@ from zopa.api.arguments import (
     stored_run,
     writable,
 )
-from zopa.api.closing import closing_report
-from zopa.api.display import DisplayDict
+from zopa.api.closing import DisplayDict, closing_report
 from zopa.api.folders import study_folder
 from zopa.api.run import Run
 from zopa.document import Node, read_document, split_pairs
@@ -39,7 +39,6 @@ from zopa.progress import Progress
 from zopa.report.terminal import findings_view
 from zopa.study import (
     EXPORTS,
-    MAX_CONCURRENCY,
     Audit,
     Confirm,
     Options,
@@ -89,9 +88,7 @@ def run(
     if budget is not None:
         loaded = replace(loaded, budget=money(budget))
     if concurrency is not None:
-        loaded = replace(
-            loaded, concurrency=Node(concurrency, "concurrency").whole(1, MAX_CONCURRENCY)
-        )
+        loaded = replace(loaded, concurrency=at_once(concurrency))
     folder = study_folder(loaded.name) if out is None else Path(out)
     plan = make_plan(loaded)
     check_request(plan)
@@ -142,7 +139,7 @@ def export(
 
 
 def analyze(
-    source: Episodes,
+    source: EpisodeSource,
     *,
     metric: str | OwnMetric | None = None,
     weights: Mapping[str, float] | str | None = None,

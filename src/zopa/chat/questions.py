@@ -4,7 +4,7 @@ import json
 import re
 from collections import deque
 from decimal import Decimal
-from typing import TypedDict, get_args
+from typing import get_args
 
 from zopa.chat.extract import find_object, unquoted_deal
 from zopa.chat.prompt import JsonSchema, closed, deal_schema
@@ -42,29 +42,6 @@ _ACTS: tuple[Act, ...] = get_args(Act)
 _FIGURE = re.compile(r"\d[\d.,]*")
 
 
-class EarlierMessage(TypedDict):
-    party: str
-    text: str
-
-
-class OnTheTable(TypedDict):
-    party: str
-    deal: dict[str, str | int | float]
-    accepted: bool
-
-
-class ReaderQuestion(TypedDict):
-    """`last` says that the log ends with this message."""
-
-    description: str | None
-    parties: list[str]
-    issues: dict[str, str]
-    earlier: list[EarlierMessage]
-    offer: OnTheTable | None
-    last: bool
-    message: EarlierMessage
-
-
 def answer_schema(space: DealSpace) -> JsonSchema:
     """The quote comes first, so that a model finds the words before it judges them."""
     return closed(
@@ -81,26 +58,29 @@ class Questions:
 
     def __init__(self, setting: ChatSetting) -> None:
         self.setting, self.standing = setting, ChatState()
-        self._earlier: deque[EarlierMessage] = deque(maxlen=EARLIER_MESSAGES)
+        self._earlier: deque[dict[str, str]] = deque(maxlen=EARLIER_MESSAGES)
 
     def about(self, message: Message, last: bool = False) -> str:
-        """A `ReaderQuestion` as JSON, where no message can pass for anything but a text."""
+        """The question as JSON, where no message can pass for anything but a text.
+
+        `last` says that the log ends with this message.
+        """
         setting, standing, offer = self.setting, self.standing, None
         if standing.clear_offer is not None and standing.proposer is not None:
-            offer = OnTheTable(
-                party=setting.names[standing.proposer],
-                deal=setting.space.terms(standing.clear_offer),
-                accepted=standing.status == "agreement",
-            )
-        question = ReaderQuestion(
-            description=setting.description,
-            parties=list(setting.names),
-            issues={issue.name: issue.describe() for issue in setting.space.issues},
-            earlier=list(self._earlier),
-            offer=offer,
-            last=last,
-            message=EarlierMessage(party=setting.names[message.seat], text=message.text),
-        )
+            offer = {
+                "party": setting.names[standing.proposer],
+                "deal": setting.space.terms(standing.clear_offer),
+                "accepted": standing.status == "agreement",
+            }
+        question = {
+            "description": setting.description,
+            "parties": list(setting.names),
+            "issues": {issue.name: issue.describe() for issue in setting.space.issues},
+            "earlier": list(self._earlier),
+            "offer": offer,
+            "last": last,
+            "message": {"party": setting.names[message.seat], "text": message.text},
+        }
         return json.dumps(question, ensure_ascii=False)
 
     def take(self, message: Message, answer: str, truncated: bool = False) -> Reading:
@@ -112,7 +92,7 @@ class Questions:
     def hear(self, message: Message, reading: Reading) -> None:
         self.standing.follow(message.seat, reading)
         party = self.setting.names[message.seat]
-        self._earlier.append(EarlierMessage(party=party, text=message.text[-KEPT_OF_EARLIER:]))
+        self._earlier.append({"party": party, "text": message.text[-KEPT_OF_EARLIER:]})
 
     def _checked(self, message: Message, answer: str, truncated: bool) -> Reading:
         try:

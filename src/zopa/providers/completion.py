@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from zopa.calls import Call, CallResult, Pause, Request, Unanswered
+from zopa.calls import Call, CallResult, Pause, RemoteRequest, Unanswered
 from zopa.document import usd
 from zopa.errors import Stopped
 from zopa.providers.dialects import Verdict
@@ -41,7 +41,7 @@ _COST_HEADER = "x-litellm-response-cost"  # it says 0 for a model whose price it
 
 
 @dataclass
-class Completion(Request):
+class Completion(RemoteRequest):
     """One request for a model's next message. `input_bound` is the most tokens in `texts`.
 
     `only_reasoning` tells whether a text holds no answer. `last_input_tokens` is the provider's

@@ -11,9 +11,8 @@ from zopa.seats.agent import (
 )
 from zopa.seats.loading import installed
 from zopa.seats.players import (
-    Ask,
+    AnyPlayer,
     Identity,
-    Player,
     Remote,
     RemoteSeat,
     Scripted,
@@ -29,9 +28,8 @@ __all__ = [
     "REFERENCE_MARK",
     "Agent",
     "AgentSource",
-    "Ask",
+    "AnyPlayer",
     "Identity",
-    "Player",
     "Recipe",
     "Remote",
     "RemoteSeat",

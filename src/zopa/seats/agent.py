@@ -16,8 +16,8 @@ from zopa.seats.code import unwrapped
 from zopa.seats.credentials import refuse_secrets
 from zopa.seats.loading import Code, from_file, from_package, installed
 from zopa.seats.mandate import with_mandate
-from zopa.seats.players import Identity, Player, Remote, Scripted, SeatKind
-from zopa.seats.spec import HTTP, Kind, Spec, Versions, is_address
+from zopa.seats.players import AnyPlayer, Identity, Remote, Scripted, SeatKind
+from zopa.seats.spec import HTTP, AgentKind, Spec, Versions, is_address
 
 AgentSource = str | Mapping[str, object] | Callable[..., Any]
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class Recipe(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Agent:
     label: str
-    player: Player
+    player: AnyPlayer
     spec: Spec
 
     @property
@@ -172,11 +172,11 @@ def _named_code(name: str, folder: Path) -> Code | None:
 
 
 @cache
-def _kinds() -> list[Kind]:
-    return sorted(declared("zopa.seats.kinds", Kind), key=lambda kind: kind.fallback)
+def _kinds() -> list[AgentKind]:
+    return sorted(declared("zopa.seats.kinds", AgentKind), key=lambda kind: kind.fallback)
 
 
-def _player(spec: Spec, place: Node | None = None) -> Player:
+def _player(spec: Spec, place: Node | None = None) -> AnyPlayer:
     kind = next((kind for kind in _kinds() if kind.claims(spec)), None)
     if kind is None:
         (place or spec.settings).fail(_not_an_agent(spec.name))

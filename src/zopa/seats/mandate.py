@@ -7,10 +7,10 @@ from zopa.episode import BLOCKED
 from zopa.errors import Illegal
 from zopa.game import MANDATE, Game
 from zopa.protocol import Move, View
-from zopa.seats.players import Player, Remote, Strategy
+from zopa.seats.players import AnyPlayer, Remote, Strategy
 
 
-def with_mandate(player: Player, at_least: float) -> Player:
+def with_mandate(player: AnyPlayer, at_least: float) -> AnyPlayer:
     identity = {**player.identity, MANDATE: at_least}
     if isinstance(player, Remote):  # its replies are read by its style, which blocks them too
         player.identity, player.style = identity, replace(player.style, mandate=at_least)

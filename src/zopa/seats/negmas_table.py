@@ -68,7 +68,7 @@ class NegmasTable:
     """Each turn of the seat is one round of the mechanism: the stand-in, and then the agent."""
 
     def __init__(self, view: View, agent: type, keywords: Keywords, own_clock: bool) -> None:
-        self._view, self._own_clock = view, own_clock
+        self._view = view
         self._offered: NegmasOutcome | None = None
         self._answer: SAOResponse | None = None
         utility = utility_function(view.sheet)

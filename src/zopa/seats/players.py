@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
-from zopa.calls import Call, Request
+from zopa.calls import Call, RemoteRequest
 from zopa.chat import ParsedReply, Style
 from zopa.episode import Episode
 from zopa.game import Game
@@ -20,7 +20,7 @@ Identity = Mapping[str, Any]
 
 Strategy = Callable[[View], Move]
 
-Ask = Callable[[str, Request], Awaitable[Call]]
+Ask = Callable[[str, RemoteRequest], Awaitable[Call]]
 """Gets the reply to a prompt, through the journal. Raises `Unanswered` or `Stopped` without one."""
 
 RemoteSeat = Callable[[Ask], Awaitable[ParsedReply]]
@@ -42,11 +42,26 @@ class Scripted:
     message_bytes: int = 0
 
 
-class Remote(ABC):
-    """May take time, cost money or fail. Whatever it asks is journaled, budgeted and guarded."""
+class Callee:
+    """May take time, cost money or fail. Whatever it is asked is journaled and budgeted."""
+
+    identity: Identity
+
+    def without_price(self) -> str | None:
+        """What the user must set before it can be held to a budget, if anything."""
+        return None
+
+    async def check(self) -> None:
+        """Raises `InputError` if no call could succeed. It costs nothing."""
+
+    async def close(self) -> None:
+        """Releases its connections."""
+
+
+class Remote(Callee, ABC):
+    """A player whose every move is a call."""
 
     kind: ClassVar[SeatKind]
-    identity: Identity
     style: Style
     """How its replies are asked for and read. A mandate is kept through this."""
     reply_tokens = 10**9
@@ -57,31 +72,23 @@ class Remote(ABC):
         """A seat for one episode."""
 
     @abstractmethod
-    def worst_calls(self, game: Game, seat: int, table: Sequence["Player"]) -> list[Decimal | None]:
+    def worst_calls(
+        self, game: Game, seat: int, table: Sequence["AnyPlayer"]
+    ) -> list[Decimal | None]:
         """The most that each call of one episode can cost, or None where that is unknown."""
 
     def likely_turns(
-        self, game: Game, seat: int, table: Sequence["Player"]
+        self, game: Game, seat: int, table: Sequence["AnyPlayer"]
     ) -> list[Decimal | None]:
         """What each of its turns up to the deadline would likely cost, or None where unknown."""
         return free_or_unknown(turn_count(game, seat), self.worst_calls(game, seat, table))
-
-    def without_price(self) -> str | None:
-        """What the user must set before it can be held to a budget, if anything."""
-        return None
 
     def briefing(self, game: Game) -> object:
         """What it is told of a game. A run refuses to resume if this has changed."""
         return None
 
-    async def check(self) -> None:  # noqa: B027
-        """Raises `InputError` if no call could succeed. It costs nothing."""
 
-    async def close(self) -> None:  # noqa: B027
-        """Releases its connections."""
-
-
-Player = Scripted | Remote
+AnyPlayer = Scripted | Remote
 
 
 def turn_count(game: Game, seat: int) -> int:
@@ -95,7 +102,7 @@ def free_or_unknown(turns: int, worst_calls: Sequence[Decimal | None]) -> list[D
 
 
 def take_seats(
-    episode: Episode, players: Sequence[Player]
+    episode: Episode, players: Sequence[AnyPlayer]
 ) -> tuple[list[Strategy | None], dict[int, RemoteSeat]]:
     """The scripts' strategies in seat order, and the remote seats by number."""
     seated = list(zip(players, episode.views, strict=True))

@@ -10,26 +10,23 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from zopa.calls import Request, Usage
+from zopa.calls import RemoteRequest, Usage
 from zopa.chat import leaves_no_answer
 from zopa.chat.questions import INSTRUCTIONS, QUESTIONS_VERSION, answer_schema
 from zopa.document import Node, fold, quote
 from zopa.errors import InputError
 from zopa.game import DealSpace
 from zopa.providers import (
-    DEFAULTS_VERSION,
     FRAMING_TOKENS,
     MODEL_KEYS,
     Completion,
     Service,
     byte_count,
-    parse_settings,
 )
 from zopa.seats.agent import resolve_spec
 from zopa.seats.blame import blame
-from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest
-from zopa.seats.players import Identity
-from zopa.seats.replies import as_answer, called
+from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest, as_answer, called
+from zopa.seats.players import Callee
 from zopa.seats.spec import Spec
 from zopa.talk import RULES, Reader
 
@@ -38,22 +35,20 @@ _INCIDENTAL = ("price", "timeout", "offline_wait", "service_retries")
 _TYPICAL = Usage(input_tokens=800, output_tokens=40)
 
 
-class RemoteReader(ABC):
-    """May take time, cost money or fail. Its `identity` changes whenever its answers might."""
-
-    identity: Identity
+class RemoteReader(Callee, ABC):
+    """A model or a function that reads talk. Its `identity` changes whenever its answers might."""
 
     def __init__(self, spec: Spec) -> None:
         self.spec, self.name = spec, spec.name
         self.version = spec.version("reader", QUESTIONS_VERSION)
 
-    def request(self, question: str, space: DealSpace) -> Request:
+    def request(self, question: str, space: DealSpace) -> RemoteRequest:
         request = self._request(question, space)
         request.reader = self.name
         return request
 
     @abstractmethod
-    def _request(self, question: str, space: DealSpace) -> Request: ...
+    def _request(self, question: str, space: DealSpace) -> RemoteRequest: ...
 
     @abstractmethod
     def likely_call(self, space: DealSpace) -> Decimal | None: ...
@@ -61,32 +56,19 @@ class RemoteReader(ABC):
     @abstractmethod
     def worst_call(self, question_bytes: int, space: DealSpace) -> Decimal | None: ...
 
-    @abstractmethod
-    def without_price(self) -> str | None:
-        """What the user must set before it can be held to a budget, if anything."""
-
-    async def check(self) -> None:  # noqa: B027
-        """Raises `InputError` if no call could succeed. It costs nothing."""
-
-    async def close(self) -> None:  # noqa: B027
-        """Releases its connections."""
-
 
 class _ModelReader(RemoteReader):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
         given = spec.settings.fields((), MODEL_KEYS)
-        if spec.base_url is not None:
-            given.setdefault("base_url", Node(spec.base_url, "base_url"))
-        spec.version("defaults", DEFAULTS_VERSION)
-        settings = parse_settings(spec.name, given)
+        settings = spec.model_settings(given)
         if settings.structured == "free":
             given["structured"].fail("a reader answers in JSON; choose schema, tools or text")
         self._service = Service(settings)
         values = asdict(settings).items()
         self.identity = {k: v for k, v in values if v is not None and k not in _INCIDENTAL}
 
-    def _request(self, question: str, space: DealSpace) -> Request:
+    def _request(self, question: str, space: DealSpace) -> RemoteRequest:
         texts = [INSTRUCTIONS, question]
         schema = None if self._service.settings.as_text else answer_schema(space)
         bound = FRAMING_TOKENS + byte_count(*texts, schema)
@@ -126,7 +108,7 @@ class _FunctionReader(RemoteReader):
         self._function, self._limits = partial(code, **keywords), CallLimits().updated(given)
         self.identity = spec.code_identity(keywords)
 
-    def _request(self, question: str, space: DealSpace) -> Request:
+    def _request(self, question: str, space: DealSpace) -> RemoteRequest:
         return OwnRequest(self._limits, partial(self._answer, question), hears_late=True)
 
     def likely_call(self, space: DealSpace) -> Decimal | None:

@@ -10,9 +10,10 @@ from typing import Literal
 
 from zopa.chat import PROMPT_VERSION, READING_VERSION, STYLE_KEYS, Style, parse_style
 from zopa.document import Node, fold
+from zopa.providers import DEFAULTS_VERSION, ModelSettings, parse_settings
 from zopa.seats.code import Keywords, unwrapped
 from zopa.seats.loading import Code
-from zopa.seats.players import Identity, Player, SeatKind
+from zopa.seats.players import AnyPlayer, Identity, SeatKind
 from zopa.seats.sources import FINGERPRINT_VERSION, digest_of_object
 
 Part = Literal["script", "prompt", "reading", "defaults", "fingerprint", "reader"]
@@ -45,6 +46,12 @@ class Spec:
         """The style of the seat's conversation, read from its settings."""
         self.versions.update({"prompt": PROMPT_VERSION, "reading": READING_VERSION})
         return parse_style(given, self.folder)
+
+    def model_settings(self, given: Mapping[str, Node]) -> ModelSettings:
+        """A model without a `base_url` of its own takes the one that was given for all."""
+        self.versions["defaults"] = DEFAULTS_VERSION
+        shared = {} if self.base_url is None else {"base_url": Node(self.base_url, "base_url")}
+        return parse_settings(self.name, {**shared, **given})
 
     def share_settings(
         self, ours: Sequence[str], function: Callable[..., object]
@@ -107,9 +114,9 @@ def stored_style(identity: Identity, kind: SeatKind) -> Style:
 
 
 @dataclass(frozen=True)
-class Kind:
+class AgentKind:
     """Declared in a file under `kinds/`. A `fallback` gets what no other kind `claims`."""
 
     claims: Callable[[Spec], bool]
-    make: Callable[[Spec], Player]
+    make: Callable[[Spec], AnyPlayer]
     fallback: bool = False

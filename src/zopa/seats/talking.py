@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 from typing import ClassVar
 
-from zopa.calls import Call, CallRecord, Request, Unanswered
+from zopa.calls import Call, CallRecord, RemoteRequest, Unanswered
 from zopa.chat import (
     STYLE_KEYS,
     Conversation,
@@ -27,8 +27,8 @@ from zopa.protocol import View, view_before_play
 from zopa.providers import byte_count
 from zopa.seats.own import CallLimits
 from zopa.seats.players import (
+    AnyPlayer,
     Ask,
-    Player,
     Remote,
     RemoteSeat,
     SeatKind,
@@ -76,23 +76,27 @@ class Speaker(Remote):
         chosen = {key: getattr(self.style, key) for key in STYLE_KEYS}
         self.identity = {key: value for key, value in chosen.items() if value is not None} | talk
 
-    def seat(self, conversation: Conversation, request: Callable[[], Request]) -> RemoteSeat:
+    def seat(self, conversation: Conversation, request: Callable[[], RemoteRequest]) -> RemoteSeat:
         """`request` asks for the next reply in the conversation."""
         if isinstance(conversation, Talk):
             return partial(_talk_turn, conversation, request, self.reader)
         return partial(_json_turn, conversation, request)
 
     @abstractmethod
-    def worst_replies(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def worst_replies(
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
+    ) -> list[Decimal | None]:
         """`worst_calls`, without the reader's."""
 
     def likely_replies(
-        self, game: Game, seat: int, table: Sequence[Player]
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
     ) -> list[Decimal | None]:
         """`likely_turns`, without the reader's calls."""
         return free_or_unknown(turn_count(game, seat), self.worst_replies(game, seat, table))
 
-    def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def worst_calls(
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
+    ) -> list[Decimal | None]:
         replies = self.worst_replies(game, seat, table)
         if self.style.reader and seat == game.rules.market:  # refused before anything is paid
             check_rules(game.names, game.rules)
@@ -104,7 +108,9 @@ class Speaker(Remote):
         reading = self.reader.worst_call(size + _BYTES_A_TOKEN * self.reply_tokens, game.space)
         return [cost for each in replies for cost in (each, reading)]
 
-    def likely_turns(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def likely_turns(
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
+    ) -> list[Decimal | None]:
         reading = self.reader.likely_call(game.space) if self.reader else Decimal(0)
         replies = self.likely_replies(game, seat, table)
         return [None if each is None or reading is None else each + reading for each in replies]
@@ -133,7 +139,9 @@ class OwnSpeaker(Speaker):
         super().__init__(spec, given, free)
         self.limits = (limits or CallLimits()).updated(given)
 
-    def worst_replies(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def worst_replies(
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
+    ) -> list[Decimal | None]:
         return [self.limits.max_cost_usd] * (1 + self.style.retries) * turn_count(game, seat)
 
     def without_price(self) -> str | None:
@@ -171,7 +179,7 @@ def retell(talk: Talk, calls: Sequence[CallRecord]) -> ParsedReply | None:
 
 
 async def _json_turn(
-    conversation: Conversation, request: Callable[[], Request], ask: Ask
+    conversation: Conversation, request: Callable[[], RemoteRequest], ask: Ask
 ) -> ParsedReply:
     while True:
         if reading := hear(conversation, await ask(conversation.ask(), request())):
@@ -179,7 +187,7 @@ async def _json_turn(
 
 
 async def _talk_turn(
-    talk: Talk, request: Callable[[], Request], reader: RemoteReader | None, ask: Ask
+    talk: Talk, request: Callable[[], RemoteRequest], reader: RemoteReader | None, ask: Ask
 ) -> ParsedReply:
     reading = None
     while reading is None:

@@ -15,7 +15,6 @@ from zopa.store.plan import Assignment, Setting
 TurnRow = list[Any]
 """The seat, the move's four fields, the scratchpad and the fault, without trailing nulls."""
 
-SCRATCHPAD = 5
 _TURN_WIDTH = 7
 
 
@@ -32,19 +31,6 @@ class EpisodeRow(TypedDict):
     failure: Failure | None
     referee: int
     scores: Scores
-
-
-class StudyLabels(TypedDict):
-    family: str
-    category: str
-    orientation: str
-    arm: str | None
-    cohort: str
-    lineup: str
-    seat: str
-    repeat: int
-    seed: int
-    retry_of: str | None
 
 
 def episode_row(transcript: Transcript) -> str:
@@ -77,6 +63,11 @@ def _turn_row(turn: Turn) -> TurnRow:
     return row
 
 
+def stored_turn(row: TurnRow, calls: Sequence[CallRecord] = ()) -> Turn:
+    seat, *move, scratchpad, invalid = row + [None] * (_TURN_WIDTH - len(row))
+    return Turn(seat, Move(*move), scratchpad, invalid, calls)
+
+
 def read_episode(store: Store, id: str) -> EpisodeRow | None:
     row: EpisodeRow | None = store.get("episodes", id)
     return row
@@ -91,7 +82,7 @@ def stored_ending(row: EpisodeRow) -> Ending:
     return Ending(row["status"], row["deal"], frozenset(row["walked"]), row.get("round", round))
 
 
-def labels(assignment: Assignment, setting: Setting) -> StudyLabels:
+def labels(assignment: Assignment, setting: Setting) -> dict[str, Any]:
     return {
         "family": setting.family,
         "category": setting.category,
@@ -112,10 +103,7 @@ def stored_transcript(
     by_turn: dict[int, list[CallRecord]] = {}
     for call in calls:
         by_turn.setdefault(call.turn, []).append(call.to_json())
-    turns = []
-    for number, short in enumerate(row["turns"]):
-        seat, *move, scratchpad, invalid = short + [None] * (_TURN_WIDTH - len(short))
-        turns.append(Turn(seat, Move(*move), scratchpad, invalid, by_turn.get(number, ())))
+    turns = [stored_turn(each, by_turn.get(number, ())) for number, each in enumerate(row["turns"])]
     return Transcript(
         setting.game,
         turns,

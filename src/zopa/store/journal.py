@@ -7,20 +7,20 @@ from copy import copy
 from datetime import UTC, datetime
 from typing import Protocol
 
-from zopa.calls import Call, CallRecord, Pause, Request, Unanswered
+from zopa.calls import Call, CallRecord, Pause, RemoteRequest, Unanswered
 from zopa.episode import Turn
 from zopa.errors import InputError, Stopped
-from zopa.protocol import Move
+from zopa.store.episodes import stored_turn
 from zopa.store.file import Store, Writer, encode
 
 
 class CallGate(Protocol):
     """Decides when a call may be sent. Any method that waits may raise `Stopped`."""
 
-    async def reserve(self, call: Call, request: Request) -> None:
+    async def reserve(self, call: Call, request: RemoteRequest) -> None:
         """Returns once the call may go out and fits the budget, with its `reserved_usd` set."""
 
-    def settle(self, call: Call, request: Request) -> None:
+    def settle(self, call: Call, request: RemoteRequest) -> None:
         """Records how a reserved call has ended."""
 
     async def back_off(self, pause: Pause) -> None: ...
@@ -77,11 +77,10 @@ class Journal:
             for _, row in self._store.rows("moves", f"{self._episode}/{number:06}"):
                 if row is None:
                     raise Unanswered("its earlier moves could not be recovered", by_service=False)
-                seat, *move, scratchpad, invalid = row
-                return Turn(seat, Move(*move), scratchpad, invalid)
+                return stored_turn(row)
         return None
 
-    async def ask(self, party: str, turn: int, prompt: str, request: Request) -> Call:
+    async def ask(self, party: str, turn: int, prompt: str, request: RemoteRequest) -> Call:
         """The call that holds the reply. Raises `Unanswered` or `Stopped` if there is none."""
         if turn < self._carried_turns:
             return self._past_reply(turn, request.reader)
@@ -127,7 +126,7 @@ class Journal:
             self._past.remove(replies[0])
         return copy(replies[0])
 
-    async def _attempt(self, call: Call, request: Request) -> Call:
+    async def _attempt(self, call: Call, request: RemoteRequest) -> Call:
         call.number, call.started = self._count, datetime.now(UTC).isoformat("T", "milliseconds")
         await request.prepare(call)
         if request.repeatable:
@@ -155,7 +154,7 @@ class Journal:
             await self.commit()
         return call
 
-    async def _await_answer(self, call: Call, request: Request) -> Call:
+    async def _await_answer(self, call: Call, request: RemoteRequest) -> Call:
         """Makes a free call. It reserves nothing, so a spent budget does not stop it."""
         start = time.perf_counter()
         await request.send(call)

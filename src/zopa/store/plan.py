@@ -121,13 +121,6 @@ class Cohort(TypedDict):
     hash: str
 
 
-class Carried(TypedDict):
-    """An assignment that an amendment took over from another version, with so many `calls` made."""
-
-    cohort: str
-    calls: int
-
-
 Change = Literal["cohort", "budget", "guard", "people", "sample", "published"]
 
 
@@ -226,14 +219,14 @@ def add_cohort(
     assignments: Sequence[Assignment],
     carried: Mapping[str, int] | None = None,
 ) -> None:
-    """`carried` has the pending assignments that join it, each with its number of calls."""
+    """`carried` has the assignments taken over from another version, each with its call count."""
     members = [each if each.cohort == name else each._replace(cohort=name) for each in assignments]
     cohort = Cohort(name=name, reason=reason, head=head, hash=cohort_hash(head, members))
     put_cohort(store, len(read_cohorts(store)), cohort, members)
     for key, setting in settings.items():
         store.put("games", key, encode(setting.to_json()))
     for key, calls in (carried or {}).items():
-        store.put("carried", key, encode(Carried(cohort=name, calls=calls)))
+        store.put("carried", key, encode({"cohort": name, "calls": calls}))
     size = len(members) + len(carried or {})
     log_change(store, "cohort", {"name": name, "reason": reason, "assignments": size})
 

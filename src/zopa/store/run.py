@@ -88,11 +88,8 @@ class StoredRun:
                 status, scores = (
                     (row["status"], _scores(setting.game, row)) if row else ("pending", None)
                 )
-                hidden, walked = (
-                    counterparts.get(assignment.id),
-                    tuple(row["walked"] if row else ()),
-                )
-                results.append(Result(assignment, setting, status, scores, hidden, walked))
+                hidden, walked = counterparts.get(assignment.id), row["walked"] if row else ()
+                results.append(Result(assignment, setting, status, scores, hidden, tuple(walked)))
         return results
 
     def met_earlier_version(self, assignment: Assignment) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 
-from zopa.calls import Call, Pause, Request, Spend
+from zopa.calls import Call, Pause, RemoteRequest, Spend
 from zopa.document import usd
 from zopa.errors import InputError, Stopped
 from zopa.seats import Agent, Remote
@@ -78,7 +78,7 @@ class Budget:
     async def until_halted(self) -> None:
         await self._halting.wait()
 
-    async def reserve(self, call: Call, request: Request) -> None:
+    async def reserve(self, call: Call, request: RemoteRequest) -> None:
         payer = request.payer(self.limit is not None)
         while not self.halted:
             if payer not in self._on_trial and (pause := request.before_attempt()):
@@ -98,7 +98,7 @@ class Budget:
         if payer is not None and payer not in self._tried:
             self._on_trial.add(payer)
 
-    def settle(self, call: Call, request: Request) -> None:
+    def settle(self, call: Call, request: RemoteRequest) -> None:
         payer = request.payer(self.limit is not None)
         self.in_flight -= 1
         self._held -= Decimal(call.reserved_usd or 0)

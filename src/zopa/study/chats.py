@@ -5,10 +5,9 @@ built from today's prompts.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import TypedDict
 
 from zopa.calls import CallRecord
-from zopa.chat import ChatMessage, Style, as_messages, kept_reply, write_reply
+from zopa.chat import Style, as_messages, kept_reply, write_reply
 from zopa.document import Node
 from zopa.episode import Episode, Transcript
 from zopa.referee import outcome
@@ -17,24 +16,7 @@ from zopa.seats.talking import conversation_for
 from zopa.store import StoredRun
 
 
-class ChatMetadata(TypedDict):
-    """What one would choose conversations by."""
-
-    episode: str
-    game: str
-    party: str
-    agent: str | None
-    status: str
-    share: float | None
-    invalid_replies: int
-
-
-class ExportedChat(TypedDict):
-    messages: list[ChatMessage]
-    metadata: ChatMetadata
-
-
-def chats(run: StoredRun, agent: str | None = None) -> Iterator[ExportedChat]:
+def chats(run: StoredRun, agent: str | None = None) -> Iterator[dict[str, object]]:
     """The conversations of every agent, or only of the one with this label."""
     agents, kinds = run.head["agents"], run.head["kinds"]
     wanted = agents if agent is None else [Node(agent, "agent").choice(agents, "agent")]
@@ -43,7 +25,7 @@ def chats(run: StoredRun, agent: str | None = None) -> Iterator[ExportedChat]:
     return (chat for _, each in played if each for chat in _chats(each, styles))
 
 
-def _chats(transcript: Transcript, styles: Mapping[str, Style]) -> Iterator[ExportedChat]:
+def _chats(transcript: Transcript, styles: Mapping[str, Style]) -> Iterator[dict[str, object]]:
     game = transcript.game
     shares = outcome(game, transcript.ending)["share"] or {}
     for seat, label in enumerate(transcript.seats):
@@ -57,16 +39,16 @@ def _chats(transcript: Transcript, styles: Mapping[str, Style]) -> Iterator[Expo
         else:  # the public copy of a released run has a system prompt, but no replies
             today, *texts = _built(transcript, seat, styles[label])
             system = system or today
-        metadata = ChatMetadata(
-            episode=transcript.id,
-            game=game.name,
-            party=game.names[seat],
-            agent=label,
-            status=transcript.status,
-            share=shares.get(game.names[seat]),
-            invalid_replies=sum(call["invalid"] is not None for call in replies),
-        )
-        yield ExportedChat(messages=as_messages([system, *texts]), metadata=metadata)
+        metadata = {  # what one would choose conversations by
+            "episode": transcript.id,
+            "game": game.name,
+            "party": game.names[seat],
+            "agent": label,
+            "status": transcript.status,
+            "share": shares.get(game.names[seat]),
+            "invalid_replies": sum(call["invalid"] is not None for call in replies),
+        }
+        yield {"messages": as_messages([system, *texts]), "metadata": metadata}
 
 
 def _is_own_reply(call: CallRecord) -> bool:

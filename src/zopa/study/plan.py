@@ -13,7 +13,7 @@ from typing import cast
 from zopa.document import quote
 from zopa.errors import InputError
 from zopa.game import Game, mirror
-from zopa.seats import Agent, Player, Remote, seat_agents
+from zopa.seats import Agent, AnyPlayer, Remote, seat_agents
 from zopa.store import Assignment, Head, Setting, digest
 from zopa.study.definition import MAX_ASSIGNMENTS, Seating, Study
 from zopa.theory import geometry
@@ -45,7 +45,7 @@ class Plan:
     def has_remote_seat(self, assignment: Assignment) -> bool:
         return not self.remotes.keys().isdisjoint(assignment.lineup)
 
-    def players(self, assignment: Assignment) -> list[Player]:
+    def players(self, assignment: Assignment) -> list[AnyPlayer]:
         return [self.agents[label].player for label in assignment.seats]
 
     def has_person(self, assignment: Assignment) -> bool:

@@ -9,7 +9,7 @@ from zopa.calls import CallRecord, Unanswered
 from zopa.chat import system_prompt
 from zopa.episode import Episode
 from zopa.errors import INTERRUPTED, Illegal
-from zopa.seats import Player, Remote, RemoteSeat, play_scripts, take_seats
+from zopa.seats import AnyPlayer, Remote, RemoteSeat, play_scripts, take_seats
 from zopa.seats.threads import CallersThread, Lane
 from zopa.store import Assignment
 from zopa.store.episodes import episode_row, service_failures
@@ -115,7 +115,7 @@ class RemotePlay:
         self,
         assignment: Assignment,
         lane: Lane | CallersThread,
-        players: Sequence[Player],
+        players: Sequence[AnyPlayer],
         between_turns: Callable[[Episode], None] = lambda episode: None,
     ) -> None:
         """`between_turns` is called while no seat is at work, the last time before it is saved."""

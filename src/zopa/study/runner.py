@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, closing, contextmanager, nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from itertools import filterfalse
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import Any
 
-from zopa.calls import Spend, SpendTotals
+from zopa.calls import Spend
 from zopa.document import usd
 from zopa.errors import INTERRUPTED, InputError, Stopped
 from zopa.progress import Progress
@@ -18,24 +18,11 @@ from zopa.store.plan import log_change, read_log, read_sample
 from zopa.study import freeze
 from zopa.study.approval import Confirm, approve
 from zopa.study.backlog import Backlog, DryRun, copy_of_plan
-from zopa.study.budget import Budget
 from zopa.study.plan import Plan
-from zopa.study.projection import Projection
 from zopa.study.remote import EndCounter, Reception, RemotePlay
 from zopa.study.sampling import order_of_play
 from zopa.study.scripted import play_scripted, save_rows
 from zopa.study.session import Session, open_session
-
-
-class RunState(TypedDict):
-    assignments: int
-    finished: int
-    unknown: int
-    pending: int
-    spend: SpendTotals
-    projected_usd: str | None
-    stopped: str | None
-    sample: NotRequired[int]
 
 
 @dataclass
@@ -46,9 +33,9 @@ class RunTally:
     """
 
     assignments: int
-    finished: int = 0
-    unknown: int = 0
-    spend: Spend = field(default_factory=Spend)
+    finished: int
+    unknown: int
+    spend: Spend
     stopped: str | None = None
     projected_usd: str | None = None
     sample: int | None = None
@@ -57,8 +44,8 @@ class RunTally:
     def pending(self) -> int:
         return self.assignments - self.finished - self.unknown
 
-    def to_json(self) -> RunState:
-        state: RunState = {
+    def to_json(self) -> dict[str, Any]:
+        state = {
             "assignments": self.assignments,
             "finished": self.finished,
             "unknown": self.unknown,
@@ -102,19 +89,12 @@ def run_plan(plan: Plan, folder: Path, options: Options, shared: Session | None 
             is_first_start = not read_log(store)
             backlog = _freeze(plan, options, store, store)
             _log_sample(store, backlog, is_first_start)
-            budget, status, projection = backlog.budget, _status(backlog), backlog.projection()
-            freeze.log_limit(store, "budget", None if budget.limit is None else usd(budget.limit))
+            limit = backlog.budget.limit
+            freeze.log_limit(store, "budget", None if limit is None else usd(limit))
             freeze.log_limit(store, "guard", asdict(plan.study.guard))
             if options.reception:
                 freeze.log_limit(store, "people", plan.study.people.for_the_log())
-            try:
-                start = _Start(backlog.plan, store, options, session, budget, status, projection)
-                start.play(backlog.todo())
-            except (Stopped, KeyboardInterrupt) as stop:
-                budget.halted = budget.halted or str(stop) or INTERRUPTED
-            status.stopped = budget.halted if status.pending else None
-            status.projected_usd = projection.total_usd(status.spend)
-            return status
+            return _Start(backlog, store, options, session).run()
 
 
 def forecast(plan: Plan, folder: Path, options: Options) -> DryRun:
@@ -167,30 +147,34 @@ def _approve(backlog: Backlog, options: Options) -> None:
         approve(backlog.estimates(), backlog.budget.left, options.confirm)
 
 
-def _status(backlog: Backlog) -> RunTally:
-    unknown = sum(status == "unknown" for status in backlog.ended.values())
-    finished = len(backlog.ended) - unknown
-    sample = None if backlog.sample is None else len(backlog.chosen())
-    return RunTally(
-        len(backlog.assignments), finished, unknown, backlog.budget.spend, sample=sample
-    )
-
-
-@dataclass(frozen=True)
 class _Start:
     """One start of a run."""
 
-    plan: Plan
-    store: Writer
-    options: Options
-    session: Session
-    budget: Budget
-    status: RunTally
-    projection: Projection
+    def __init__(self, backlog: Backlog, store: Writer, options: Options, session: Session) -> None:
+        self.backlog, self.store, self.options, self.session = backlog, store, options, session
+        self.budget, self.projection = backlog.budget, backlog.projection()
+        unknown = sum(status == "unknown" for status in backlog.ended.values())
+        self.status = RunTally(
+            assignments=len(backlog.assignments),
+            finished=len(backlog.ended) - unknown,
+            unknown=unknown,
+            spend=self.budget.spend,
+            sample=None if backlog.sample is None else len(backlog.chosen()),
+        )
 
-    def play(self, todo: Sequence[Assignment]) -> None:
+    def run(self) -> RunTally:
+        budget, status = self.budget, self.status
+        try:
+            self._play(self.backlog.todo())
+        except (Stopped, KeyboardInterrupt) as stop:
+            budget.halted = budget.halted or str(stop) or INTERRUPTED
+        status.stopped = budget.halted if status.pending else None
+        status.projected_usd = self.projection.total_usd(status.spend)
+        return status
+
+    def _play(self, todo: Sequence[Assignment]) -> None:
         """Built-in scripts go first. A user's may be slow, so they play beside the remote seats."""
-        plan, options = self.plan, self.options
+        plan, options = self.backlog.plan, self.options
         remote = list(filter(plan.has_remote_seat, todo))
         first: list[Assignment] = []
         beside: list[Assignment] = []

@@ -18,7 +18,7 @@ from zopa.errors import InputError
 from zopa.game import Game, parse_seat
 from zopa.library import GameSource, parse_templates
 from zopa.seats import Agent, AgentSource, Scripted, Strategy, hear, play_scripts, resolve_agent
-from zopa.seats.replies import Reply
+from zopa.seats.own import Reply
 from zopa.training.feedback import feedback
 from zopa.training.pools import HELD_OUT, TRAINING
 from zopa.training.rewards import find_reward

@@ -13,7 +13,7 @@ from uuid import uuid4
 
 import httpx2
 
-from zopa.calls import Call, Request, Unanswered
+from zopa.calls import Call, RemoteRequest, Unanswered
 from zopa.chat import STYLE_KEYS, ChatMessage, ParsedReply
 from zopa.chat.talk import Talk
 from zopa.document import Node
@@ -41,7 +41,7 @@ _TURNED_AWAY = {
 }
 
 
-class Said(NamedTuple):
+class SessionReply(NamedTuple):
     """`session` is what the next request of the episode goes on with."""
 
     text: str
@@ -91,7 +91,7 @@ class DeployedAgent(OwnSpeaker):
         """Sends the last of the messages, once, and gives the response."""
 
     @abstractmethod
-    def read(self, response: str, session: Any) -> Said:
+    def read(self, response: str, session: Any) -> SessionReply:
         """Raises `InputError` if the response holds no reply."""
 
     def sit(self, view: View) -> RemoteSeat:
@@ -152,7 +152,7 @@ class _Episode:
     async def __call__(self, ask: Ask) -> ParsedReply:
         return await self._turn(partial(self._ask, ask))
 
-    async def _ask(self, ask: Ask, prompt: str, request: Request) -> Call:
+    async def _ask(self, ask: Ask, prompt: str, request: RemoteRequest) -> Call:
         call = await ask(prompt, request)
         self.last_answered = call.number
         if call.reader:

@@ -13,7 +13,7 @@ from google.protobuf.json_format import MessageToDict
 
 from zopa.chat import ChatMessage
 from zopa.errors import InputError
-from zopa.seats.deployed.agent import SHARED_KEYS, DeployedAgent, Said
+from zopa.seats.deployed.agent import SHARED_KEYS, DeployedAgent, SessionReply
 from zopa.seats.spec import Spec
 
 _AT_WORK = (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING)
@@ -87,7 +87,7 @@ class A2aAgent(DeployedAgent):
             raise InputError(f"its task ended as {status.get('state')}: {said}")
         return json.dumps(data, ensure_ascii=False)
 
-    def read(self, response: str, session: Any) -> Said:
+    def read(self, response: str, session: Any) -> SessionReply:
         data = json.loads(response)
         task = data.get("task", {})
         status, artifacts = task.get("status", {}), task.get("artifacts", [])
@@ -102,7 +102,7 @@ class A2aAgent(DeployedAgent):
             "task": task["id"] if is_waiting else None,
             "artifacts": artifacts if is_waiting else [],
         }
-        return Said(next(filter(None, (_words(each) for each in places)), ""), going_on)
+        return SessionReply(next(filter(None, (_words(each) for each in places)), ""), going_on)
 
 
 def _words(holders: list[dict[str, Any]]) -> str:

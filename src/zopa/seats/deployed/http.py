@@ -12,8 +12,8 @@ from jmespath.exceptions import JMESPathError
 from zopa.chat import ChatMessage
 from zopa.document import Node, quote
 from zopa.errors import InputError
-from zopa.seats.deployed.agent import SHARED_KEYS, DeployedAgent, Said
-from zopa.seats.replies import Reply, as_answer
+from zopa.seats.deployed.agent import SHARED_KEYS, DeployedAgent, SessionReply
+from zopa.seats.own import Reply, as_answer
 from zopa.seats.spec import Spec
 
 _VARIABLES = ("message", "messages", "system", "session")
@@ -53,7 +53,7 @@ class HttpAgent(DeployedAgent):
     async def post(self, messages: list[ChatMessage], session: Any) -> str:
         return (await self.http.send(self._request(messages, session))).text
 
-    def read(self, response: str, session: Any) -> Said:
+    def read(self, response: str, session: Any) -> SessionReply:
         try:
             data = json.loads(response)
         except (ValueError, RecursionError):
@@ -70,7 +70,7 @@ class HttpAgent(DeployedAgent):
                 f" {' '.join(shown.split())[:_SHOWN]}"
             )
         answer = as_answer(Reply(text, found.get("cost")), "text")
-        return Said(answer.text or "", session, answer.cost)
+        return SessionReply(answer.text or "", session, answer.cost)
 
     def _text(self, reply: object) -> str | None:
         """Some services answer with several messages, and a structured one may give an object."""

@@ -1,1 +1,1 @@
-"""The kinds of agent, a file each. Every `Kind` that is declared here is found."""
+"""The kinds of agent, a file each. Every `AgentKind` that is declared here is found."""

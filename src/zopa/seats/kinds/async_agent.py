@@ -14,8 +14,8 @@ from zopa.seats.blame import blame
 from zopa.seats.code import checked_move, for_one_seat, is_async, takes_settings, unwrapped
 from zopa.seats.kinds.chat_agent import KIND as CHAT
 from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest
-from zopa.seats.players import Ask, Player, Remote, RemoteSeat, turn_count
-from zopa.seats.spec import Kind, Spec
+from zopa.seats.players import AnyPlayer, Ask, Remote, RemoteSeat, turn_count
+from zopa.seats.spec import AgentKind, Spec
 from zopa.seats.threads import on_agents_loop
 
 
@@ -41,7 +41,9 @@ class AsyncAgent(Remote):
     def sit(self, view: View) -> RemoteSeat:
         return _AsyncSeat(self, view)
 
-    def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def worst_calls(
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
+    ) -> list[Decimal | None]:
         return [self.limits.max_cost_usd] * turn_count(game, seat)
 
     def without_price(self) -> str | None:
@@ -82,4 +84,4 @@ def _is_async_agent(spec: Spec) -> bool:
     return spec.code is not None and is_async(spec.code.target) and not CHAT.claims(spec)
 
 
-KIND = Kind(_is_async_agent, AsyncAgent)
+KIND = AgentKind(_is_async_agent, AsyncAgent)

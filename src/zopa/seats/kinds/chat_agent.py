@@ -12,10 +12,9 @@ from zopa.errors import InputError
 from zopa.protocol import View
 from zopa.seats.blame import blame
 from zopa.seats.code import unwrapped
-from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest
+from zopa.seats.own import LIMIT_KEYS, CallLimits, OwnAnswer, OwnRequest, Reply, as_answer, called
 from zopa.seats.players import RemoteSeat
-from zopa.seats.replies import Reply, as_answer, called
-from zopa.seats.spec import Kind, Spec
+from zopa.seats.spec import AgentKind, Spec
 from zopa.seats.talking import FORMS, FREE, OwnSpeaker, conversation_for
 
 Chatter = Callable[..., str | Reply | Awaitable[str | Reply]]
@@ -120,4 +119,4 @@ def _is_chat_agent(spec: Spec) -> bool:
     return bool(_marked(code) or _marked(getattr(code, "move", None)))
 
 
-KIND = Kind(_is_chat_agent, ChatAgent)
+KIND = AgentKind(_is_chat_agent, ChatAgent)

@@ -5,7 +5,7 @@ import os
 from zopa.document import fold
 from zopa.errors import needs
 from zopa.seats.players import Remote
-from zopa.seats.spec import HTTP, Kind, Spec
+from zopa.seats.spec import HTTP, AgentKind, Spec
 
 
 def _http(spec: Spec) -> Remote:
@@ -22,5 +22,7 @@ def _agent2agent(spec: Spec) -> Remote:
     return A2aAgent(spec)
 
 
-HTTP_KIND = Kind(lambda spec: not spec.code and spec.name == HTTP, _http)
-A2A_KIND = Kind(lambda spec: not spec.code and fold(spec.name).startswith("a2a:"), _agent2agent)
+HTTP_KIND = AgentKind(lambda spec: not spec.code and spec.name == HTTP, _http)
+A2A_KIND = AgentKind(
+    lambda spec: not spec.code and fold(spec.name).startswith("a2a:"), _agent2agent
+)

@@ -1,38 +1,37 @@
 """A provider's model, named `provider:model`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from zopa.calls import Call, Request, Usage
+from zopa.calls import Call, RemoteRequest, Usage
 from zopa.chat import (
     STYLE_KEYS,
     ParsedReply,
+    Style,
     leaves_no_answer,
     narration,
     reply_schema,
     system_prompt,
 )
 from zopa.chat.talk import spoken
-from zopa.document import Node, fold
+from zopa.document import fold
 from zopa.game import Game
 from zopa.protocol import View, view_before_play
 from zopa.providers import (
-    DEFAULTS_VERSION,
     FRAMING_TOKENS,
     MODEL_KEYS,
     Completion,
+    ModelSettings,
     Service,
     byte_count,
-    parse_settings,
 )
 from zopa.scripts import SCRIPTS
-from zopa.seats.players import Ask, Player, Remote, RemoteSeat
-from zopa.seats.spec import Kind, Spec, is_address
+from zopa.seats.players import AnyPlayer, Ask, Remote, RemoteSeat
+from zopa.seats.spec import AgentKind, Spec, is_address
 from zopa.seats.talking import FREE, Speaker, conversation_for
-from zopa.seats.typical import typical_tokens
 
 _LINE_TOKENS = 400  # a line of news or feedback, besides the names and terms in it
 
@@ -42,16 +41,19 @@ _IDENTITY_ORDER = (
     "structured", "retries", "service_retries", "persona", "prompt",
 )  # fmt: skip
 
+# What a model's turn typically takes. benchmarks/RESULTS.md has the measurements.
+_BYTES_A_TOKEN = 4
+_MESSAGE, _SCRATCHPAD = 240, 400  # bytes: the medians of recorded models' means
+_MOVE, _EVENT, _OFFER = 80, 40, 90  # bytes around a deal's terms: in a reply, and in the news
+_THINKING = {"minimal": 100, "low": 400, "medium": 1200, "high": 3000, "xhigh": 6000, "max": 10_000}
+
 
 class Model(Speaker):
     kind = "model"
 
     def __init__(self, spec: Spec) -> None:
         given = spec.settings.fields((), (*MODEL_KEYS, *STYLE_KEYS, "reader"))
-        if spec.base_url is not None:
-            given.setdefault("base_url", Node(spec.base_url, "base_url"))
-        spec.version("defaults", DEFAULTS_VERSION)
-        self.settings = parse_settings(spec.name, given)
+        self.settings = spec.model_settings(given)
         super().__init__(spec, given, self.settings.structured == FREE)
         self.service, self.reply_tokens = Service(self.settings), self.settings.max_tokens
         # A setting at its default stays in the identity, so a later default cannot slip into a run.
@@ -61,17 +63,19 @@ class Model(Speaker):
     def sit(self, view: View) -> RemoteSeat:
         return _ModelSeat(self, view)
 
-    def worst_replies(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def worst_replies(
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
+    ) -> list[Decimal | None]:
         bounds, now = Counter(self._input_bounds(game, seat, table)), datetime.now(UTC)
         costs = {tokens: self.service.worst_case(tokens, now) for tokens in bounds}
         return [costs[tokens] for tokens in bounds.elements()]
 
     def likely_replies(
-        self, game: Game, seat: int, table: Sequence[Player]
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
     ) -> list[Decimal | None]:
         view, price = view_before_play(game, seat), self.service.price
         talkers = sum(isinstance(p, Remote) or p.message_bytes > 0 for p in table) - 1
-        now, turns = datetime.now(UTC), typical_tokens(view, self.settings, self.style, talkers)
+        now, turns = datetime.now(UTC), _typical_tokens(view, self.settings, self.style, talkers)
         usages = (Usage(input_tokens=read, output_tokens=written) for read, written in turns)
         return [price.cost(usage, now) if price else None for usage in usages]
 
@@ -91,7 +95,7 @@ class Model(Speaker):
         await self.service.close()
         await super().close()
 
-    def _input_bounds(self, game: Game, seat: int, table: Sequence[Player]) -> list[int]:
+    def _input_bounds(self, game: Game, seat: int, table: Sequence[AnyPlayer]) -> list[int]:
         """The most input tokens of each call that it may make."""
         settings, style, view = self.settings, self.style, view_before_play(game, seat)
         seats, rules = len(table), game.rules
@@ -126,7 +130,7 @@ class _ModelSeat:
         self._reported: int | None = None
 
     async def __call__(self, ask: Ask) -> ParsedReply:
-        async def ask_and_count(prompt: str, request: Request) -> Call:
+        async def ask_and_count(prompt: str, request: RemoteRequest) -> Call:
             call = await ask(prompt, request)
             if not call.reader:
                 self._reported = call.usage["input_tokens"] if call.usage else None
@@ -157,4 +161,30 @@ def _is_model(spec: Spec) -> bool:
     return spec.code is None and bool(provider and model) and not mistyped
 
 
-KIND = Kind(_is_model, Model, fallback=True)
+KIND = AgentKind(_is_model, Model, fallback=True)
+
+
+def _typical_tokens(
+    view: View, settings: ModelSettings, style: Style, talkers: int
+) -> Iterator[tuple[int, int]]:
+    """The input and output of each turn up to the deadline. `talkers` other seats say things."""
+    rules, seats = view.rules, len(view.names)
+    terms = byte_count(narration.terms(view.space, 0))
+    message = _MESSAGE if rules.talk else 0
+    reply = _MOVE + terms + message + (_SCRATCHPAD if style.scratchpad else 0)
+    reply = _MESSAGE if style.reader else reply
+    reply = min(reply, settings.max_tokens * _BYTES_A_TOKEN)
+    output = min(reply // _BYTES_A_TOKEN + _thinking(settings), settings.max_tokens)
+    news = byte_count(narration.news(view, ())) + seats * (_EVENT + terms) + talkers * message
+    schema = None if settings.as_text else reply_schema(view, style)
+    size = byte_count(system_prompt(view, style), schema)
+    for turn in range(view.board.most_turns):
+        offers = 1 + (seats * turn if rules.offers == "standing" else 0)
+        size += news + offers * (_OFFER + terms)
+        yield min(size // _BYTES_A_TOKEN, settings.max_input_tokens), output
+        size += reply
+
+
+def _thinking(settings: ModelSettings) -> int:
+    budget = settings.thinking_budget
+    return _THINKING.get(settings.reasoning or "none", 0) if budget is None else budget // 2

@@ -20,7 +20,7 @@ from zopa.scripts.market import sit_at_tables
 from zopa.seats.blame import blame
 from zopa.seats.code import Keywords
 from zopa.seats.players import Scripted, Strategy
-from zopa.seats.spec import Kind, Spec
+from zopa.seats.spec import AgentKind, Spec
 
 MAX_DEALS = 100_000
 """These agents list every deal, and most of them sort the list."""
@@ -141,4 +141,6 @@ def _sit(
     return strategy
 
 
-KIND = Kind(lambda spec: spec.code is None and fold(spec.name.partition(":")[0]) == "negmas", _make)
+KIND = AgentKind(
+    lambda spec: spec.code is None and fold(spec.name.partition(":")[0]) == "negmas", _make
+)

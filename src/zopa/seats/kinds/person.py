@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
 
-from zopa.calls import Call, Request, Usage
+from zopa.calls import Call, RemoteRequest, Usage
 from zopa.chat import READING_VERSION, ParsedReply, Style, narration, read_reply
 from zopa.game import Game
 from zopa.protocol import View
-from zopa.seats.players import Ask, Player, Remote, RemoteSeat, turn_count
-from zopa.seats.spec import Kind, Spec
+from zopa.seats.players import AnyPlayer, Ask, Remote, RemoteSeat, turn_count
+from zopa.seats.spec import AgentKind, Spec
 
 LONGEST_MESSAGE = 1_000
 """In characters."""
@@ -48,12 +48,14 @@ class Person(Remote):
 
         return turn
 
-    def worst_calls(self, game: Game, seat: int, table: Sequence[Player]) -> list[Decimal | None]:
+    def worst_calls(
+        self, game: Game, seat: int, table: Sequence[AnyPlayer]
+    ) -> list[Decimal | None]:
         return [Decimal(0)] * turn_count(game, seat)
 
 
 @dataclass
-class _PersonsTurn(Request):
+class _PersonsTurn(RemoteRequest):
     reply: NextMove
     repeatable = True
 
@@ -68,4 +70,4 @@ class _PersonsTurn(Request):
         call.usage = Usage(input_tokens=0, output_tokens=0)  # or a model's would be a lower bound
 
 
-KIND = Kind(lambda spec: spec.in_browser, Person)
+KIND = AgentKind(lambda spec: spec.in_browser, Person)

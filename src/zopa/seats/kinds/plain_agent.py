@@ -8,7 +8,7 @@ from zopa.protocol import Move, PrivateView, View
 from zopa.seats.blame import blame
 from zopa.seats.code import checked_move, for_one_seat, takes_settings
 from zopa.seats.players import Scripted, Strategy
-from zopa.seats.spec import Kind, Spec
+from zopa.seats.spec import AgentKind, Spec
 
 
 def _make(spec: Spec) -> Scripted:
@@ -37,4 +37,4 @@ def _make(spec: Spec) -> Scripted:
     return Scripted(identity, sit)
 
 
-KIND = Kind(lambda spec: spec.code is not None, _make, fallback=True)
+KIND = AgentKind(lambda spec: spec.code is not None, _make, fallback=True)

@@ -8,7 +8,7 @@ from zopa.protocol import View
 from zopa.scripts import SCRIPTS
 from zopa.scripts.market import sit_at_tables
 from zopa.seats.players import Scripted, Strategy
-from zopa.seats.spec import Kind, Spec
+from zopa.seats.spec import AgentKind, Spec
 
 
 def _make(spec: Spec) -> Scripted:
@@ -34,4 +34,4 @@ def _is_script(spec: Spec) -> bool:
     return spec.code is None and not spec.in_browser and fold(spec.name) in SCRIPTS
 
 
-KIND = Kind(_is_script, _make)
+KIND = AgentKind(_is_script, _make)
