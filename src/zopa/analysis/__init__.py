@@ -13,21 +13,3 @@ from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.exported_table import read_exported
 from zopa.analysis.results import Card, Findings
 from zopa.analysis.suite import SUITES, Exam, suite_name, suite_study
-
-__all__ = [
-    "SUITES",
-    "Card",
-    "Exam",
-    "Findings",
-    "OwnMetric",
-    "Request",
-    "analyze_exported",
-    "analyze_run",
-    "analyze_table",
-    "analyze_transcripts",
-    "check_request",
-    "read_exported",
-    "report_card",
-    "suite_name",
-    "suite_study",
-]

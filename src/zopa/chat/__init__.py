@@ -5,24 +5,3 @@ from zopa.chat.extract import is_strict_json, leaves_no_answer
 from zopa.chat.prompt import reply_schema, system_prompt, write_reply
 from zopa.chat.reply import ParsedReply, check_move, read_reply
 from zopa.chat.style import PROMPT_VERSION, READING_VERSION, STYLE, STYLE_KEYS, Style, parse_style
-
-__all__ = [
-    "PROMPT_VERSION",
-    "READING_VERSION",
-    "STYLE",
-    "STYLE_KEYS",
-    "ChatMessage",
-    "Conversation",
-    "ParsedReply",
-    "Style",
-    "as_messages",
-    "check_move",
-    "is_strict_json",
-    "kept_reply",
-    "leaves_no_answer",
-    "parse_style",
-    "read_reply",
-    "reply_schema",
-    "system_prompt",
-    "write_reply",
-]

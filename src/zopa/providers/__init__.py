@@ -11,18 +11,3 @@ from zopa.providers.settings import (
     ModelSettings,
     parse_settings,
 )
-
-__all__ = [
-    "DEFAULTS_VERSION",
-    "FRAMING_TOKENS",
-    "MODEL_KEYS",
-    "MODEL_SETTINGS",
-    "Completion",
-    "ModelSettings",
-    "Service",
-    "byte_count",
-    "call_problems",
-    "is_strict",
-    "parse_settings",
-    "take_answer",
-]

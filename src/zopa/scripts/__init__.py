@@ -4,5 +4,3 @@ from zopa.discovery import declared
 from zopa.scripts.script import Player, Script
 
 SCRIPTS = {script.name: script for script in declared("zopa.scripts", Script)}
-
-__all__ = ["SCRIPTS", "Player", "Script"]

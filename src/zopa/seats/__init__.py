@@ -23,26 +23,3 @@ from zopa.seats.players import (
 )
 from zopa.seats.spec import Versions, stored_style
 from zopa.seats.talking import hear
-
-__all__ = [
-    "REFERENCE_MARK",
-    "Agent",
-    "AgentSource",
-    "AnyPlayer",
-    "Identity",
-    "Recipe",
-    "Remote",
-    "RemoteSeat",
-    "Scripted",
-    "SeatKind",
-    "Strategy",
-    "Versions",
-    "hear",
-    "installed",
-    "play_scripts",
-    "resolve_agent",
-    "restore_agent",
-    "seat_agents",
-    "stored_style",
-    "take_seats",
-]

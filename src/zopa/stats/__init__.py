@@ -5,25 +5,3 @@ from zopa.stats.estimator import ALPHA, FEWEST_WITHOUT_LIMITS, Estimate, Estimat
 from zopa.stats.pairs import Pair, Side, corrected, differences, holm, pair_up, paired, sign_test
 from zopa.stats.planning import families_needed, families_range
 from zopa.stats.sample import Observation, Sample, defined_mean
-
-__all__ = [
-    "ALPHA",
-    "FEWEST_WITHOUT_LIMITS",
-    "Estimate",
-    "EstimateJson",
-    "Estimator",
-    "Observation",
-    "Pair",
-    "Sample",
-    "Side",
-    "bootstrap_intervals",
-    "corrected",
-    "defined_mean",
-    "differences",
-    "families_needed",
-    "families_range",
-    "holm",
-    "pair_up",
-    "paired",
-    "sign_test",
-]

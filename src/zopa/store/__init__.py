@@ -15,21 +15,3 @@ from zopa.store.plan import (
     is_digest,
 )
 from zopa.store.run import Result, StoredRun
-
-__all__ = [
-    "FILE",
-    "PLANNED",
-    "SHORT_ID",
-    "Assignment",
-    "Counterpart",
-    "Head",
-    "LogEntry",
-    "PlannedAnalysis",
-    "Result",
-    "Setting",
-    "StoredRun",
-    "digest",
-    "folder_of_run",
-    "is_digest",
-    "labels",
-]

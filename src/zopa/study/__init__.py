@@ -12,31 +12,3 @@ from zopa.study.runner import Options, RunTally, approve_ahead, forecast, run_pl
 from zopa.study.session import open_session
 from zopa.study.single import play_one
 from zopa.study.tables import frame
-
-__all__ = [
-    "EXPORTS",
-    "GROUPINGS",
-    "MAX_CONCURRENCY",
-    "NO_ZONE",
-    "Audit",
-    "Confirm",
-    "DryRun",
-    "Options",
-    "Plan",
-    "RunTally",
-    "Seating",
-    "Study",
-    "approve_ahead",
-    "audit",
-    "category_of",
-    "export_public",
-    "export_table",
-    "forecast",
-    "frame",
-    "frozen_head",
-    "make_plan",
-    "open_session",
-    "parse_study",
-    "play_one",
-    "run_plan",
-]

@@ -7,20 +7,3 @@ from zopa.report.terminal.findings import findings_view
 from zopa.report.terminal.games import catalog_view, solution_view
 from zopa.report.terminal.parts import as_text, line
 from zopa.report.terminal.runs import audit_view, export_view, links_view, run_view
-
-__all__ = [
-    "as_text",
-    "attack_view",
-    "audit_view",
-    "card_view",
-    "catalog_view",
-    "ending_view",
-    "export_view",
-    "findings_view",
-    "line",
-    "links_view",
-    "run_view",
-    "scores_view",
-    "solution_view",
-    "turn_view",
-]
