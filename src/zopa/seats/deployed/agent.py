@@ -95,7 +95,7 @@ class DeployedAgent(OwnSpeaker):
         """Raises `InputError` if the response holds no reply."""
 
     def sit(self, view: View) -> RemoteSeat:
-        return _Episode(self, view)
+        return _SeatInSession(self, view)
 
     def address(self, values: Mapping[str, object]) -> httpx2.URL:
         try:
@@ -138,7 +138,7 @@ async def _raise_for_status(response: httpx2.Response) -> None:
         raise StatusError(response.status_code, response.text[:_MOST_CHARACTERS])
 
 
-class _Episode:
+class _SeatInSession:
     """A seat and its session. Each call holds the session too, so a resumed episode finds it."""
 
     def __init__(self, agent: DeployedAgent, view: View) -> None:
@@ -175,7 +175,7 @@ class _Episode:
 class _Post(OwnRequest):
     """Only a request that found no connection is tried again."""
 
-    def __init__(self, episode: _Episode) -> None:
+    def __init__(self, episode: _SeatInSession) -> None:
         super().__init__(episode.agent.limits, self._answer, hears_late=True)
         self._episode, self._agent = episode, episode.agent
 
