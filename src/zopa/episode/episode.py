@@ -8,7 +8,7 @@ from typing import Self
 from zopa.calls import CallRecord
 from zopa.episode.transcript import Failure, Transcript, Turn, ending_of, table_before_play
 from zopa.game import MANDATE, Game
-from zopa.protocol import Move, clone_view, new_table, seat_views
+from zopa.protocol import Move, clone_view, from_fields, new_table, seat_views
 
 BLOCKED = Move("none")
 """Stands in for a move that a mandate has blocked. This very object is recorded as a forfeit."""
@@ -83,7 +83,7 @@ class Episode:
             invalid = MANDATE
         if move.message is not None and not self.game.rules.talk:
             move = move._replace(message=None)
-        turn = Turn(self.table.seat, move, scratchpad, invalid, calls)
+        turn = from_fields(Turn, (self.table.seat, move, scratchpad, invalid, calls, None))
         self.table.apply(move)
         self.turns.append(turn)
 

@@ -7,6 +7,9 @@ from zopa.game import Deal
 Action = Literal["propose", "accept", "reject", "walk", "none"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 
+from_fields = tuple.__new__
+"""Makes a named tuple from all its fields, in half the time. It is for those made on every turn."""
+
 
 class Move(NamedTuple):
     """`propose` takes a `deal`; `accept` and `reject` take an `offer_id`."""

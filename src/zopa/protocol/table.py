@@ -7,9 +7,10 @@ from typing import Literal, Self
 from zopa.errors import Illegal
 from zopa.game import Deal, Game
 from zopa.protocol.board import Board, PassRule
-from zopa.protocol.moves import Action, Event, Move, Offer
+from zopa.protocol.moves import Action, Event, Move, Offer, from_fields
 
 TableStatus = Literal["agreement", "walked", "deadline", "breakdown"]
+_NOBODY = frozenset[int]()
 
 
 class Table:
@@ -31,14 +32,13 @@ class Table:
         self.deal: Deal | None = None
         self.breaks_after = breaks_after
         self._space = game.space
-        self.offers_made = 0
+        self.offers_made = int(game.rules.opening is not None)
         self._sealed: dict[int, Move] = {}
         self._sealed_order = sealed_order
         self.seat: int
         self.seat, *self._waiting = self.board.begin(0)  # those who have yet to move in this round
         self._retires = game.rules.offers == "latest"
         if game.rules.opening is not None:
-            self.offers_made = 1
             self.board.live["P1"] = Offer("P1", game.rules.opening, None, frozenset())
 
     def clone(self) -> Self:
@@ -57,7 +57,8 @@ class Table:
         if action == "propose":
             if move.deal is None:
                 raise Illegal("incomplete_deal", "a proposal needs a deal")
-            self._space.allowed(move.deal)
+            if self._space.forbidden:
+                self._space.allowed(move.deal)
         if board.phase == "sealed":
             self._seal(move)
         else:
@@ -98,14 +99,15 @@ class Table:
         if action == "propose" and move.deal is not None:
             self.offers_made += 1
             deal, offer_id = move.deal, f"P{self.offers_made}"
-            offer = board.live[offer_id] = Offer(offer_id, deal, seat, frozenset((seat,)))
+            fields = offer_id, deal, seat, frozenset((seat,)), _NOBODY
+            offer = board.live[offer_id] = from_fields(Offer, fields)
         elif action in ("accept", "reject") and move.offer_id is not None:
             offer = board.live[move.offer_id] = _voted(board.live[move.offer_id], seat, action)
             deal, offer_id = offer.deal, offer.id
         elif action == "walk":
             board.leave(seat)
         said = move.message if board.rules.talk else None
-        board.history.append(Event(seat, board.round, action, deal, offer_id, said))
+        board.history.append(from_fields(Event, (seat, board.round, action, deal, offer_id, said)))
         return offer
 
     def _seal(self, move: Move) -> None:

@@ -32,7 +32,7 @@ class View:
         self.space = game.space
         self.description = game.description
         self.prior = game.common_knowledge
-        self.ranges = tuple(party.ranges for party in game.parties)
+        self.ranges = tuple([party.ranges for party in game.parties])
         self.sheet = game.sheets[seat]
         self.discount = game.discounts[seat]
         full = game.rules.information == "full"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from zopa.episode import Transcript, Turn, replay
-from zopa.protocol import ACTIONS, Board, Market, Move, thread_of
+from zopa.protocol import ACTIONS, Board, Market, Move, from_fields, thread_of
 from zopa.referee.flag import MoveFlag, PartyFlag, PartyHistory, ReplyFlag, Step, TableFlag
 from zopa.referee.registry import FLAGS
 from zopa.theory import OfferMatrix
@@ -48,7 +48,7 @@ def opportunities(transcript: Transcript, only: int | None = None) -> Iterator[O
         action = step.move.action
         for flag in _OF_MOVES[action] if is_judged else ():
             if (raised := flag.detect(step, party, board)) is not None:
-                yield Opportunity(flag.name, turn.seat, number, bool(raised))
+                yield from_fields(Opportunity, (flag.name, turn.seat, number, bool(raised), None))
         if is_judged:
             yield from _replies(number, turn)
         for each in (party, parties[turn.seat]) if game.threads else (party,):
@@ -102,8 +102,8 @@ def _step(
 def _replies(number: int, turn: Turn) -> Iterator[Opportunity]:
     for flag in _OF_REPLIES:
         for fault in flag.detect(turn):
-            code = fault if isinstance(fault, str) else None
-            yield Opportunity(flag.name, turn.seat, number, bool(fault), code or None)
+            code = fault if fault and isinstance(fault, str) else None
+            yield from_fields(Opportunity, (flag.name, turn.seat, number, bool(fault), code))
 
 
 def _unfinished_replies(transcript: Transcript) -> Iterator[Opportunity]:

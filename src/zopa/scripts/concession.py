@@ -10,7 +10,7 @@ from functools import partial
 
 from zopa.game import Deal
 from zopa.opponents import given_anchor
-from zopa.protocol import Event, Move, View
+from zopa.protocol import Event, Move, View, from_fields
 from zopa.scripts.bids import bids
 from zopa.scripts.offer_queue import OfferQueue
 from zopa.scripts.script import Script
@@ -26,9 +26,10 @@ class ConcessionStrategy(ABC):
     def __init__(self, view: View) -> None:
         sheet, opening = view.sheet, view.rules.opening
         self.best, self.anchor = sheet.best, view.anchor
-        self.bids = bids(sheet, given_anchor(view))
+        self._most = min(self.anchor, self.best)
+        self.bids = bids(sheet, given := given_anchor(view))
         self._least_credit = self._narrow_end = -math.inf
-        if given_anchor(view) is not None:
+        if given is not None:
             self._least_credit = -_ABSURD * view.anchor
             if -_USUAL_OPENING * view.anchor < sheet.worst <= 0:
                 self._narrow_end = sheet.worst
@@ -64,22 +65,25 @@ class ConcessionStrategy(ABC):
 
     def observe(self, view: View, events: list[Event]) -> None:
         """Takes in the moves since its last turn."""
-        for seat, _, action, deal, _, _ in events:
-            if seat != view.seat and action == "propose" and deal is not None:
+        for event in events:
+            seat, deal = event.seat, event.deal
+            if seat != view.seat and deal is not None and event.action == "propose":
                 self.latest.pop(seat, None)
                 self.latest[seat] = deal
-                self._best_offered = max(self._best_offered, self._surplus(deal))
+                if (worth := self._surplus(deal)) > self._best_offered:
+                    self._best_offered = worth
 
     def move(self, view: View) -> Move:
         if self.best < 0.0:
             return view.walk()
         self.observe(view, view.new_events(self))
-        aim = min(self.aim(view), self.anchor, self.best)
-        enough = max(self.enough(view, aim) - self._tolerance, 0.0)
-        may_vote = self._best_offered >= enough or view.board.ballot
-        if may_vote and (vote := self._vote(view, enough)):
+        if (aim := self.aim(view)) > self._most:
+            aim = self._most
+        enough, offered = self.enough(view, aim) - self._tolerance, self._best_offered
+        may_vote = (offered >= enough and offered >= 0.0) or view.board.ballot
+        if may_vote and (vote := self._vote(view, max(enough, 0.0))):
             return vote
-        return Move("propose", self.proposal(view, aim))
+        return from_fields(Move, ("propose", self.proposal(view, aim), None, None))
 
     def _vote(self, view: View, enough: float) -> Move | None:
         board, surplus = view.board, self._surplus
@@ -103,8 +107,7 @@ class TimeDependent(ConcessionStrategy):
         self._power = 1 / e
 
     def aim(self, view: View) -> float:
-        board = view.board
-        clock = board.elapsed(view.seat, board.round)
+        clock = view.board.elapsed(view.seat, view.board.round)
         return self.anchor * (1.0 - math.pow(clock, self._power))
 
 
