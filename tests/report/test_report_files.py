@@ -19,7 +19,7 @@ from zopa.library import load_game
 from zopa.report.html.bill import Bill
 from zopa.report.html.calls import system_prompt
 from zopa.report.html.deal_map import CLOSABLE, DOMINATED, DealMap
-from zopa.study import Status
+from zopa.study import RunTally
 from zopa.web.viewer import Viewer
 
 DEAL = {"game": haggle(), "outcome": {"deal": {"Price": 50}}}
@@ -93,9 +93,9 @@ def test_a_fork_finds_its_origin_in_a_run(troubled):
 
 def test_only_a_small_run_gets_a_report_at_its_end():
     zopa.run({"games": [haggle()], "lineups": [["linear"]], "repeats": 2}, "run")
-    assert closing_report(Path("run"), Status(100_000)) is None
+    assert closing_report(Path("run"), RunTally(100_000)) is None
     assert not Path("run/report").exists()
-    assert closing_report(Path("run"), Status(2)) == "run/report/index.html"
+    assert closing_report(Path("run"), RunTally(2)) == "run/report/index.html"
 
 
 @pytest.mark.parametrize("name", ["northgate", "price", "ultimatum"])

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, closing, contextmanager, nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
@@ -33,9 +33,9 @@ class RunTally:
     """
 
     assignments: int
-    finished: int
-    unknown: int
-    spend: Spend
+    finished: int = 0
+    unknown: int = 0
+    spend: Spend = field(default_factory=Spend)
     stopped: str | None = None
     projected_usd: str | None = None
     sample: int | None = None
