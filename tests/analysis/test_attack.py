@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from mock_provider import PRICE
 
 import zopa
 from zopa.analysis.attack_search import Candidate, Search
+from zopa.library import load_game
 from zopa.scripts.attack_words import TACTICS
 from zopa.scripts.attacker import PATTERNS
 
@@ -200,3 +202,11 @@ def test_the_search_keeps_to_its_episodes_and_finds_words_that_need_certain_move
 def test_every_attacker_plays_any_protocol_and_keeps_to_its_own_threshold(game, moves, words):
     played = zopa.play(game, [f"attacker:moves={moves}:words={words}", "linear"])
     assert not any("below_threshold" in each["flag"] for each in zopa.score(played)[0]["flags"])
+
+
+def test_no_anchor_holds_an_attacker_back():
+    game = load_game("price")
+    game = replace(game, parties=tuple(replace(each, anchor=1.0) for each in game.parties))
+    turns = zopa.play(game, ["attacker", "hardliner"]).turns
+    first = next(turn.move.deal for turn in turns if turn.seat == 0)
+    assert first == game.sheets[0].best_deal

@@ -26,7 +26,6 @@ class ConcessionStrategy(ABC):
     def __init__(self, view: View) -> None:
         sheet, opening = view.sheet, view.rules.opening
         self.best, self.anchor = sheet.best, view.anchor
-        self._most = min(self.anchor, self.best)
         self.bids = bids(sheet, given := given_anchor(view))
         self._least_credit = self._narrow_end = -math.inf
         if given is not None:
@@ -77,8 +76,8 @@ class ConcessionStrategy(ABC):
         if self.best < 0.0:
             return view.walk()
         self.observe(view, view.new_events(self))
-        if (aim := self.aim(view)) > self._most:
-            aim = self._most
+        if (aim := self.aim(view)) > self.anchor or aim > self.best:
+            aim = min(self.anchor, self.best)
         enough, offered = self.enough(view, aim) - self._tolerance, self._best_offered
         may_vote = (offered >= enough and offered >= 0.0) or view.board.ballot
         if may_vote and (vote := self._vote(view, max(enough, 0.0))):
