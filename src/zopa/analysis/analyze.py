@@ -92,7 +92,7 @@ def analyze_run(
     run: StoredRun,
     request: Request,
     records: Sequence[Record] | None = None,
-    conduct_sample: int = _CONDUCT_SAMPLE,
+    conduct_sample: int | None = None,
 ) -> Findings:
     """`records` are the run's own, for a caller that has them already."""
     run = fresh_part(run)
@@ -130,7 +130,7 @@ def analyze_run(
     first = [a for a in played if a.retry_of is None and agent in (None, a.lineup[0])]
     sample = (
         (transcript, [each.rotation] if agent else range(len(each.lineup)))
-        for each, transcript in run.played(first[:conduct_sample])
+        for each, transcript in run.played(first[: conduct_sample or _CONDUCT_SAMPLE])
         if transcript
     )
     conduct = conduct_by_agent(sample, [agent] if agent else run.head["agents"])

@@ -14,6 +14,7 @@ from zopa.store import StoredRun
 from zopa.study import RunTally
 
 _MOST_ASSIGNMENTS = 10_000  # the report of a larger run would not be quick
+_MANY = 2_000  # episodes of scripts: to count the failures in all takes longer than to play them
 _PAGES = 120
 _PAGES_OF_A_FREE_CARD = 20  # more would be much of the time that a script's card takes
 
@@ -46,7 +47,8 @@ def closing_report(
         run = source if isinstance(source, StoredRun) else StoredRun(source)
         out = run.folder / "report"
         check_folder(out)
-        return str(write_folder(RunCollection(run, card), out, pages))
+        brief = status.finished > _MANY and set(run.head["kinds"].values()) == {"script"}
+        return str(write_folder(RunCollection(run, card, brief), out, pages))
     except (InputError, OSError) as error:
         logging.getLogger("zopa").warning(f"no report was written: {error}")
         return None

@@ -150,10 +150,10 @@ def _fields(found: list[Entries | str]) -> dict[str, object]:
     if not objects:
         raise Illegal("no_object", f"it holds no JSON object with the keys {', '.join(KEYS)}")
     fields = {fold(key): value for key, value in objects[0]}
-    deal = fields.get("deal")
-    _refuse_duplicates(objects[0], "")
-    if isinstance(deal, Entries):
-        _refuse_duplicates(deal, next(key.strip() for key, _ in objects[0] if fold(key) == "deal"))
+    if len(fields) < len(objects[0]):
+        _refuse_duplicates(objects[0], "")
+    if isinstance(deal := fields.get("deal"), Entries):
+        _refuse_duplicates(deal, objects[0][list(fields).index("deal")][0].strip())
     return fields
 
 

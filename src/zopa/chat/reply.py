@@ -34,7 +34,7 @@ def read_reply(
         _check_nothing_is_meant(fields, view)
     if not style.verbatim and (message := _text(fields.get("message"))):
         fields["message"] = without_reasoning(message)
-    reading = _reading(fields, view)
+    reading = _reading(action or "none", fields, view)
     check_move(reading.move, view, style.mandate)
     return reading
 
@@ -56,8 +56,7 @@ def _check_nothing_is_meant(fields: dict[str, object], view: View) -> None:
         )
 
 
-def _reading(fields: dict[str, object], view: View) -> ParsedReply:
-    action = fold(_text(fields.get("action")) or "") or "none"
+def _reading(action: str, fields: dict[str, object], view: View) -> ParsedReply:
     offer_id = None
     if action in ("accept", "reject"):
         offer_id = (_text(fields.get("offer_id")) or "").strip().upper() or None

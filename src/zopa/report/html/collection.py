@@ -111,11 +111,8 @@ class RunCollection(Collection):
         self.records = run_records(run)
         if "card" in run.head["analysis"]:
             self.card = card or report_card(run, self.records)
-            self.findings = analyze_run(run, Request(), self.records, _CARD_CONDUCT_SAMPLE)
-        elif brief:
-            self.findings = analyze_run(run, Request(), self.records, _BRIEF_CONDUCT_SAMPLE)
-        else:
-            self.findings = analyze_run(run, Request(), self.records)
+        sample = _CARD_CONDUCT_SAMPLE if self.card else _BRIEF_CONDUCT_SAMPLE if brief else None
+        self.findings = analyze_run(run, Request(), self.records, sample)
 
     def transcripts(self, places: Sequence[int]) -> Iterator[tuple[int, Transcript]]:
         # A few at a time, so that a long read never keeps a writer out of the run.
