@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from zopa.document import Node, read_text, unknown
-from zopa.document.shapes import FLAG, NAME, TEXT, Record, real, whole
+from zopa.document.shapes import FLAG, NAME, TEXT, RecordShape, real, whole
 
 PROMPT_VERSION = 3
 """A label for runs, raised whenever the words of a conversation change."""
@@ -35,7 +35,7 @@ class Style:
     reader: Literal["rules", "remote"] | None = None
 
 
-STYLE = Record(Style)
+STYLE = RecordShape(Style)
 STYLE_KEYS = tuple(STYLE.keys)
 
 

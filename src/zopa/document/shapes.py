@@ -126,7 +126,7 @@ def mapping_of(value: Shape[T], count: Count | None = None) -> Shape[dict[str, T
     return Shape(read, {"type": "object", **limits, "additionalProperties": value.schema})
 
 
-class Record(Shape[T]):
+class RecordShape(Shape[T]):
     """A mapping with fixed keys: the fields of `kind` that have a shape.
 
     Those with no default are required. A field `with_` stands for the key `with`.

@@ -12,7 +12,7 @@ from zopa.document.shapes import (
     FRACTION,
     NAME,
     Count,
-    Record,
+    RecordShape,
     Shape,
     any_of,
     list_of,
@@ -49,7 +49,7 @@ class _Between(NamedTuple):
     ]
 
 
-BETWEEN = Record(_Between)
+BETWEEN = RecordShape(_Between)
 AMOUNT = any_of(NUMBER, BETWEEN).named("amount")
 
 ReadAmount = Callable[[Node, str, bool], Fraction]
@@ -61,7 +61,7 @@ class _Bounds(NamedTuple):
     max: Annotated[Fraction | None, NUMBER, "The highest value that meets it."] = None
 
 
-_BOUNDS = Record(_Bounds)
+_BOUNDS = RecordShape(_Bounds)
 _CLAUSE = mapping_of(any_of(NAME, list_of(NAME), _BOUNDS)).named("conditions").deferred()
 
 
@@ -77,7 +77,7 @@ class _InteractionEntry(NamedTuple):
     ] = None
 
 
-_INTERACTION = Record(_InteractionEntry)
+_INTERACTION = RecordShape(_InteractionEntry)
 FORBIDDEN = list_of(_CLAUSE, Count("rules", 0, MAX_RULES))
 INTERACTIONS = list_of(
     _INTERACTION.named("interaction").deferred(), Count("interactions", 0, MAX_INTERACTIONS)

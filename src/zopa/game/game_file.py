@@ -12,7 +12,7 @@ from zopa.document.shapes import (
     PROSE,
     TEXT,
     Count,
-    Record,
+    RecordShape,
     Shape,
     any_of,
     list_of,
@@ -90,15 +90,15 @@ class _GameParty(NamedTuple):
     ] = None
     drawn_from: Annotated[
         Sequence[_DrawnFrom],
-        list_of(Record(_DrawnFrom)),
+        list_of(RecordShape(_DrawnFrom)),
         "Written when a game is drawn: the ranges, which every seat is told.",
     ] = ()
 
 
-RULES = Record(Rules)
+RULES = RecordShape(Rules)
 _PROTOCOL = RULES.named("protocol").deferred()
-_RANGE = Record(_NumericEntry)
-_PARTY_KEYS = Record(_GameParty)
+_RANGE = RecordShape(_NumericEntry)
+_PARTY_KEYS = RecordShape(_GameParty)
 _PARTY = _PARTY_KEYS.with_schema(anyOf=[{"required": ["scores"]}, {"required": ["interactions"]}])
 _OPTIONS = list_of(NAME, Count("options", 1, MAX_OPTIONS)).with_schema(uniqueItems=True)
 
@@ -127,7 +127,7 @@ class _GameFile(NamedTuple):
     ] = ()
 
 
-GAME_FILE = Record(_GameFile)
+GAME_FILE = RecordShape(_GameFile)
 
 
 Pick = Callable[[Range, bool], Fraction]

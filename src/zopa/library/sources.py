@@ -7,7 +7,7 @@ from random import Random
 from typing import Annotated, Any, NamedTuple
 
 from zopa.document import Entries, Node, Shelf, fold, quote, read_document, split_settings, unknown
-from zopa.document.shapes import NAME, Record, any_of, deferred_object, whole
+from zopa.document.shapes import NAME, RecordShape, any_of, deferred_object, whole
 from zopa.game import GAME_FILE, Game, GamePool, Template
 from zopa.library.anchors import Anchors
 from zopa.library.generators import GENERATORS, MAX_FAMILIES, generate, generator_settings
@@ -32,7 +32,7 @@ class _Generated(NamedTuple):
     seed: Annotated[int | None, whole(), "By default, the study's."] = None
 
 
-_GENERATED = Record(_Generated)
+_GENERATED = RecordShape(_Generated)
 GAME_ENTRY = any_of(
     NAME.with_schema(type="string", examples=list(GAMES.files())),
     deferred_object(_GENERATED.keys | generator_settings(), _GENERATED.required).named("generator"),

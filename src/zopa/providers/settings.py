@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from zopa.document import Node, usd
 from zopa.document.settings import json_object
-from zopa.document.shapes import NAME, Record, Shape, choice, decimal, either, real, whole
+from zopa.document.shapes import NAME, RecordShape, Shape, choice, decimal, either, real, whole
 
 DEFAULTS_VERSION = 3
 """A label for runs, raised whenever the same settings would make another request."""
@@ -37,7 +37,7 @@ class _Rates(NamedTuple):
     cache_write: Annotated[Decimal | None, decimal(0), "For input written to the cache."] = None
 
 
-_RATES = Record(_Rates)
+_RATES = RecordShape(_Rates)
 
 
 def _price(node: Node) -> dict[str, str]:
@@ -153,7 +153,7 @@ class ModelSettings:
         return self.model.partition(":")[2]
 
 
-MODEL_SETTINGS = Record(ModelSettings)
+MODEL_SETTINGS = RecordShape(ModelSettings)
 MODEL_KEYS = tuple(MODEL_SETTINGS.keys)
 
 

@@ -10,7 +10,7 @@ from zopa.document import Node, Shelf, fold, quote, read_document
 from zopa.document.shapes import (
     NAME,
     Count,
-    Record,
+    RecordShape,
     Shape,
     either,
     list_of,
@@ -40,7 +40,7 @@ SCENARIOS = Shelf("scenario", Path(__file__).parent / "scenarios")
 ScenarioSource = str | Path | Mapping[str, object]
 
 _NAMES = one_or_more(NAME).deferred()
-_FIXED_TIME, _LOG_NORMAL = real(0), Record(Latency)
+_FIXED_TIME, _LOG_NORMAL = real(0), RecordShape(Latency)
 _ARTIFACT_COUNT = whole(0, MAX_EVIDENCE)
 _ARTIFACT_NAMES = list_of(NAME, Count("artifacts", 0, MAX_EVIDENCE))
 
@@ -75,10 +75,10 @@ class _GroupEntry(NamedTuple):
     need: Annotated[int, whole(1), "How many members must post."]
 
 
-_PARTY, _GROUP = Record(_PartyEntry), Record(_GroupEntry)
+_PARTY, _GROUP = RecordShape(_PartyEntry), RecordShape(_GroupEntry)
 
 
-def _entries(record: Record[Any], name: str, count: Count) -> Shape[list[Node]]:
+def _entries(record: RecordShape[Any], name: str, count: Count) -> Shape[list[Node]]:
     return list_of(Shape(record.read, with_notes(record.schema)).named(name).deferred(), count)
 
 
@@ -103,7 +103,7 @@ class _TopLevel(NamedTuple):
     ] = Expected({}, {})
 
 
-_TOP_LEVEL, _SETTINGS = Record(_TopLevel), Record(Scenario)
+_TOP_LEVEL, _SETTINGS = RecordShape(_TopLevel), RecordShape(Scenario)
 _HOMES = {
     **dict.fromkeys(_TOP_LEVEL.keys | _SETTINGS.keys, "at the top of the file"),
     **dict.fromkeys(_PARTY.keys, "inside a party"),
@@ -162,7 +162,7 @@ def with_settings(scenario: Scenario, given: Mapping[str, Node]) -> Scenario:
     return replace(scenario, **_SETTINGS.values(given))
 
 
-def _entry(node: Node, record: Record[Any], taken: set[str]) -> tuple[str, _Entry]:
+def _entry(node: Node, record: RecordShape[Any], taken: set[str]) -> tuple[str, _Entry]:
     """Reads a party's or a group's keys. Errors give its name, not its index in the list."""
     name_key = record.required[0]
     label = next((child for key, child in node.items().items() if fold(key) == name_key), None)

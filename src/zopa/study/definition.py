@@ -12,7 +12,7 @@ from zopa.document import Node, fold, unknown
 from zopa.document.shapes import (
     NAME,
     TEXT,
-    Record,
+    RecordShape,
     Shape,
     any_of,
     choice,
@@ -94,7 +94,7 @@ class _AnalysisKeys(NamedTuple):
     probe: Annotated[str | None, choice(PROBES, "probe"), "A test of one bias."] = None
 
 
-_ANALYSIS = Record(_AnalysisKeys)
+_ANALYSIS = RecordShape(_AnalysisKeys)
 _EACH = {"type": "object", "required": ["each"]}
 _GRID = NAME.with_schema(
     type="object",
@@ -151,7 +151,7 @@ class _StudyFile(NamedTuple):
     concurrency: Annotated[
         int, whole(1, MAX_CONCURRENCY), "Episodes with remote seats at once."
     ] = Study.concurrency
-    guard: Annotated[Guard, Record(Guard), "How many failed episodes stop a run."] = Guard()
+    guard: Annotated[Guard, RecordShape(Guard), "How many failed episodes stop a run."] = Guard()
     people: Annotated[People, PEOPLE, "For the `human` seats, which `zopa serve` fills."] = People()
     analysis: Annotated[
         PlannedAnalysis | None,
@@ -160,7 +160,7 @@ class _StudyFile(NamedTuple):
     ] = None
 
 
-STUDY_FILE = Record(_StudyFile).with_schema(
+STUDY_FILE = RecordShape(_StudyFile).with_schema(
     oneOf=[{"required": ["lineups"]}, {"required": ["round_robin"]}]
 )
 

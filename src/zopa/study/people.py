@@ -11,7 +11,7 @@ from zopa.document.shapes import (
     NAME,
     PROSE,
     Count,
-    Record,
+    RecordShape,
     Shape,
     choice,
     either,
@@ -46,7 +46,7 @@ class Question:
     required: Annotated[bool, FLAG, "Whether it must be answered."] = False
 
 
-_QUESTION = Record(Question)
+_QUESTION = RecordShape(Question)
 
 
 def _question(node: Node) -> Question:
@@ -117,4 +117,4 @@ class People:
         return logged
 
 
-PEOPLE = Record(People)
+PEOPLE = RecordShape(People)
