@@ -79,9 +79,11 @@ async def person(number, door, think, against_people, start, waits):
     await events.start(f"{seat}/events")
     await start.wait()
     await line.ask(f"{seat}/ready", {})
-    await events.scene(lambda scene: "table" in scene)
-    await line.ask(seat)
-    scene = await events.scene(has_the_move)
+    scene = await events.scene(lambda scene: "play" in scene)
+    if against_people:  # the waiting room gives way to the seat's page
+        await line.ask(seat)
+    if not has_the_move(scene):
+        scene = await events.scene(has_the_move)
     while "closing" not in scene:
         play = scene["play"]
         for _ in range(3):
