@@ -100,7 +100,8 @@ def resolve_agent(node: Node, folder: Path, base_url: str | None = None) -> Agen
 def resolve_spec(node: Node, folder: Path, base_url: str | None = None) -> Spec:
     """Settings that are given with the name of a settings file replace those in the file."""
     spec = _spec(node, folder, base_url)
-    if spec.code or Path(spec.name).suffix.lower() not in (".yaml", ".yml", ".json"):
+    is_file = Path(spec.name).suffix.lower() in (".yaml", ".yml", ".json")
+    if spec.code or not is_file or is_address(spec.name) or fold(spec.name).startswith("a2a:"):
         return spec
     file = read_document(path := folder / spec.name)
     pairs = (*file.items().items(), *spec.settings.items().items())
