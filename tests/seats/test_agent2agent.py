@@ -10,6 +10,7 @@ from contextlib import ExitStack
 import pytest
 import uvicorn
 from builders import haggle, study
+from participant import knock
 from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
 
@@ -145,3 +146,20 @@ def test_a_refused_key_stops_the_run_and_a_resume_goes_on_in_the_same_task(serve
 def test_an_address_without_a_card_is_refused(serve):
     with pytest.raises(zopa.InputError, match=r"cannot use its card .* HTTP 404"):
         zopa.play("price", [serve(Seller("message")) + "/elsewhere", "linear"])
+
+
+def test_the_address_of_its_card_is_not_taken_for_a_settings_file(serve):
+    agent = serve(Seller("message")) + "/.well-known/agent-card.json"
+    assert zopa.run(selling(agent), "run")["finished"] == 2
+
+
+def test_it_is_ready_for_those_who_come_after_a_finished_class_is_served_again(serve):
+    agents = ["human", {"model": serve(Seller("message")), "max_cost_usd": 0.01}]
+    options = {"agents": agents, "opener": 1, "links": "open", "budget": 1}
+    for tables in (1, 2):
+        with zopa.serve(haggle(rounds=3), "run", **options) as serving:
+            person = knock(serving.url, name="A").ready()
+            person.until(lambda scene: "table" in scene)
+            person.move("walk").closing()
+            status = serving.close()
+        assert (status["finished"], status["unknown"]) == (tables, 0)

@@ -85,7 +85,13 @@ def serve(
         page = closing_report(folder, status) if report else None
         return {**status.to_json(), "run": str(folder), "report": page}
 
-    options = Options(amend=amend, retry_unknown=retry_unknown, progress=progress, confirm=confirm)
+    options = Options(
+        amend=amend,
+        retry_unknown=retry_unknown,
+        progress=progress,
+        confirm=confirm,
+        may_grow=is_class,
+    )
     serving = Serving(plan, folder, options, address, is_class, result)
     if browser and len(serving.links) == 1:
         webbrowser.open(serving.links[0]["url"])

@@ -59,7 +59,10 @@ class RunTally:
 
 @dataclass(frozen=True)
 class Options:
-    """How this start of a run goes about it. `limit` plays only a random sample."""
+    """How this start of a run goes about it. `limit` plays only a random sample.
+
+    A run that `may_grow` takes further tables as people come, even when none is pending.
+    """
 
     workers: int = 1
     scheduler: str | None = None
@@ -70,6 +73,7 @@ class Options:
     reception: Reception | None = None
     confirm: Confirm | None = None
     is_approved: bool = False
+    may_grow: bool = False
 
 
 def run_plan(plan: Plan, folder: Path, options: Options, shared: Session | None = None) -> RunTally:
@@ -83,7 +87,7 @@ def run_plan(plan: Plan, folder: Path, options: Options, shared: Session | None 
         with writing(folder) as store:
             if not is_new and plan.remotes:  # on a copy, so that a refusal amends nothing
                 trial = _freeze(plan, options, copy_of_plan(store), store)
-                if any(map(plan.has_remote_seat, trial.todo())):
+                if options.may_grow or any(map(plan.has_remote_seat, trial.todo())):
                     session.check(trial.budget.limit)
                     _approve(trial, options)
             is_first_start = not read_log(store)
