@@ -28,7 +28,7 @@ from zopa.protocol import Move, View
 from zopa.scripts import SCRIPTS
 from zopa.scripts.bids import bids
 from zopa.scripts.concession import ConcessionStrategy, TimeDependent
-from zopa.scripts.field import KINDS, draw_type
+from zopa.scripts.temperaments import KINDS, draw_type
 from zopa.seats import play_scripts
 from zopa.theory import geometry
 

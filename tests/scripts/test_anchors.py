@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zopa
+from zopa.episode import Episode
 from zopa.library import card_games
+from zopa.scripts.temperaments import draw_type
 
 AIMING = ["boulware", "linear", "tit-for-tat", "hardliner", "random", "blind", "expert", "field"]
 
@@ -39,16 +41,18 @@ def test_no_script_asks_for_more_than_its_anchor_unless_nothing_less_clears_it(
 ):
     sheet, anchor = game.sheets[0], max(part * game.sheets[0].best, 0.1)
     game = replace(game, parties=(replace(game.parties[0], anchor=anchor), *game.parties[1:]))
+    floor = draw_type(Episode(game, 0, seed).views[0]).floor * (agent == "field")
     worths = map(sheet.surplus, filter(game.space.allows, range(game.space.size)))
-    least = min((worth for worth in worths if worth >= 0), default=0)
+    least = min((worth for worth in worths if worth >= floor), default=0)
     played = zopa.play(game, [agent, "hardliner"], seed=seed)
     offered = {turn.move.deal for turn in played.turns if turn.seat != 0}
     for turn in played.turns:
         if turn.seat == 0 and turn.move.action == "propose" and turn.move.deal not in offered:
-            assert 0 <= sheet.surplus(turn.move.deal) <= max(anchor, least) + 1e-6
+            assert floor - 1e-6 <= sheet.surplus(turn.move.deal) <= max(anchor, least) + 1e-6
 
 
-def test_the_expert_keeps_a_volume_that_both_sides_want():
+@pytest.mark.parametrize("agent", ["expert", "linear", "tit-for-tat"])
+def test_a_script_keeps_a_volume_that_both_sides_want(agent):
     def party(name, sign, per_unit):
         worths = [
             {"points": sign, "per": ["Price", "Volume"]},
@@ -60,4 +64,4 @@ def test_the_expert_keeps_a_volume_that_both_sides_want():
     document = {"issues": issues, "parties": [party("Buyer", -1, 110), party("Seller", 1, -100)]}
     game = card_games(document, 1, 0).games[0]
     for opener in game.names:
-        assert zopa.play(game, "expert,linear", opener=opener).deal["Volume"] == 5
+        assert zopa.play(game, [agent, "linear"], opener=opener).deal["Volume"] == 5

@@ -16,7 +16,14 @@ from zopa.game.conditions import Indices
 from zopa.opponents.model import Forecast, OpponentModel, given_anchor
 from zopa.opponents.shortlist import points
 from zopa.protocol import Event, View
-from zopa.theory.effects import constancy, effects, effects_around, interplay, mean_interplay
+from zopa.theory.effects import (
+    constancy,
+    effects,
+    effects_around,
+    interplay,
+    mean_interplay,
+    quantities,
+)
 
 # These were tuned by play, as benchmarks/RESULTS.md describes.
 _LIKENESS = 0.19  # how far the weight of an issue follows ours, and not its number of steps
@@ -37,7 +44,7 @@ _FIRMNESS = 0.33  # the chance that it takes no less than its last offer asks
 _FIRM_ROOM = 0.01  # the mean room beyond that offer, if so
 _ROOM = 0.06  # the mean room otherwise, if its offers end at a utility of -0.4
 _ROOM_SPENT = 1.6  # how fast that room shrinks as they end lower
-_YIELDING = 0.6  # the chance that it has much more room, if its concessions do not slow down
+_YIELDING = 0.58  # the chance that it has much more room, if its concessions do not slow down
 _WIDE_ROOM = 0.12  # the mean room, if so
 _MOST, _LEAST = 2.0, 0.4  # the factors on the issues that are said to matter most and least
 _DOMINANT = 0.6  # an issue with this weight is expected to matter most
@@ -139,9 +146,8 @@ class UtilityPrior:
 
 def _shared_wishes(sheet: Sheet, opening: Deal) -> dict[int, int]:
     """The quantities, such as a volume, of which both sides want as much as one's best deal has."""
-    scaled = {i for each in sheet.interactions if len(each.per) > 1 for i in each.per}
     ours, theirs = map(sheet.space.indices, (sheet.best_deal, opening))
-    return {i: ours[i] for i in scaled if ours[i] == theirs[i] > 0}
+    return {i: ours[i] for i in quantities(sheet) if ours[i] == theirs[i] > 0}
 
 
 class RegressionModel(OpponentModel):

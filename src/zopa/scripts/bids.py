@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from zopa.game import Deal, Floats, Listed, Points, Sheet
+from zopa.game import Deal, Listed, Points, Sheet
 from zopa.game.conditions import Indices
 from zopa.opponents.shortlist import (
     Shortlist,
@@ -20,13 +20,13 @@ from zopa.opponents.shortlist import (
     varied,
 )
 from zopa.theory import all_legal, all_surpluses
-from zopa.theory.effects import MAX_TABULATED, looked_up
+from zopa.theory.effects import MAX_TABULATED, constancy, quantities
 
 _MAX_SORTED = 1_000_000
 _RANDOM_DRAWS = 200
 _STEPS, _TRIES = 3, 150
 _EXCESS = 5  # what asking for more than the aim weighs, beside the distance to an offer
-_SLACK = 0.1  # of the anchor: how much more than its aim a bid may ask, to keep to likely terms
+_SLACK = 0.1  # of the anchor: how much more than its aim a bid may ask, to keep to sensible terms
 
 
 class Bids(Protocol):
@@ -59,9 +59,9 @@ def just_inside(sheet: Sheet, limit: Deal) -> float:
 class AnchoredBids:
     """Bids that ask for no more than the anchor, and that do not hang on an issue's range.
 
-    A wider range adds many deals that meet an aim by a trade that nobody would make, such as a tiny
-    order at an absurd price. So of the deals near the aim, it bids the one that spreads its
-    demands most evenly beyond the others' offers, and at first the one most like its best deal.
+    A wider range adds deals that meet an aim by a trade that nobody would make, such as a tiny
+    order at an absurd price. So it opens with terms like its best deal's, and then keeps a quantity
+    at the lesser of what the two sides want.
     """
 
     def __init__(self, sheet: Sheet, anchor: float) -> None:
@@ -74,24 +74,30 @@ class AnchoredBids:
         sheet, space = self._sheet, self._sheet.space
         if self._deals is None:
             return _search(sheet).cheapest(min(aim, self._anchor), targets)
-        rows, surplus = self._deals
-        stop = max(int(np.count_nonzero(surplus >= aim - sheet.tolerance)), 1)
-        start = np.count_nonzero(surplus > surplus[stop - 1] + self._slack)
-        near = rows[start:stop][::-1]
-        if len(near) == 1:
-            return space.number(near[0])
-        if not targets:
-            distance = distances(space, near, space.indices(sheet.best_deal)).sum(axis=1)
-        else:
-            distance = sum(self._squared_gaps(near, target) for target in targets.values())
+        near, excess = self._near(aim)
+        best = space.indices(sheet.best_deal)
+        goals = [space.indices(target) for target in targets.values()] or [best]
+        if len(near) > 1 and targets:
+            astray = np.zeros(len(near))
+            for i in quantities(sheet):
+                if goals[-1][i] == best[i] or sheet.derive(constancy)[i] < 1:
+                    astray += np.abs(near[:, i] - min(goals[-1][i], best[i]))
+            miss = np.where(excess < -sheet.tolerance, self._slack - excess, excess)
+            miss[astray > astray.min()] = math.inf
+            near = near[miss <= miss.min() + sheet.tolerance]
+        distance = sum(distances(space, near, goal).sum(axis=1) for goal in goals)
         return space.number(near[np.argmin(distance)])
 
-    def _squared_gaps(self, rows: Indices, target: Deal) -> Floats:
-        """Each term's gap is what it alone would add to the target, in one's own points."""
-        sheet, issues = self._sheet, rows.shape[1]
-        changed = np.where(np.eye(issues, dtype=bool), rows[:, None], sheet.space.indices(target))
-        gaps = looked_up(sheet, changed.reshape(-1, issues)) - sheet.surplus(target)
-        return np.asarray((gaps**2).reshape(rows.shape).sum(axis=1))
+    def _near(self, aim: float) -> Shortlist:
+        """Deals from the aim upward, each with its excess. Near the anchor, some are just under."""
+        assert self._deals
+        rows, surplus = self._deals
+        aim = min(aim, surplus[0])
+        least = max(min(aim, surplus[0] - self._slack), (1 - _SLACK) * aim)
+        stop = np.count_nonzero(surplus >= least - self._sheet.tolerance)
+        cheapest = surplus[surplus >= aim - self._sheet.tolerance][-1]
+        start = np.count_nonzero(surplus > cheapest + self._slack)
+        return Shortlist(rows[start:stop][::-1], surplus[start:stop][::-1] - cheapest)
 
     def at_random(self, rng: Random) -> Deal:
         if self._deals is None:

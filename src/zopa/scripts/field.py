@@ -11,7 +11,7 @@ from zopa.opponents import RegressionModel, given_anchor
 from zopa.opponents.regression import emphasis
 from zopa.opponents.shortlist import distances, shortlist
 from zopa.protocol import Event, Move, View
-from zopa.scripts.bids import just_inside
+from zopa.scripts.bids import bids, just_inside
 from zopa.scripts.concession import ConcessionStrategy
 from zopa.scripts.listening import Listening, Told
 from zopa.scripts.script import Script
@@ -113,6 +113,8 @@ class FieldCounterpart(ConcessionStrategy):
     def proposal(self, view: View, aim: float) -> Deal:
         """A deal that is chosen to suit the others is never worth less than the plain one."""
         plain = super().proposal(view, aim)
+        if view.sheet.surplus(plain) < self.type.floor:  # no deal lies between floor and anchor
+            return bids(view.sheet).cheapest(self.type.floor, self.latest)
         if not self.latest or (view.board.seats == 2 and not self._told):
             return plain
         theirs = self._by_priorities if view.board.seats == 2 else self._by_nearness

@@ -27,7 +27,7 @@ def stakes(sheet: Sheet) -> list[Fraction]:
     return [max(each.corner_values) - min(each.corner_values) for each in effects(sheet)]
 
 
-def looked_up(sheet: Sheet, rows: Indices) -> Floats:
+def _looked_up(sheet: Sheet, rows: Indices) -> Floats:
     """The surpluses of some deals. Interactions are slow to add up, so a table is kept of them."""
     if not sheet.interactions or sheet.space.size > MAX_TABULATED:
         return sheet.surpluses(rows)
@@ -46,17 +46,22 @@ def effects_around(sheet: Sheet, deal: Deal) -> tuple[Points, ...]:
     for issue, each in enumerate(effects(sheet)):
         rows = np.tile(sheet.space.indices(deal), (len(each.corners), 1))
         rows[:, issue] = each.corners
-        found.append(Points(each.corners, tuple(map(Fraction, looked_up(sheet, rows).tolist()))))
+        found.append(Points(each.corners, tuple(map(Fraction, _looked_up(sheet, rows).tolist()))))
     return tuple(found)
 
 
 def interplay(sheet: Sheet, own: Sequence[Points], rows: Indices) -> Floats:
     """What each deal is worth beyond these points on each of its terms."""
-    return np.asarray(looked_up(sheet, rows) - sum(map(Points.floats, own, rows.T)))
+    return np.asarray(_looked_up(sheet, rows) - sum(map(Points.floats, own, rows.T)))
 
 
 def mean_interplay(sheet: Sheet) -> float:
     return float(interplay(sheet, effects(sheet), _sample(sheet)).mean())
+
+
+def quantities(sheet: Sheet) -> list[int]:
+    """The issues that are multiplied by another, as a price and a volume are."""
+    return sorted({i for each in sheet.interactions if len(each.per) > 1 for i in each.per})
 
 
 def constancy(sheet: Sheet) -> Floats:
