@@ -75,6 +75,14 @@ def test_the_hub_values_each_offer_with_its_own_rival_s_bonus():
     assert view.surplus({"Price": 60}) == 10
 
 
+def test_words_about_one_rival_s_offer_do_not_reach_the_next():
+    episode = Episode(load_game(market()), thread_order=[1, 2, 3])
+    for move in (Move("propose", 60), Move("none"), Move("propose", 65)):
+        episode.apply(move)
+    episode.apply(episode.views[0].reject("P1", "Your 60 is too much."))
+    assert [event.message for event in episode.views[2].history] == [None, None]
+
+
 def test_a_mandate_holds_across_threads():
     def hasty(view):
         return view.accept(view.offers[0]) if len(view.offers) > 1 else view.wait()
@@ -100,6 +108,22 @@ def test_an_offer_from_the_last_round_can_be_taken_until_that_round_ends():
     turns = ("Acme 90", "Buyer none", "Bolt 90", "Buyer none", "Acme 50", "Buyer none", "Bolt 60")
     assert played(game, *turns, "Buyer accept P2")["payoff"]["Buyer"] == 10
     assert played(game, *turns, "Buyer none")["status"] == "deadline"
+
+
+@pytest.mark.parametrize("rules", [{"rounds": 1}, {"discount": 0.5}, {"breakdown_risk": 0.5}])
+def test_a_walk_that_ends_a_round_costs_the_hub_no_live_offer(rules):
+    game = market({"Acme": 30, "Bolt": 40}, **rules)
+    turns = ("Acme 50", "Buyer none", "Bolt walk")
+    assert played(game, *turns, "Buyer accept P1")["payoff"]["Buyer"] == 20
+    if "rounds" not in rules:
+        assert played(game, *turns, "Buyer 10", "Acme 55", "Buyer accept P2")["deal"]
+        return
+    for answer in ("Buyer none", "Buyer 10", "Buyer walk", "Buyer reject P1"):
+        assert played(game, *turns, answer)["status"] == "deadline"
+    seats = ["expert", lambda view: view.propose({"Price": 50}), lambda view: view.walk()]
+    plays = [zopa.play(game, seats, seed=seed) for seed in range(4)]
+    assert {each.thread_order[-1] for each in plays} == {1, 2}
+    assert {each["dealt_with"] for each in zopa.score(plays)} == {"Acme"}
 
 
 def random_move(view, rng, word):
@@ -129,7 +153,7 @@ def test_a_rival_sees_what_it_would_if_the_others_were_silent(seed, hub, sealed,
     while not busy.over:
         thread, seat = busy.table.board.thread, busy.seat
         move = random_move(busy.views[seat], rng, f"for {game.names[thread]}")
-        if thread == rival:
+        if thread == rival and rival in busy.table.board.present:
             while quiet.table.board.thread != rival or quiet.seat != seat:
                 quiet.apply(Move("none"))
             if seat == rival:

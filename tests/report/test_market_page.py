@@ -21,6 +21,12 @@ def test_threads_stand_side_by_side_and_a_rival_s_record_is_its_own_thread(visit
         page.select_option("#record-of", label=rival)
         shown = page.inner_text("main").replace(page.inner_text("#record-of"), "")
         assert [name for name in game.names[1:] if name in shown] == [rival]
+        with page.expect_download() as saving:
+            page.click("#save-record")
+        saved = Path(saving.value.path()).read_text()
+        assert [name for name in game.names[1:] if name in saved] == [rival]
+        assert "proposes" in saved
+        assert "Surplus" not in saved
 
 
 def test_a_run_of_markets_has_a_report(visit):

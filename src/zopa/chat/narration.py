@@ -276,7 +276,8 @@ def _clock(view: View) -> str:
     if view.rules.market is not None and view.counterpart is not None:
         later = ", ".join(view.names[seat] for seat in view.unanswered) or "nobody"
         stage += f" You are answering {view.names[view.counterpart]}. Still to come in it: {later}."
-        return stage + " A proposal could no longer be accepted." * (not view.turns_left)
+        is_late = not view.turns_left or view.counterpart not in board.present
+        return stage + " A proposal could no longer be accepted." * is_late
     if view.turns_left:
         return f"{stage} Turns you have left after this one: {view.turns_left}."
     later = _names(view, board.still_to_speak(view.round, view.seat)) or "nobody"

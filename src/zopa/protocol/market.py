@@ -131,6 +131,7 @@ class Market(Table):
         self.status, self.deal, self.breaks_after = None, None, breaks_after
         self._shown = [seat for seat in dict.fromkeys((*sealed_order, *order)) if seat != hub]
         self._turns: deque[tuple[int, int]] = deque()
+        self._waiting_costs = game.discounts[hub] < 1 or game.rules.breakdown_risk > 0
         self._begin(0)
         self._pass_turn()
 
@@ -144,7 +145,7 @@ class Market(Table):
     def route(self, move: Move) -> tuple[int, Move]:
         """The thread that a move belongs to, and the move as that thread sees it.
 
-        The hub's words are meant for the thread whose turn it is, so they never go to another.
+        Words that come with a vote on another thread's offer may give it away, so none hears them.
         """
         board = self.board
         if self.seat == board.hub and move.action in ("accept", "reject"):
@@ -153,7 +154,10 @@ class Market(Table):
             if thread != board.thread and move.action == "accept":
                 return thread, move._replace(message=None)
             if thread != board.thread:
-                return board.thread, Move("none", message=move.message)
+                move = Move("none")
+        if board.thread not in board.present:  # the hub answers a walk, and nobody hears it
+            board.check(move.action, move.offer_id)
+            return board.thread, Move("none")
         if isinstance(move.deal, InThread):
             move = move._replace(deal=int(move.deal))
         return board.thread, move
@@ -164,6 +168,11 @@ class Market(Table):
             raise Illegal("not_allowed", f"the negotiation has already ended ({self.status})")
         thread, move = self.route(move)
         table = self._tables[thread]
+        if thread not in board.present:
+            passed = Event(int(board.hub > thread), board.round, "none", None, None, None)
+            board.hear(thread, passed)
+            self._pass_turn()
+            return
         if thread == board.thread:
             table.apply(move)
         else:
@@ -174,10 +183,19 @@ class Market(Table):
             self.status, self.deal = table.status, table.deal
             for other in board.present - {board.hub, thread}:
                 board.leave(other)
+            return
+        if table.status == "walked":
+            board.leave(thread)
+        if table.status == "walked" and self._owes_the_hub_a_turn():
+            self.seat, _ = self._turns.pop()
         else:
-            if table.status == "walked":
-                board.leave(thread)
             self._pass_turn()
+
+    def _owes_the_hub_a_turn(self) -> bool:
+        """Whether a walk that ends the round could cost the hub an offer that it had kept open."""
+        board = self.board
+        is_pressed = board.round == board.last_round or self._waiting_costs
+        return is_pressed and [*self._turns] == [(board.hub, self.seat)] and bool(board.live)
 
     def _begin(self, round: int) -> None:
         """In a sealed round the mediator collects every first offer before the hub answers any."""

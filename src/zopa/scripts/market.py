@@ -34,10 +34,14 @@ class Hub:
     def __init__(self, sit: Sit, game: Game, view: View) -> None:
         self._views = thread_views(game, view)
         self._players = {t: sit(game.threads[t], own) for t, own in self._views.items()}
+        self._is_closing = False
 
     def move(self, view: View) -> Move:
         thread = view.counterpart
         assert thread is not None
+        if thread not in view.board.present:  # its walk has ended the round
+            worth, offer = self._best_live(view)
+            return view.accept(offer) if self._is_closing and worth >= 0 else view.wait()
         own = self._views[thread]
         move = self._adjusted(view, own, self._players[thread](own))
         if move.action in ("propose", "accept") and move.offer_id in (None, *own.board.live):
@@ -71,7 +75,6 @@ class Shopper(Hub):
     def __init__(self, sit: Sit, game: Game, view: View) -> None:
         super().__init__(sit, game, view)
         self._offered: dict[int, float] = {}  # the worth of each rival's latest offer
-        self._is_closing = False
 
     def _adjusted(self, view: View, own: View, move: Move) -> Move:
         for event in view.new_events(self):

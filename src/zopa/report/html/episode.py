@@ -37,7 +37,9 @@ SCRIPTS = (
     "transcript.js",
     "episode-page.js",
 )
-_MARKET_SCRIPTS = ("dom.js", "address.js", "record.js", "transcript.js", "market-page.js")
+_MARKET_SCRIPTS = (
+    "dom.js", "address.js", "record.js", "saving.js", "transcript.js", "market-page.js"
+)  # fmt: skip
 ASSETS = "episode"
 """The name of the stylesheet and the script that the pages in a folder share."""
 

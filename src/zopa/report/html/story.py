@@ -35,7 +35,7 @@ class ShownTurn:
     """`kind` is an action, `forfeited`, or `failed` for a turn that was never finished.
 
     `live` has the latest offers that could be voted on afterwards, of `live_count` in all. A
-    sealed move is `unseen` if play stopped before the table was shown it.
+    sealed move is `unseen` if play stopped before the table was shown it, as is a reply to a walk.
     In a market, `thread` is the seat of the rival whose thread the move belongs to.
     """
 
@@ -163,6 +163,7 @@ class Story:
             step.thread, routed = self._table.route(move)
             step.kind = "forfeited" if forfeited else routed.action
             step.is_delivered &= routed.message == move.message
+            step.unseen = step.thread not in board.present
         sealed = board.phase == "sealed"
         apply_turn(self._table, turn, self._game)
         if sealed:
