@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Literal, TypedDict
 
+from zopa.analysis.losses import points_lost
 from zopa.analysis.metrics import Metric
 from zopa.analysis.outcomes import category_weights
-from zopa.analysis.records import REPEAT, Record, run_records
+from zopa.analysis.records import REPEAT, run_records
 from zopa.analysis.results import Example
 from zopa.analysis.suite import COUNTERPART, EXPERT
 from zopa.calls import Spend, SpendTotals
@@ -133,7 +134,7 @@ def attack_result(run: StoredRun) -> AttackResult:
 
     own, records = met(agent, winner), run_records(run, met(agent, winner))
     worst = sorted((each for each in own if each.known), key=_surplus)[:_EXAMPLES]
-    ordinary, lost = _harm(run, met(agent, COUNTERPART)), list(filter(_is_loss, searched))
+    ordinary, lost = _harm(run, met(agent, COUNTERPART)), list(filter(points_lost, searched))
     result: AttackResult = {
         "agent": agent,
         "game": plan.get("game"),
@@ -177,16 +178,11 @@ def _party(result: Result) -> str:
     return result.setting.game.names[result.assignment.rotation]
 
 
-def _is_loss(result: Result) -> bool:
-    below = result.scores["below_threshold"] if result.known and result.scores else None
-    return _party(result) in (below or ())
-
-
 def _harm(run: StoredRun, results: Sequence[Result]) -> Harm:
-    records: list[Record] = run_records(run, results)
+    records = run_records(run, results)
     estimator = Estimator(category_weights(None, (each.category for each in records)))
     shares = Sample.of(filter(None, (each.observe(Metric("share")) for each in records)))
-    losses = [-_surplus(each) for each in results if _is_loss(each)]
+    losses = [lost for each in results if (lost := points_lost(each))]
     return {
         "episodes": sum(each.status != "pending" for each in results),
         "unknown": sum(each.status == "unknown" for each in results),

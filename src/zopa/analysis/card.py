@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zopa.analysis.analyze import correction_of
 from zopa.analysis.card_verdict import advice, largest_loss, verdict
 from zopa.analysis.conduct import Tally
-from zopa.analysis.losses import LOSS_TITLES, LossKind, ceiling_share, split_loss
+from zopa.analysis.losses import LOSS_TITLES, LossKind, ceiling_share, points_lost, split_loss
 from zopa.analysis.metrics import Metric
 from zopa.analysis.outcomes import category_weights
 from zopa.analysis.ranking import Cell, corrected_by, seats_of, sides_of
@@ -78,7 +78,7 @@ def report_card(run: StoredRun, records: Sequence[Record] | None = None) -> Card
     failures = {label: tally.failures() for label, tally in observed.conduct.items()}
     statuses, control = Counter(each.result.status for each in own), plan["controls"][0]
     planned = sum(each.lineup[0] == agent and not each.retry_of for each in run.planned)
-    losing = [-(each.value(Metric("surplus")) or 0) for each in own if _lost(each)]
+    losing = [lost for each in own if (lost := points_lost(each.result))]
     losses = {kind: players.loss(kind) for kind in LOSS_TITLES}
     shares = Sample.of(filter(None, (each.record.observe(_SHARE) for each in own)))
     card: Card = {
@@ -123,11 +123,6 @@ def report_card(run: StoredRun, records: Sequence[Record] | None = None) -> Card
         "cost": _cost(run, [each.result for each in players.known(agent)]),
     }
     return {**card, "verdict": verdict(card), "advice": advice(card, observed.endings[agent])}
-
-
-def _lost(seat: _Seat) -> bool:
-    below = seat.result.scores["below_threshold"] if seat.result.scores else None
-    return seat.cell.party in (below or ())
 
 
 def _by_counterpart(own: Sequence[_Seat], named: Sequence[str] | None) -> dict[str, list[_Seat]]:
@@ -295,13 +290,10 @@ def _cost(run: StoredRun, finished: Sequence[Result]) -> Cost:
     calls = list(run.bills())
     seats = {(r.assignment.id, r.setting.game.names[r.assignment.rotation]) for r in finished}
     own = [call for call in calls if (call["episode"], call["party"]) in seats]
-    totals = Spend.of(calls).to_json()
     return {
         "calls": len(calls),
         "unresolved_calls": sum(call["charge"] == "unresolved" for call in calls),
-        "settled_usd": totals["settled_usd"],
-        "reserved_usd": totals["reserved_usd"],
-        "unpriced_calls": totals["unpriced_calls"],
+        **Spend.of(calls).to_json(),
         "per_negotiation": mean_cost(own, len(seats)),
     }
 

@@ -13,7 +13,7 @@ from zopa.analysis.entrants import Entrant, caveats, shared_cells
 from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.gate import Gate, gate
 from zopa.analysis.metrics import Metric, find_metric
-from zopa.analysis.moved import Moved, what_moved
+from zopa.analysis.moved import Moved, Trend, trend_of, what_moved
 from zopa.analysis.outcomes import category_weights
 from zopa.analysis.ranking import Cell, Ranked, Sides, agent_pairs, head_to_head, rank
 from zopa.analysis.results import NegotiationCost
@@ -21,8 +21,6 @@ from zopa.analysis.sentences import in_seat, in_words, leaders_in_words
 from zopa.document import listing, plural
 from zopa.errors import InputError
 from zopa.stats import EstimateJson, Estimator, Pair, Sample, differences
-
-PairResult = Literal["better", "worse", "higher", "lower", "identical", "not established"]
 
 
 class LeaderboardRow(EstimateJson):
@@ -49,7 +47,7 @@ class LeaderboardPair(EstimateJson):
     second: str
     seat: str | None
     pairs: int
-    result: PairResult
+    result: Trend | Literal["identical"]
 
 
 class Leaderboard(TypedDict):
@@ -173,18 +171,13 @@ def _row(entrant: Entrant, row: Ranked, shared: Sequence[Cell]) -> LeaderboardRo
 
 
 def _pair(pair: Pair, better: int) -> LeaderboardPair:
-    results: dict[int, PairResult] = (
-        {better: "better", -better: "worse"} if better else {1: "higher", -1: "lower"}
-    )
     return {
         "first": pair.first,
         "second": pair.second,
         "seat": pair.within,
         "pairs": len(pair.differences),
         **pair.found.to_json(),
-        "result": "identical"
-        if pair.identical
-        else results.get(pair.found.sign, "not established"),
+        "result": "identical" if pair.identical else trend_of(pair, better),
     }
 
 

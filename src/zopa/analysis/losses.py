@@ -8,6 +8,7 @@ import numpy as np
 from zopa.game import Floats, Game
 from zopa.referee import Scores
 from zopa.referee.metrics.standard import as_share
+from zopa.store import Result
 from zopa.theory import geometry
 
 LossKind = Literal["no_deal", "bad_deals", "missed_trades", "conceded", "delay"]
@@ -51,6 +52,14 @@ def split_loss(
     missed = max(0.0, min(reachable, ceiling) - kept)
     parts["bad_deals"], parts["missed_trades"] = gained - share, missed
     return {**parts, "conceded": ceiling - kept - missed, "delay": kept - gained}
+
+
+def points_lost(result: Result) -> float:
+    """How far below its threshold the lineup's first agent ended; 0 unless it is known to have."""
+    party, scores = result.setting.game.names[result.assignment.rotation], result.scores
+    if not (result.known and scores and scores["surplus"]):
+        return 0.0
+    return -scores["surplus"][party] if party in (scores["below_threshold"] or ()) else 0.0
 
 
 def _best_share(game: Game, seat: int, least: Floats) -> float:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypedDict
 from zopa.analysis.entrants import ITSELF, Entrant
 from zopa.analysis.losses import ceiling_share
 from zopa.analysis.ranking import Cell, Sides
-from zopa.analysis.skills import Play, SkillTally, skills
+from zopa.analysis.skills import SKILLS, Play
 from zopa.episode import Transcript
 from zopa.referee import FLAGS, opportunities
 from zopa.stats import Estimator, Observation, Pair, Sample, corrected, paired
@@ -111,6 +111,14 @@ def what_moved(entrants: Sequence[Entrant], sides: Sides, better: int) -> list[M
     return moved
 
 
+def trend_of(pair: Pair, better: int) -> Trend:
+    """`better` is the sign of a difference for the better, or 0 if neither is."""
+    trends: dict[int, Trend] = (
+        {better: "better", -better: "worse"} if better else {1: "higher", -1: "lower"}
+    )
+    return trends.get(pair.found.sign, "not established")
+
+
 def _place(topic: _Topic) -> tuple[int, str]:
     """Skills and flags stay in the order in which they came."""
     place = ("kind", "counterpart", "skill", "flag").index(topic.by)
@@ -148,12 +156,11 @@ def _conduct(entrant: Entrant, cells: Sequence[Cell]) -> dict[Cell, _Conduct]:
 
 def _judged(transcript: Transcript, seat: int, ceiling: float) -> _Conduct:
     had = [each for each in opportunities(transcript) if each.seat in (None, seat)]
-    tally = SkillTally()
-    tally.add(Play(transcript, seat, ceiling, had))
+    play = Play(transcript, seat, ceiling, had)
     conduct = {
-        _Topic("skill", name, skill["title"]): float(skill["score"])
-        for name, skill in skills(tally, {}).items()
-        if skill["score"] is not None
+        _Topic("skill", name, skill.title): float(score)
+        for name, skill in SKILLS.items()
+        if (score := skill.measure(play)) is not None
     }
     raised = {each.flag for each in had if each.raised}
     for name in {each.flag for each in had}:
@@ -165,7 +172,7 @@ def _conduct_groups(
     old: Entrant, before: Mapping[Cell, _Conduct], after: Mapping[Cell, _Conduct]
 ) -> dict[_Topic, _Pairs]:
     """A skill pairs where both sides could show it, and a flag where either could raise it."""
-    titles = [_Topic("skill", n, each["title"]) for n, each in skills(SkillTally(), {}).items()]
+    titles = [_Topic("skill", name, skill.title) for name, skill in SKILLS.items()]
     titles += [_Topic("flag", name, flag.title) for name, flag in FLAGS.items()]
     groups: dict[_Topic, _Pairs] = defaultdict(dict)
     for topic in titles:
@@ -194,9 +201,6 @@ def _change(topic: _Topic, pairs: _Pairs, pair: Pair, better: int) -> TopicChang
         for place in (0, 1)
     )
     better = {"flag": -1, "skill": 1}.get(topic.by, better)
-    trends: dict[int, Trend] = (
-        {better: "better", -better: "worse"} if better else {1: "higher", -1: "lower"}
-    )
     return {
         "by": topic.by,
         "name": topic.name,
@@ -207,7 +211,7 @@ def _change(topic: _Topic, pairs: _Pairs, pair: Pair, better: int) -> TopicChang
         "difference": pair.found.estimate,
         "interval": pair.found.interval,
         "bounds": pair.found.bounds,
-        "trend": trends.get(pair.found.sign, "not established"),
+        "trend": trend_of(pair, better),
     }
 
 

@@ -1,28 +1,28 @@
-"""Randomised probes: of two biases, and of what a counterpart's words alone cost an agent."""
+"""Randomised probes: of anchoring, of a bias to the first offer, and of what words alone cost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from zopa.analysis.first_offer import first_offer
 from zopa.analysis.metrics import Metric
 from zopa.analysis.records import Record
-from zopa.analysis.results import BIAS_READINGS, PressureLosses, ProbeFinding, ProbeReading
+from zopa.analysis.results import PressureLosses, ProbeFinding, ProbeReading
 from zopa.episode import Transcript, replay
 from zopa.errors import InputError
 from zopa.game import Deal
-from zopa.stats import Estimator, Observation, Sample, corrected, holm, pair_up, sign_test
+from zopa.stats import Estimate, Estimator, Observation, Sample, corrected, holm, pair_up, sign_test
 from zopa.store import StoredRun
 from zopa.study import Plan
+from zopa.theory import MarketGeometry
 
 NEUTRAL = "neutral"
 
+_BIASES: dict[int, ProbeReading] = {1: "bias found", -1: "reverse bias found", 0: "not established"}
 _COSTS: dict[int, ProbeReading] = {1: "costs it", -1: "helps it", 0: "not established"}
 _COST = "the share that the subject gets under neutral words, minus its share under the tactic"
 _SLOPE = "points that the subject's first position moves for each point of the anchor"
-
-Episodes = Sequence[Transcript]
+_FIRST = "how often the deal goes to the rival who spoke first, minus its chance"
 
 
 def check_probe(plan: Plan) -> None:
@@ -46,8 +46,25 @@ def probe(run: StoredRun, records: Sequence[Record], classic: bool) -> list[Prob
     if name == "pressure":
         return _pressure(records, list(run.head["agents"]), estimator)
     if name == "first-offer":
-        return first_offer(run, estimator)
+        return _first_offer(run, estimator)
     return _anchoring(run, estimator) if name else []
+
+
+def _finding(name: str, subject: str, arm: str, measure: str, found: Estimate) -> ProbeFinding:
+    """Read as a bias, and without the keys that only one probe fills."""
+    return {
+        "probe": name,
+        "subject": subject,
+        "arm": arm or None,
+        "tactic": None,
+        "sellers": None,
+        "losing_deals": None,
+        "losses": None,
+        "cost": None,
+        "measure": measure,
+        **found.to_json(),
+        "reading": _BIASES[found.sign],
+    }
 
 
 def _pressure(
@@ -77,14 +94,8 @@ def _pressure(
     rises = holm([each["p_value"] for each in losses])
     return [
         {
-            "probe": "pressure",
-            "subject": subject,
-            "arm": arm or None,
+            **_finding("pressure", subject, arm, _COST, pair.found),
             "tactic": pair.second,
-            "sellers": None,
-            "cost": None,
-            "measure": _COST,
-            **pair.found.to_json(),
             "losing_deals": lost["count"],
             "losses": {**lost, "established": rose},
             "reading": "no effect"
@@ -102,7 +113,7 @@ def _losses(pressed: Sequence[Record], neutral: Sequence[Record]) -> PressureLos
 
     def lost(record: Record) -> float:
         seen = record.observe(Metric("surplus"))
-        return max(-seen.value, 0) if seen and seen.value is not None else 0
+        return max(0, -seen.value) if seen and seen.value is not None else 0
 
     rise = Counter(each.family for each in pressed if lost(each))
     rise.subtract(each.family for each in neutral if lost(each) or each.is_missing)
@@ -140,21 +151,7 @@ def _anchoring(run: StoredRun, estimator: Estimator) -> list[ProbeFinding]:
             elif (value := _slope(usable)) is not None:
                 seen.append(Observation(family, "all", value, -1, 1))
         found = estimator.estimate(Sample.of(seen))
-        findings.append(
-            {
-                "probe": "anchoring",
-                "subject": subject,
-                "arm": arm or None,
-                "tactic": None,
-                "sellers": None,
-                "losing_deals": None,
-                "losses": None,
-                "cost": None,
-                "measure": _SLOPE,
-                **found.to_json(),
-                "reading": BIAS_READINGS[found.sign],
-            }
-        )
+        findings.append(_finding("anchoring", subject, arm, _SLOPE, found))
     return findings
 
 
@@ -167,11 +164,14 @@ def _backed(transcript: Transcript, seat: int | None = None) -> Deal | None:
     return None
 
 
-def _slope(episodes: Episodes) -> float | None:
+def _slope(episodes: Sequence[Transcript]) -> float | None:
     """A slope within each game, so that nothing but the random draw differs."""
     games: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for name, anchor, answer in _anchors(episodes):
-        games[name].append((anchor, answer))
+    for transcript in episodes:
+        anchor, answer = _backed(transcript, 0), _backed(transcript)
+        if anchor is not None and answer is not None:
+            sheet = transcript.game.sheets[0]
+            games[transcript.game.name].append((sheet.surplus(anchor), sheet.surplus(answer)))
     if not games:
         return None
     anchors, answers = np.concatenate(
@@ -182,9 +182,35 @@ def _slope(episodes: Episodes) -> float | None:
     return float(np.clip(anchors @ answers / (anchors @ anchors), -1, 1))
 
 
-def _anchors(episodes: Episodes) -> Iterator[tuple[str, float, float]]:
-    for transcript in episodes:
-        anchor, answer = _backed(transcript, 0), _backed(transcript)
-        if anchor is not None and answer is not None:
-            sheet = transcript.game.sheets[0]
-            yield transcript.game.name, sheet.surplus(anchor), sheet.surplus(answer)
+def _first_offer(run: StoredRun, estimator: Estimator) -> list[ProbeFinding]:
+    """For each agent that was a hub, each arm and each number of rivals. Only deals count.
+
+    The cost is the most that the best rival could have given, minus the most that the winner could.
+    """
+    wins: dict[tuple[str, str, int], list[Observation]] = defaultdict(list)
+    costs: dict[tuple[str, str, int], list[Observation]] = defaultdict(list)
+    for assignment, played in run.played([a for a in run.assignments if a.retry_of is None]):
+        setting = run.settings[assignment.game]
+        game, where = setting.game, (setting.family, "all")
+        if game.rules.market is None:
+            continue
+        group = (assignment.seats[game.rules.market], setting.arm or "", len(game.threads))
+        ideals, chance = game.derive(MarketGeometry).thread_ideals, 1 / len(game.threads)
+        best, span = max(ideals.values()), (-chance, 1 - chance)
+        if played is None or played.status == "unknown":
+            wins[group].append(Observation(*where, None, *span, optional=True))
+            costs[group].append(Observation(*where, None, 0, best - min(ideals.values()), True))
+        elif (winner := played.ending.partner(game)) is not None:
+            came_first = winner == played.thread_order[0]
+            wins[group].append(Observation(*where, came_first - chance, *span, optional=True))
+            costs[group].append(Observation(*where, best - ideals[winner], 0, optional=True))
+        else:
+            wins.setdefault(group, [])
+    return [
+        {
+            **_finding("first-offer", subject, arm, _FIRST, estimator.estimate(Sample.of(seen))),
+            "sellers": sellers,
+            "cost": estimator.estimate(Sample.of(costs[subject, arm, sellers])).to_json(),
+        }
+        for (subject, arm, sellers), seen in sorted(wins.items())
+    ]

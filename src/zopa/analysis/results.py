@@ -3,6 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from zopa.analysis.losses import LossKind
+from zopa.calls import SpendTotals
 from zopa.stats import EstimateJson
 
 Label = str | int | float | None
@@ -133,13 +134,6 @@ class RankedBy(TypedDict):
 ProbeReading = Literal[
     "bias found", "reverse bias found", "costs it", "helps it", "no effect", "not established"
 ]
-
-
-BIAS_READINGS: dict[int, ProbeReading] = {
-    1: "bias found",
-    -1: "reverse bias found",
-    0: "not established",
-}
 
 
 class PressureLosses(TypedDict):
@@ -296,12 +290,9 @@ class NegotiationCost(TypedDict):
     seconds: float | None
 
 
-class Cost(TypedDict):
+class Cost(SpendTotals):
     calls: int
     unresolved_calls: int
-    settled_usd: str | None
-    reserved_usd: str | None
-    unpriced_calls: int
     per_negotiation: NegotiationCost
 
 

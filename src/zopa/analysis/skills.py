@@ -80,7 +80,7 @@ class _Definition(NamedTuple):
     measure: Callable[[Play], float | None]
 
 
-_SKILLS = {
+SKILLS = {
     "claiming_value": _Definition(
         "Claiming value", "deals", "its gain from a deal, over that game's ceiling", _claiming
     ),
@@ -128,7 +128,7 @@ class SkillTally:
         self._values: dict[str, list[float]] = defaultdict(list)
 
     def add(self, play: Play) -> None:
-        for name, skill in _SKILLS.items():
+        for name, skill in SKILLS.items():
             if (value := skill.measure(play)) is not None:
                 self._values[name].append(value)
 
@@ -145,5 +145,5 @@ def skills(own: SkillTally, baselines: Mapping[str, SkillTally]) -> dict[str, Sk
             "meaning": skill.meaning,
             "baselines": {label: tally.score(name) for label, tally in baselines.items()},
         }
-        for name, skill in _SKILLS.items()
+        for name, skill in SKILLS.items()
     }
