@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 
 from zopa.analysis.leaderboard import Leaderboard
-from zopa.document import printable
-from zopa.report.grid import Grid
 from zopa.report.leaderboard_grids import established, pairs_grid, ranking_grid
+from zopa.report.markdown import escaped, table
 from zopa.store import SHORT_ID
 
 # Escaping does not stop a forge from making mentions and links of text; a word joiner does.
 _LINKS = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=gh)(?=-\d)", re.IGNORECASE)
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _OPENING = re.compile(r"^(\d*)([#+=.)-])")
 _MOST_PAIRS = 3
 
@@ -24,9 +22,9 @@ def _blocks(board: Leaderboard) -> Iterator[str]:
     gate = board["gate"]
     yield f"### zopa: {'passed' if gate['passed'] else 'failed'}" if gate else "### zopa: ranking"
     yield _text(gate["verdict"] if gate else board["verdict"])
-    yield _table(ranking_grid(board))
+    yield table(ranking_grid(board), _inline)
     if len(board["pairs"]) <= _MOST_PAIRS:
-        yield _table(pairs_grid(board))
+        yield table(pairs_grid(board), _inline)
     if len(board["ranking"]) == 2:
         for moved in board["moved"]:
             points = established(moved, 5)
@@ -40,14 +38,8 @@ def _blocks(board: Leaderboard) -> Iterator[str]:
     yield from (f"> {_text(warning)}" for warning in board["warnings"])
 
 
-def _table(grid: Grid) -> str:
-    rules = ["---" if column in grid.left else "---:" for column in range(len(grid.headers))]
-    lines = [map(_inline, grid.headers), rules, *(map(_inline, row) for row in grid.rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
 def _inline(value: object) -> str:
-    return _LINKS.sub("&#8288;", _MARKUP.sub(r"\\\g<0>", printable(str(value))))
+    return _LINKS.sub("&#8288;", escaped(value))
 
 
 def _text(value: str) -> str:

@@ -9,12 +9,7 @@ from zopa.errors import InputError
 from zopa.report.html.site import Site
 from zopa.web.server import Server
 
-_TYPES = {
-    "css": "text/css",
-    "js": "text/javascript",
-    "json": "application/json",
-    "state": "text/plain",
-}
+_TYPES = {"css": "text/css", "js": "text/javascript", "json": "application/json"}
 
 
 class Viewer(Server):

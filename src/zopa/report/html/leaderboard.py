@@ -9,7 +9,6 @@ from zopa.analysis.leaderboard import Leaderboard
 from zopa.analysis.moved import MOST_ROWS_REPLAYED
 from zopa.analysis.sentences import in_words
 from zopa.episode import Transcript
-from zopa.report.grid import Badge, Moments
 from zopa.report.html.cost_chart import cost_chart
 from zopa.report.html.episode import WayBack, episode_page
 from zopa.report.html.folder import replaceable, write
@@ -61,8 +60,6 @@ def write_leaderboard(board: Leaderboard, entrants: Sequence[Entrant], page: Pat
         ],
         "unreplayed": FEWER_FOR_SKILLS * (len(entrants) > MOST_ROWS_REPLAYED),
         "links": {key: quote(file, errors="surrogateescape") for key, file in files.items()},
-        "is_badge": lambda cell: isinstance(cell, Badge),
-        "is_moments": lambda cell: isinstance(cell, Moments),
     }
     text = render_page(
         "leaderboard.html",

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from zopa.document import plural
 from zopa.report import formats
+from zopa.report.grid import Badge, Moments
 
 _HERE = Path(__file__).parent
 _BASE_STYLES = ("theme.css", "base.css")
@@ -94,4 +95,6 @@ def _environment(folder: Path) -> Environment:
         auto_reload=False,
     )
     environment.filters.update({name: getattr(formats, name) for name in _FILTERS}, plural=plural)
+    environment.tests["badge"] = lambda cell: isinstance(cell, Badge)
+    environment.tests["moments"] = lambda cell: isinstance(cell, Moments)
     return environment

@@ -73,8 +73,6 @@ class Site:
                 return self._edition.front
             case "progress.json":
                 return self._news()
-            case "state":
-                return self.state()
         return self._episode(address)
 
     def _front(self) -> str:

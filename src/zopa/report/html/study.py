@@ -6,7 +6,7 @@ from collections.abc import Collection as Places
 from zopa.analysis.results import Card
 from zopa.document import listing
 from zopa.report.findings_grids import paired_metric
-from zopa.report.grid import Badge, Moment, Moments
+from zopa.report.grid import Moment
 from zopa.report.html import wording
 from zopa.report.html.collection import Collection
 from zopa.report.html.contents import Contents
@@ -54,8 +54,6 @@ def study_page(
         "wording": wording,
         "all_private": True,
         "address": address,
-        "is_badge": lambda cell: isinstance(cell, Badge),
-        "is_moments": lambda cell: isinstance(cell, Moments),
         "paged": len(paged),
         "listed": len(rows),
         "live": live,

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from zopa.document import printable
 from zopa.report.grid import Grid, Moments
 from zopa.report.html.contents import Contents
+from zopa.report.markdown import escaped, table
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?=\s|#)")
+_OPENING = re.compile(r"^[#+-](?=\s|#)")
 
 
 def writeup(contents: Contents) -> str:
@@ -44,12 +44,10 @@ def _section(grid: Grid, contents: Contents) -> Iterator[str]:
         place, turn, _ = value.moments[0]
         return _text(contents.collection.entries[place].id) + f", turn {turn}" * (turn is not None)
 
-    rules = ["---" if column in grid.left else "---:" for column in range(len(grid.headers))]
-    lines = [map(cell, grid.headers), rules, *(map(cell, row) for row in grid.rows)]
     yield f"## {_text(grid.title)}"
-    yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    yield table(grid, cell)
     yield _text(grid.note or "")
 
 
 def _text(value: object) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(str(value)))
+    return _OPENING.sub(r"\\\g<0>", escaped(value))
