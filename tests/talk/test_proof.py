@@ -178,8 +178,5 @@ def test_after_a_long_talk_a_division_must_name_all_the_goods():
     offer = "I take 2 food and 1 water. | Deal."
     assert outcome(camp, offer) == (2, 1, 0)
     assert outcome(camp, f"{chatter} || {offer}") == "unknown"
-    assert outcome(camp, f"{chatter} || I take 2 food, 1 water and no firewood. | Deal.") == (
-        2,
-        1,
-        0,
-    )
+    whole = "I take 2 food, 1 water and no firewood, and you get the rest. | Deal."
+    assert outcome(camp, f"{chatter} || {whole}") == (2, 1, 0)

@@ -8,37 +8,37 @@ import re
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import takewhile
 
-from zopa.game import Deal, DealSpace, Numeric
+from zopa.game import Deal, DealSpace, Listed, Numeric
 from zopa.talk.chat_state import ChatState
-from zopa.talk.english.cues import Sentence, marked
+from zopa.talk.english import closing_words as english
+from zopa.talk.english.cues import marked
 from zopa.talk.english.foreign import is_foreign
-from zopa.talk.english.lexicon import (
-    BAD_NEWS,
-    CLOSING_WORDS,
-    PENDING,
-    PLEASANTRIES,
-    SURCHARGES,
-    UNEASE,
-)
+from zopa.talk.english.lexicon import SURCHARGES
 from zopa.talk.english.money import MONEY
 from zopa.talk.english.numbers import amount, is_figure
-from zopa.talk.english.vocabulary import own_currencies, scale_of
-from zopa.talk.english.words import word_set
+from zopa.talk.english.vocabulary import own_currencies, scale_of, singular
+from zopa.talk.english.words import word_set, words_of
 from zopa.talk.limits import statement
-from zopa.talk.reader import ChatSetting, Doubt, Message, Reading, Span, unsure
+from zopa.talk.reader import NOTHING, ChatSetting, Doubt, Message, Reading, Span, unsure
+from zopa.talk.rules import closing
+from zopa.talk.rules.closing import Confirmation
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.mentions import is_amount
 from zopa.talk.rules.roles import TermRole, roles
 from zopa.talk.rules.stance import Assent, Dissent, stance_of
 
 _NO_CHARGE = word_set("no not off free waive waived waiving include includes included including")
-_FOR_EACH = re.compile(r"(?:\d|ty|five|dollars|bucks) (?:each|apiece|a piece)\b", re.IGNORECASE)
 _FEES = word_set("plus fee fees surcharge tax top")
 _PARTS = word_set("deposit retainer upfront advance")
-_TRIVIAL = 2  # words in a sentence that is taken for closing talk unless it says otherwise
-_LONGEST = 2_000  # characters of a sentence that are searched for bad news
+_SIDES = word_set("i me mine rest"), word_set("you yours rest")
+_STATING = word_set("i we it that this while as unfortunately")
+_RATE = re.compile(r"[0-9] (?:(?:\$|dollars|bucks) )?(?:each|apiece|(?:a|an|per) ([a-z]+))\b")
+_SEVERAL = re.compile(r"(?:take|have|buy|want|need) (?:all )?[2-9](?: of them| of those| ,|$)")
+_TAKES_IT = re.compile(r"\b(?:take|buy) (?:it|them)\b")
+_A_NAME = re.compile(r"(?:(?<=[a-z0-9,] )|(?<=,\n))[A-Z][a-z]+")
+_LATEST_HOUR = 12
+_SPOKEN_IN_THOUSANDS = 12_000  # "twenty-two" for 22,000
 _SHORT_TALK = 100  # words before a division of goods, in which nothing else can have been settled
 
 Fault = tuple[int, Reading]
@@ -64,29 +64,30 @@ def proven(
         offered = number if (state.offer, state.proposer) != before[1:] else offered
         ended = number if state.status != before[0] else ended
         confirmed = number if reading.act in ("accept", "walk") else confirmed
-    log = _Log(setting, messages, readings)
-    if state.deal is not None:
+    if state.status == "unknown":
+        return list(readings)
+    log = _Log(setting, messages, readings, offered if state.deal is not None else ended)
+    if state.deal is None:
+        faults = [] if log.is_foreign else list(log.unsaid_walk(confirmed))
+    else:
         faults = [
             *log.stray_figures(state.deal, offered, unspoken or {}),
-            *log.second_thoughts(confirmed),
             *log.odd_price(state.deal, offered),
-            *log.weak_yes(offered, ended),
             *log.loose_ends(offered, ended),
         ]
-    else:
-        faults = list(log.unsaid_walk(confirmed)) if state.status == "walked" else []
+        if not log.is_foreign:
+            faults += [
+                *log.idle_yes(state.deal, offered, ended),
+                *log.second_thoughts(state.deal, ended),
+            ]
     if confirmed in corrected:
         faults = [fault for fault in faults if fault[0] > confirmed]
     faults = [fault for fault in faults if fault[0] not in corrected]
     if not faults:
         return list(readings)
     first, doubt = min(faults, key=lambda fault: fault[0])
-    later = (_unsettled(each) for each in readings[first + 1 :])
+    later = (NOTHING if x.act in ("accept", "walk") else x for x in readings[first + 1 :])
     return [*readings[:first], doubt, *later]
-
-
-def _unsettled(reading: Reading) -> Reading:
-    return unsure(Doubt.NO_OFFER, reading.span) if reading.act == "accept" else reading
 
 
 def proven_live(space: DealSpace, text: str, reading: Reading, earlier: Iterable[str]) -> Reading:
@@ -104,7 +105,8 @@ def _stray_figure(
 
     `before` are the earlier messages. The one that `offers` the deal may cite new figures.
     """
-    agreed = _figures_of(space, deal)
+    whole = _figures_of(space, deal)
+    agreed = whole | {value / 1000 for value in whole if value > _SPOKEN_IN_THOUSANDS}
     if agreed.issuperset(_figures_in(text)):
         return None
     earlier = {value for each in before for value in _figures_in(each)}
@@ -114,28 +116,28 @@ def _stray_figure(
     named = [at for at, value in enumerate(values) if value in agreed]
     last_put = max((at for at in named if found[at][2] >= TermRole.LOOSE), default=-1)
     own_limits = {f.value for f in statement(text).figures if f.is_limit} if found else set()
-    gaps = {abs(price - other) for price in agreed for other in (*earlier, *filter(None, values))}
+    gaps = {abs(price - other) for price in whole for other in (*earlier, *filter(None, values))}
     for at, ((sentence, number, role), value) in enumerate(zip(found, values, strict=True)):
         cue = sentence.cues[number]
         near = set(sentence.words[max(0, cue.start - 5) : cue.end + 4])
         is_money = not units.isdisjoint(sentence.words[max(0, cue.start - 1) : cue.end + 1])
-        in_range = value and any(price / 2 <= value <= price * 2 for price in agreed)
-        is_bare = len(space.issues) == 1 and role != TermRole.FACT and is_amount(sentence, number)
-        is_price = is_money or (is_bare and (in_range or not near.isdisjoint(SURCHARGES)))
-        is_rate = sentence.word(cue.end) == "percent"
-        if value in agreed or not (is_price or is_rate):
+        in_range = value and any(price / 2 <= value <= price * 2 for price in whole)
+        is_bare = is_amount(sentence, number) or (in_range and not cue.start)
+        is_sum = in_range or (value or 0) > _LATEST_HOUR or not near.isdisjoint(SURCHARGES)
+        is_put = role > TermRole.FACT
+        is_price = is_money or (len(space.issues) == 1 and is_put and is_bare and is_sum)
+        if value in agreed or not (is_price or sentence.word(cue.end) == "percent"):
             continue
         is_known = value in earlier or (value in gaps and near.isdisjoint(_FEES))
-        if near & SURCHARGES and not (near & _NO_CHARGE or (named and is_known)):
+        if near & SURCHARGES and not (near & _NO_CHARGE or (is_known and (named or not is_put))):
             return sentence.span
-        cited = role <= TermRole.QUOTED and not (cue.supposed or near >= {"cost", "you"})
+        cited = role <= TermRole.QUOTED and not cue.supposed
         demanded = (cue.asked or cue.supposed) and (role == TermRole.CHANGE or not named)
         is_gap = value in gaps and role != TermRole.OFFER and not demanded
         if offers:
             accounted = cited or role == TermRole.CHANGE or at < last_put or not named
         else:
-            recalled = (value in earlier and (cited or at < last_put)) or (cited and last_put >= 0)
-            accounted = recalled or (is_rate and role != TermRole.CHANGE)
+            accounted = (value in earlier and (cited or at < last_put)) or (cited and last_put >= 0)
         means_yes = offers or named or stance_of(marked(text)).assent >= Assent.APPROVE
         explains = value in own_limits and (means_yes or role == TermRole.FACT)
         accounted |= role == TermRole.CHANGE and cue.denied
@@ -157,17 +159,27 @@ def _figures_in(text: str) -> Iterator[Decimal]:
 
 
 class _Log:
+    """The messages from `start` on decide the outcome."""
+
     def __init__(
-        self, setting: ChatSetting, messages: Sequence[Message], readings: Sequence[Reading]
+        self,
+        setting: ChatSetting,
+        messages: Sequence[Message],
+        readings: Sequence[Reading],
+        start: int,
     ) -> None:
         self._space, self._goods = setting.space, _goods_of(setting)
         self._messages, self._readings = messages, readings
+        self._said = {n: marked(messages[n].text) for n in range(max(0, start - 1), len(messages))}
+        written = (name for _, text in messages[start:] for name in _A_NAME.findall(text))
+        self._names = _names_of(setting).union(map(str.lower, written))
+        self.is_foreign = any(is_foreign(self._said[n]) for n in range(start, len(messages)))
 
     def stray_figures(
         self, deal: Deal, offered: int, unspoken: Mapping[int, Collection[Decimal]]
     ) -> Iterator[Fault]:
         texts = [text for _, text in self._messages]
-        for number, (_, text) in enumerate(self._messages[offered:], offered):
+        for number, text in enumerate(texts[offered:], offered):
             before = texts[: offered + (number > offered)]
             if span := _stray_figure(self._space, text, deal, before, number == offered):
                 yield number, unsure(Doubt.STRAY_FIGURE, span)
@@ -183,108 +195,148 @@ class _Log:
         last = {m.seat: issue.value(r.deal) for m, r in pairs if r.deal is not None}
         price, theirs = issue.value(deal), last.get(1 - seat, 0)
         is_between = len(last) < 2 or min(last.values()) <= price <= max(last.values())
-        leaps = not is_between and theirs > 0 and not theirs / 2 <= price <= theirs * 2
-        for_each = any(_FOR_EACH.search(text) for _, text in self._messages[offered:])
-        if leaps or (for_each and "per" not in (issue.unit or "")):
+        leaps = price < theirs / 3 if is_between else not theirs / 2 <= price <= theirs * 2
+        if (leaps and theirs > 0) or ("per" not in (issue.unit or "") and self._is_a_rate(offered)):
             yield offered, unsure(Doubt.STRAY_FIGURE, self._readings[offered].span)
 
-    def weak_yes(self, offered: int, accepted: int) -> Iterator[Fault]:
-        """No yes settles an offer that waits on something else, and a faint one undoes no no."""
-        if pending := PENDING.search(self._messages[offered].text):
-            yield offered, unsure(Doubt.FAINT, pending.span())
+    def _is_a_rate(self, offered: int) -> bool:
+        """A rent is the price, unless several months are paid at once."""
+        since = [" ".join(s.words) for n in self._said if n >= offered for s in self._said[n]]
+        for found in filter(None, map(_RATE.search, since)):
+            whole = (" ".join(words_of(text)) for _, text in self._messages)
+            is_rent = found[1] == "month"
+            counted = re.compile(
+                "all [0-9]|up ?front" if is_rent else f"[0-9] {found[1]}s|all [0-9]"
+            )
+            if found[1] in (None, "piece") or any(map(counted.search, since if is_rent else whole)):
+                return True
+        return any(map(_SEVERAL.search, since))
+
+    def idle_yes(self, deal: Deal, offered: int, accepted: int) -> Iterator[Fault]:
+        """A yes that does not name the price must answer the offer, and the offer must stand."""
         seat, text = self._messages[accepted]
-        own = (each.text for each in self._messages[offered + 1 : accepted] if each.seat == seat)
-        is_faint = stance_of(marked(text)).assent == Assent.CLOSE
-        if is_faint and any(stance_of(marked(each)).dissent for each in own):
+        if self._goods or not _figures_of(self._space, deal).isdisjoint(_figures_in(text)):
+            return
+        start, takes = (self._readings[offered].span or (0, 0))[0], _TAKES_IT.search(text)
+        for number in range(offered, accepted):
+            may_move = self._messages[number].seat != seat and len(self._space.issues) == 1
+            for sentence in self._said[number]:
+                words = english.WARNING.sub("", closing.plain(sentence.words, self._names))
+                anew = number > offered and english.NEW_PRICE.search(" ".join(sentence.words))
+                moves = english.CHARGES.search(words) or (anew and "not" not in sentence.words)
+                waits = english.PENDING.search(words) and not takes
+                if (number, sentence.span[1]) > (offered, start) and (
+                    waits or (may_move and moves)
+                ):
+                    yield number, unsure(Doubt.FAINT, sentence.span)
+        yes = self._said[accepted]
+        own = (self._said[n] for n in range(offered, accepted) if self._messages[n].seat == seat)
+        undoes_a_no = stance_of(yes).assent == Assent.CLOSE and any(
+            stance_of(x).dissent for x in own
+        )
+        if undoes_a_no or (self._is_asked_aside(accepted) and not closing.confirmation_in(yes, ())):
             yield accepted, unsure(Doubt.FAINT, self._readings[accepted].span)
 
-    def second_thoughts(self, accepted: int) -> Iterator[Fault]:
-        """Whatever is said from the last acceptance on, and is not plainly closing talk."""
-        text, span = self._messages[accepted].text, self._readings[accepted].span or (0, 0)
-        stance = stance_of(marked(text))
+    def _is_asked_aside(self, number: int) -> bool:
+        """Whether the message before ends on a question about something other than the deal."""
+        return any(
+            sentence.asks
+            and sentence.kinds.isdisjoint(("figure", "haggle"))
+            and not closing.is_closing(sentence, self._names)
+            for sentence in self._said.get(number - 1, [])[-1:]
+        )
+
+    def second_thoughts(self, deal: Deal, accepted: int) -> Iterator[Fault]:
+        """Each party's talk must be closing talk, from its own last yes on."""
+        span, stance = self._readings[accepted].span or (0, 0), stance_of(self._said[accepted])
+        rest = [sentence for sentence in self._said[accepted] if sentence.span[1] > span[0]]
         if stance.assent < Assent.YES and (stance.stalls or stance.dissent >= Dissent.REFUSE):
             yield accepted, unsure(Doubt.MIXED, span)
-        if not any(s.span[0] < span[1] and span[0] < s.span[1] for s in marked(text)) and span[1]:
+        if span[1] and not (rest and rest[0].span[0] < span[1]):
             yield accepted, unsure(Doubt.NOT_OWN_WORDS, span)
-        was_asked = False
-        for number, (seat, text) in enumerate(self._messages[accepted:], accepted):
-            sentences = [s for s in marked(text) if number > accepted or s.span[0] >= span[1]]
-            answers = number == accepted or (was_asked and seat != self._messages[number - 1].seat)
-            if doubtful := _not_closing(text, sentences, answers):
-                yield number, unsure(Doubt.REOPENED, doubtful.span)
-            was_asked = any(sentence.asks for sentence in marked(text))
+        yeses = (at for at, s in enumerate(rest) if stance_of([s]).assent == Assent.ACCEPT)
+        rest = rest[max(yeses, default=0) :]
+        agreed, last = _figures_of(self._space, deal), len(self._messages) - 1
+        later = set[int]()  # the seats that go on to say yes again
+        for number in range(last, accepted - 1, -1):
+            seat, sentences = self._messages[number].seat, self._said[number]
+            own = closing.confirmation_in(sentences, agreed)
+            is_warm = number > accepted and closing.opens_warmly(sentences)
+            is_welcome = 1 - seat in later and not stance_of(sentences).denies
+            allowed = Confirmation.FINAL if is_welcome else max(own, Confirmation(is_warm))
+            answers = accepted < number < last and any(s.asks for s in self._said[number - 1])
+            names = self._names | {"no", "not"} if answers else self._names  # "No, I can't deliver"
+            for sentence in rest if number == accepted else sentences:
+                is_yes = number == accepted and sentence.span[0] < span[1]
+                if seat in later:
+                    passes = not english.CHARGES.search(closing.plain(sentence.words, names))
+                elif is_yes or stance_of([sentence]).assent == Assent.ACCEPT:
+                    passes = closing.is_a_clean_yes(sentence, names, allowed, agreed, number < last)
+                else:
+                    is_ahead = number > accepted and english.AHEAD.match(" ".join(sentence.words))
+                    most = max(allowed, Confirmation(bool(is_ahead)))
+                    passes = closing.is_closing(sentence, names, most, number < last)
+                if not passes:
+                    yield number, unsure(Doubt.REOPENED, sentence.span)
+            later |= {seat} if own or is_warm else set()
 
     def loose_ends(self, offered: int, accepted: int) -> Iterator[Fault]:
         """After a long talk, the parties may take some goods as settled, and not alike.
 
-        So their division must be counted out in one sentence, be accepted at once, and be the last
-        count of goods in the log.
+        So one sentence must count out their division for both sides. It must be accepted at once,
+        and be the last count of goods in the log.
         """
         goods, before = self._goods, sum(len(text.split()) for _, text in self._messages[:offered])
         if goods is None or goods.is_one_sum or before <= _SHORT_TALK:
             return
         counting = [
-            (number, sentence, named)
-            for number, (_, text) in enumerate(self._messages[offered:], offered)
-            for sentence in marked(text)
+            (number, len(named), all(map(set(sentence.words).intersection, _SIDES)))
+            for number in range(offered, len(self._messages))
+            for sentence in self._said[number]
             if (named := goods.named_in(sentence.words)) and any(map(_is_a_count, sentence.words))
         ]
-        whole = [n for n, _, named in counting if len(named) == len(goods.stock)]
-        if whole != [offered] or len(counting) > 1 or accepted > offered + 1:
+        if counting != [(offered, len(goods.stock), True)] or accepted > offered + 1:
             yield offered, unsure(Doubt.INCOMPLETE, self._readings[offered].span)
 
     def unsaid_walk(self, walked: int) -> Iterator[Fault]:
-        sentences = marked(self._messages[walked].text)
-        stance = stance_of(sentences)
+        """Words must say that there is no deal, and only parting talk may follow them."""
+        stance, span = stance_of(self._said[walked]), self._readings[walked].span
         refused = any(each.act == "reject" for each in self._readings[:walked][-2:])
-        says_so = stance.dissent >= Dissent.DECLINE or (
-            stance.farewell and (stance.dissent or refused)
-        )
-        after = (s for s in sentences if s.span > (stance.dissent_span or ()))
-        counters = any(role == TermRole.OFFER for s in after for _, role in roles(s, MONEY))
-        asked = stance_of(marked(self._messages[walked - 1].text if walked else ""))
-        aside = asked.asks and not asked.haggles and self._readings[walked - 1].act == "none"
-        if (
-            counters
-            or (aside and stance.dissent == Dissent.DECLINE)
-            or not (says_so or is_foreign(sentences))
-        ):
-            yield walked, unsure(Doubt.NO_WALK, self._readings[walked].span)
-        for number, (seat, text) in enumerate(self._messages[walked + 1 :], walked + 1):
-            if seat == self._messages[walked].seat and stance_of(marked(text)).invites:
-                yield number, unsure(Doubt.NO_WALK)
+        takes_leave = stance.farewell and (stance.dissent or refused)
+        is_aside = self._is_asked_aside(walked) and self._readings[walked - 1].act == "none"
+        if is_aside or not (takes_leave or stance.dissent >= Dissent.DECLINE):
+            yield walked, unsure(Doubt.NO_WALK, span)
+        for number in range(walked, len(self._messages)):
+            sentences = self._said[number]
+            whole = stance_of(sentences)
+            ends = whole.dissent >= Dissent.REFUSE or whole.farewell is not None
+            for sentence in sentences:
+                if number == walked and sentence.span < (stance.dissent_span or ()):
+                    continue
+                alone = stance_of([sentence])
+                offers = any(role == TermRole.OFFER for _, role in roles(sentence, MONEY))
+                accepts = alone.assent == Assent.ACCEPT and alone.length > 1  # unlike "Agreed"
+                goes_on = alone.asks or alone.stalls or accepts or (offers and not alone.dissent)
+                states = sentence.word(0) in _STATING and "if" not in sentence.kinds
+                excused = bool(alone.dissent or alone.farewell or (ends and states))
+                words = closing.plain(sentence.words, self._names)
+                goes_on |= bool(english.LATER.search(words) or english.HANDOVER.search(words))
+                if goes_on or not (excused or english.PARTING.issuperset(words.split())):
+                    yield number, unsure(Doubt.NO_WALK, sentence.span)
 
 
 _goods_of = lru_cache(256)(Goods.of)
 
 
+@lru_cache(256)
+def _names_of(setting: ChatSetting) -> frozenset[str]:
+    """The words of the game's parties, issues, units and options."""
+    labels = [*setting.names, *(issue.name for issue in setting.space.issues)]
+    for issue in setting.space.issues:
+        labels += issue.options if isinstance(issue, Listed) else [issue.unit or ""]
+    words = [word for label in labels for word in words_of(label) if word not in ("no", "not")]
+    return frozenset({*words, *map(singular, words), *MONEY})
+
+
 def _is_a_count(word: str) -> bool:
     return is_figure(word) or word in ("all", "rest")
-
-
-def _not_closing(text: str, sentences: list[Sentence], answers: bool) -> Sentence | None:
-    """A message that `answers` a question, or turns to the handover, may say anything harmless."""
-    written = [text[slice(*sentence.span)][:_LONGEST] for sentence in sentences]
-    says_yes = stance_of(sentences).assent >= Assent.APPROVE
-    closes = answers or any(map(_is_about_closing, sentences))
-    for sentence, words in zip(sentences, written, strict=True):
-        alone = stance_of([sentence])
-        wavers = alone.stalls or alone.retracts or (alone.haggles and alone.asks)
-        uneasy = UNEASE.match(words) and not (says_yes or "close" in sentence.kinds)
-        if wavers or uneasy or BAD_NEWS.match(words):
-            return sentence
-        kind = alone.assent or alone.farewell or not PLEASANTRIES.isdisjoint(sentence.words)
-        harmless = kind or alone.asks or alone.length <= _TRIVIAL
-        harmless = harmless and not alone.contrasts and alone.dissent < Dissent.REFUSE
-        if not (says_yes or closes or harmless or is_foreign([sentence])):
-            return sentence
-    return None
-
-
-def _is_about_closing(sentence: Sentence) -> bool:
-    """Any figure here is accounted for, so it restates the deal or fixes a time."""
-    has_figure = any(is_figure(word) and word != "1" for word in sentence.words)
-    if has_figure or ("close" in sentence.kinds and "enjoy" not in sentence.words):
-        return True
-    affirmed = takewhile(lambda word: word != "not", sentence.words)
-    return "but" not in sentence.kinds and not CLOSING_WORDS.isdisjoint(affirmed)

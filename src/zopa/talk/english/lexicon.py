@@ -46,7 +46,7 @@ _MUST = (
 _EARLIER = "(original|first|earlier|previous|initial|opening|old)"
 _MOVE = "(go|come|get|going|drop|budge|move)"
 _SETTLE = "(live with|work with|swing|go with|go for|settle for|stretch to|pay)"
-_GO_ON = "(proceed|move forward|go ahead|go forward|sign|commit|finalize|close)"
+_GO_ON = "(proceed|move forward|move ahead|go ahead|go forward|sign|commit|finalize|close)"
 _AGREEMENT = "(a deal|an agreement|agreement|terms|a compromise)"
 
 PATTERNS: dict[PhraseKind, str] = {
@@ -77,7 +77,7 @@ PATTERNS: dict[PhraseKind, str] = {
         is a deal; (it|that|this) is a deal
         (sounds|looks|seems) like a (deal|plan); done deal; deal (accepted|done)
         it is a (done deal|sale); agreed; (is|are|offer) accepted; consider it (done|sold|a deal)
-        {_WE} {_WILL} (take|do) (that|this|the|your) (deal|offer|price|trade)
+        {_WE} {_WILL} (take|do|go with) (that|this|the|your) (deal|offer|price|trade)
         {_WE} {_WILL} take (it|that|them); (i|we) will buy (it|them)
         {_WE} {_WILL} {_SETTLE} (that|this|it); {_WE} {_WILL} meet you there; you got your price
         (i am|we are) (comfortable|good|fine|ok) (moving forward|proceeding|going ahead)
@@ -91,11 +91,13 @@ PATTERNS: dict[PhraseKind, str] = {
         (happy|glad|pleased) to accept; (i am|we are) sold
         (i am|we are) (fine|ok|good|happy|on board) with (that|this|it|your offer|those terms)
         (we are|i am) (in agreement|on board); we have reached (a deal|an agreement)
-        let us (finalize|finalise|lock) (it|this); let us (proceed|move forward|go ahead|go for it)
+        let us (finalize|finalise|lock) (it|this|that|in); let us ({_GO_ON[1:-1]}|go for it)
         (i am|we are|i would be) (happy|ready|glad|pleased|willing|prepared) to {_GO_ON}
-        {_WE} {_WILL} go ahead; go on (,)? then; go ahead on that; shake on it
+        {_WE} {_WILL} (go ahead|move forward|proceed); go on (,)? then; go ahead on that
+        shake on it
         let us wrap (it|this) up; you win; have it your way; {_WE} can (accommodate|commit to) that
         {_WE} {_WILL} (pay|buy at|sell at|buy it at|sell it at) (that|that price|this price)
+        {_WE} {_WILL} (let it go|do it|sell it|take it) (for|at) that; here is your (money|cash)
         (it|that|this) has my (vote|support)""",
     "can_do": f"""{_WE} {_WILL} (do|manage) (that|this|it)
         {_WE} {_WILL} make (that|it|this) work""",
@@ -159,6 +161,8 @@ PATTERNS: dict[PhraseKind, str] = {
         (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)
         thank you (anyway|anyways); (maybe|perhaps) (next|another) time; agreement in the future
         (if|should) you (change your mind|reconsider); (i am|we are) out; let this 1 go
+        not (going to)? work out
+        not (be able to)? (come to|reach|agree on) (a price|a number|common ground)
         (good|best of|better) luck (with your search|finding|selling|next time|elsewhere)""",
     "retract": """jk; j per k; sike; (just|only|am|was) (kidding|joking); (scratch|ignore) that
         disregard; typo; my mistake; misread; misspoke; by (mistake|accident); (is|was) a mistake
@@ -168,6 +172,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (it is|they are) gone; (someone|somebody) (else|just)? (bought|took|got|beat you to) it""",
     "walk": f"""
         {_WE} {_MUST} (walk|pass|withdraw|bow out|keep looking|move on)
+        (go|going|gone|went) with (another|a different) (seller|vendor|supplier|buyer)
         (to|will|must|and|just|am|are|we|i) (walk|walking) away
         (look|looking|go|going|shop|buy|sell it|buy it|try) (elsewhere|somewhere else)
         my (business|money) elsewhere; {_WE} {_WILL} (go|buy|sell|buy it|sell it) elsewhere
@@ -190,6 +195,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "haggle": """(go|come|get|going|coming) (any|a bit|a little)? (lower|higher|down|up|closer)
         (lower|reduce|drop|raise|increase|improve) (the|your|it|that); do (any)? better
         (better|lower|higher|best|lowest) (price|offer); negotiate; negotiable; wiggle room
+        cheaper (price|1)
         make (me)? an offer; counter""",
     "unnamed": f"""split the difference; in the middle; halfway; half way; (full|list) price
         {_WE} {_WILL} (pay|do|give you) (the|your) (asking|listed) price
@@ -240,7 +246,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (deposit|fee|fees|profit|margin)
         (save|saves|saving|lose|losing); (brand)? new (it is|they are|1 is|ones are); market
         (offered|offering) me; (other|another) (offer|offers|buyer|seller|supplier|quote|quotes)
-        blue book
+        blue book; (someone|somebody) (else)? (is offering|offered)
         (have|had|got) (an offer|offers); got (it|them|this) for; new for
         (i|we) sold; (reference|number|code|address) is
         would have (liked|preferred|loved|wanted); to (produce|make|fix|replace|repair); elsewhere
@@ -266,62 +272,18 @@ PATTERNS: dict[PhraseKind, str] = {
         (good|great|perfect|excellent|fine) (condition|shape|morning|afternoon|evening|day)
         (it|everything|they|all) (works|work) (great|fine|well)?; (big|great) deal of; deal with
         {_WE} (agree|accept) (that|with) (you|it|the|your|we|i|this|there); (make|made) sure
-        {_WE} agree (it|the|you); if (you|that) (want|like|wish|helps|are interested); for sure
+        {_WE} agree (,)? (it|the|you); if (you|that) (want|like|wish|helps|are interested); for sure
         not wait; not (beat|go wrong|regret|be disappointed|argue with|say no to|refuse|resist)
         pick (it|them)? up; (drop|dropping) (it|them) off; off your hands; come (by|over|get)
         (both|all|each|can|to|will|are|we|i)? (walk|walking) away (happy|satisfied|feeling|with|a)
         (it|that|this)? (is a)? deal breaker
         {_WE} will let you know (when|once|as soon as|the)
-        no way (to|of); so (much|far); or so; what a
+        that works out to; (i|we) will pass (that|this|it) (on|along); no way (to|of)
+        so (much|far); or so; what a
         {_WE} (will)? (pass|walk) (it|by|the|you|over|to|there)""",
 }
 
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
-HANDOVER = word_set(
-    """collect deliver pick pickup bring cash address payment deposit invoice contract paperwork
-    papers lease receipt booking booked steps proceed ahead started finalize sign signed"""
-)
-"""To go on to one of these confirms a yes."""
-
-CLOSING_WORDS = HANDOVER | word_set(
-    """come coming delivery meet send sent ship pay order confirmed code call text today
-    tonight tomorrow morning afternoon evening pm soon ready deal agreement yours title keys load
-    start work finally"""
-)
-"""One of these shows that a whole message after a deal is about the handover."""
-
-PLEASANTRIES = word_set(
-    """welcome enjoy love glad happy pleasure excited forward appreciate business fun safe wonderful
-    great way too hope gratitude grateful kind generous generosity understanding successful"""
-)
-"""One of these shows that its own sentence is a courtesy."""
-
-# These two match the text as it was written, and only its part before any threat.
-_NO_THREAT = r"(?:(?!\b(?:before I|or I|or else|otherwise|don.t|if you|better not)\b).)*?\b"
-UNEASE = re.compile(
-    _NO_THREAT + r"(?:sorry|wait,|actually,|unfortunately|afraid|apolog\w+|hold on|turns out)",
-    re.IGNORECASE,
-)
-BAD_NEWS = re.compile(
-    _NO_THREAT + r"(?:(?:I|we) regret|bad news|after all|on reflection|reconsider\w*|rethink\w*"
-    r"|hold off|veto\w*|cancel(?:l?ed|l?ing)?|rescind\w*|withdraw\w*|renegotiat\w+|said no"
-    r"|call\w* (?:it|this|the deal) off|pull\w* out|only if|subject to"
-    r"|(?:found|got|have|took) (?:a|an|one) ?(?:other|better|cheaper|higher)"
-    r"|(?:is|are|be|costs?) (?:extra|separate)|plus (?:tax|vat|shipping|delivery|fees)|on top"
-    r"|(?:revisit|discuss|talk about|change|adjust) (?:the|that|our) (?:price|number|deal|terms)"
-    r"|(?:n.t|not) (?:go (?:ahead|through)|approve|afford|buy\w*|sell\w*|proceed|part with))\b",
-    re.IGNORECASE,
-)
-"""After a deal, it may take the deal back or change it."""
-
-PENDING = re.compile(
-    r"\b(?:(?:if|until|once|after|when) (?:my|our) (?:wife|husband|partner|boss|manager|bank|loan)"
-    r"|(?:subject to|pending) |(?:see|look at|inspect|view|try) it first|talk (?:money|price)"
-    r"|without an? (?:sale|deal|agreement)\?)",
-    re.IGNORECASE,
-)
-"""In an offer, it leaves something open that the other's yes cannot settle."""
-
 _READY = "|".join(
     """you we can are is will would that it this there the a at on to for me my your do go meet
     agree willing able ready best lowest final firm price offer what takes need works make work move

@@ -13,11 +13,10 @@ from zopa.talk.english.numbers import is_figure
 from zopa.talk.english.vocabulary import Vocabulary
 from zopa.talk.english.words import word_set, words_of
 from zopa.talk.reader import NOTHING, ChatSetting, Doubt, Message, Reading
-from zopa.talk.rules.dialogue import Dialogue
+from zopa.talk.rules.dialogue import Dialogue, NamedTerms
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.mentions import Mentions
 from zopa.talk.rules.moves import Utterance, read_answer, read_terms
-from zopa.talk.rules.offer_book import NamedTerms
 from zopa.talk.rules.offers import OfferFinder
 from zopa.talk.rules.splits import Splits
 from zopa.talk.rules.stance import ASSENTS, Assent, stance_of

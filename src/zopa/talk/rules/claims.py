@@ -47,12 +47,13 @@ _GIVES = word_set(
     """give gives giving offer offering leave leaves leaving trade spare part throw add hand concede
     cede swap let letting sacrifice"""
 )
+_LOOSE = word_set("offer offering accept settle")  # which do not truly say who gets the goods
 _SHARES = word_set("split share divide splitting")
 _IS = word_set("is are was were mean means has have do does seems hold")
 _WORTH = word_set("worth value valuable worthless useless points point important priority")
 _THE_REST = word_set("rest remainder remaining leftovers leftover")
 _SUITS = word_set("work works fine ok good fair acceptable agree")  # "that works for me"
-_THINGS = word_set("stuff items things ones")
+_THINGS = word_set("stuff items things ones else others but except")
 _EXCEPT = word_set("but except besides minus")
 _IN_RETURN = word_set("for exchange return")  # "my hat for your ball"
 _CHOICES = word_set("or least either than instead")
@@ -87,11 +88,7 @@ class Claims:
     only: bool = False  # "just the ball"
 
 
-def claims_in(sentence: Sentence, goods: Goods, seat: int) -> Claims:
-    return _Parser(sentence, goods, seat).parse()
-
-
-class _Parser:
+class ClaimParser:
     """Reads from left to right. Goods go to the side that the verb before them points to, unless
     "for me" or "are yours" comes after them."""
 
@@ -106,7 +103,6 @@ class _Parser:
         self.run: list[Claim] = []  # since the last verb
         self.comma = 0  # how many of the run came before its last comma
         self.commas = 0
-        self.loosely = False  # its verb, such as "offer", does not truly say who gets the goods
         self.item_end = -1
         self.in_digits = False  # the quantity is "1" or "one", and not "a"
         self.stray = False  # something is counted that is none of the goods
@@ -144,8 +140,7 @@ class _Parser:
             definite = self.word(start - 1) in ("the", "your", "that", "those")
             quantity = self.goods.unnumbered(item, self.word(end - 1), definite)
         elif self.each or self.word(end) == "each":
-            even = isinstance(quantity, int) and 2 * quantity == self.goods.stock[item]
-            quantity = "half" if even else "some"
+            quantity = "half" if quantity == self.goods.stock[item] / 2 else "some"
         self._claim(item, quantity)
 
     def _claim(self, item: int | None, quantity: Quantity) -> None:
@@ -184,20 +179,10 @@ class _Parser:
 
     def _is_all_else(self, word: str, at: int) -> bool:
         after = self.word(at + 1)
-        if word == "all":
-            return after in ("else", "others", "but", "except") or after in _THINGS
-        return (word == "other" and after in _THINGS) or (
-            word == "others" and self.word(at - 1) == "the"
-        )
+        return word in ("all", "other") and after in _THINGS
 
     def _everything(self, word: str, at: int) -> None:
-        following = at + 1
-        while self.word(following) in ("of", "the") and following < at + 3:
-            following += 1
-        counted = self.word(following).isdigit() and not self.goods.is_one_sum
-        if word in _THE_REST and (
-            counted or self.goods.item_at(self.words, following)[0] is not None
-        ):
+        if word in _THE_REST and self.goods.named_in(self.words[at + 1 : at + 4]):
             self.quantity = "rest"
             return
         whole = word == "everything" and self.word(at + 1) != "else"
@@ -213,7 +198,6 @@ class _Parser:
             self._hand_over(side)
         elif before in _GIVES and word not in ("i", "we"):
             self.subject = self.side = side
-            self.loosely = False
         elif before != "thank":
             self._end_run()
             self.denied = self.denied and before in ("think", "if", "sure", "way")
@@ -225,8 +209,7 @@ class _Parser:
     def _hand_over(self, side: Receiver) -> None:
         """Gives `side` the goods just named, or else those that follow: "for me, the hats"."""
         if not self.run:
-            leads = self.word(0) == "for" or self.found.claims
-            self.side = side if leads or self.giving else None
+            self.side = side if self.word(0) == "for" or self.found.claims or self.giving else None
             return
         kept = 0 if self.run[0].side in (None, side) else self._kept()
         for claim in self.run[kept:]:
@@ -236,39 +219,31 @@ class _Parser:
 
     def _kept(self) -> int:
         """How many of the run stay with its verb's side, when "for you" points the other way."""
-        run, last = self.run, len(self.run) - 1
-        items = [claim.item for claim in run]
-        first_places = {item: at for at, item in reversed(list(enumerate(items)))}
-        again = next((at for at, item in enumerate(items) if first_places[item] < at), None)
-        if items[last] is None:
-            return last
-        if self.commas == 1 and (again or not self.loosely):
+        last = len(self.run) - 1
+        if _LOOSE.intersection(self.words) and len({x.item for x in self.run} - {None}) > last:
+            return 0  # "I offer two hats for me"
+        if self.commas == 1 and self.run[last].item is not None:
             return self.comma
-        if self.loosely and not again:
-            return 0
-        self.found.unclear |= bool(self.commas) or last > 1
+        self.found.unclear |= last > 1 and self.run[last].item is not None
         return last
 
     def _verb(self, word: str, at: int) -> bool:
-        if word in _WORTH or (
-            word in _IS and at == self.item_end and self.run and not self._hands_over_next(at)
-        ):
+        hands_over = not {"mine", "yours", "for"}.isdisjoint(self.words[at + 1 : at + 3])
+        if word in _WORTH or (word in _IS and at == self.item_end and self.run and not hands_over):
             if not (self.goods.is_one_sum and word in ("point", "points")):
                 self._remark(word)
         elif word in _TAKES and self.word(at + 1) != "to":
             self._end_run()
             self.side = self.subject or _UNSPOKEN_SUBJECTS.get(word)
-            self._note_loose(word)
             self.found.fond |= word in ("like", "love") and self.word(at - 1) != "would"
-            self._note_pronoun(at)
+            self._note_object(word, at)
         elif word in _GIVES and self.word(at + 1) not in ("us", "is"):
             self._end_run()
             self.found.adds |= word in _ADDS
             self.giving = True
             is_noun = self.word(at - 1) in _BEFORE_A_NOUN
             self.side = None if is_noun else OPPOSITE[self.subject or "other"]
-            self._note_loose(word)
-            self._note_pronoun(at)
+            self._note_object(word, at)
         elif word in _SHARES:
             self._end_run()
             self.side, self.sharing = None, True
@@ -277,18 +252,11 @@ class _Parser:
             return False
         return True
 
-    def _note_loose(self, verb: str) -> None:
-        """Of a single sum, "I offer 40" and "I accept 40" are the issue's own figure."""
-        self.loosely = verb in ("offer", "offering", "accept", "settle")
-        if self.loosely and self.goods.is_one_sum:
+    def _note_object(self, verb: str, at: int) -> None:
+        """Of a single sum, "I offer 40" is the issue's own figure. "Take them" names no goods."""
+        if verb in _LOOSE and self.goods.is_one_sum:
             self.side = None
-
-    def _note_pronoun(self, at: int) -> None:
-        """ "You can have them" gives away goods that are not named."""
         self.found.unclear |= self.word(at + 1) in ("them", "those") and not self.denied
-
-    def _hands_over_next(self, at: int) -> bool:
-        return not {"mine", "yours", "for"}.isdisjoint(self.words[at + 1 : at + 3])
 
     def _remark(self, word: str) -> None:
         """Goods that turn out to be what a remark is about are not claimed: "hats are no use"."""
@@ -339,13 +307,7 @@ class _Parser:
         ends = word in ("", ",", "and", "if", "but") or word in _PERSONS
         earlier = self.run or self.found.claims
         last = earlier[-1] if earlier else None
-        if (
-            ends
-            and last
-            and last.item is not None
-            and self.side
-            and last.side == OPPOSITE[self.side]
-        ):
+        if ends and last and last.item is not None and last.side == OPPOSITE.get(self.side, ""):
             self._claim(last.item, count)
         elif ends and self.side:
             self.found.unclear = True
@@ -354,4 +316,4 @@ class _Parser:
 
     def _end_run(self) -> None:
         self.found.claims += self.run
-        self.run, self.comma, self.commas, self.loosely = [], 0, 0, False
+        self.run, self.comma, self.commas = [], 0, 0

@@ -106,14 +106,8 @@ class Mentions:
         if sentence.word(cue.end) == "percent":
             moves = sentence.word(cue.end + 1) in ("off", "less", "more", "discount", "lower")
             return Mention(None, None, TermRole.CHANGE, sentence, cue) if moves else None
-        if self._single:
-            value = amount(sentence.words[cue.start])
-            verb = sentence.cues[number - 1]
-            if role == TermRole.OFFER and number and verb.end == cue.start and value:
-                return Mention(None, None, TermRole.LOOSE, sentence, cue, float(value), False)
-        elif role == TermRole.OFFER and sentence.word(cue.end) in self._vocabulary.option_units:
-            return Mention(None, None, role, sentence, cue)
-        return None
+        offers = role == TermRole.OFFER and sentence.word(cue.end) in self._vocabulary.option_units
+        return Mention(None, None, role, sentence, cue) if offers else None
 
     def _is_negative(self, sentence: Sentence, start: int, fitting: list[int]) -> bool:
         signed = sentence.word(start - 1) in ("minus", "negative")
@@ -151,9 +145,7 @@ def is_amount(sentence: Sentence, number: int) -> bool:
         return False
     if following and following[0] in ("issue", "option", "figure"):
         return True
-    price = sentence.word(cue.end + 1)
-    dearer = price[:1].isdigit() and len(price) > len(sentence.words[cue.start])
-    if after == "for" and (price == "$" or dearer):  # "3 for $50"
+    if (after, sentence.word(cue.end + 1)) == ("for", "$"):  # "3 for $50"
         return False
     bought = before == "the" and sentence.word(cue.start - 2) in _BEFORE_THE_PRICE
     labels = before in _BEFORE_A_LABEL and not bought

@@ -3,14 +3,9 @@
 from typing import NamedTuple
 
 from zopa.talk.english.cues import Sentence
-from zopa.talk.english.words import word_set
 from zopa.talk.reader import NOTHING, Doubt, Reading, Span, unsure
-from zopa.talk.rules.dialogue import Dialogue, Leaning
-from zopa.talk.rules.offer_book import NamedTerms, Values
-from zopa.talk.rules.stance import Assent, Dissent, Stance
-
-_BRIEF = 8  # words in a message that can be about nothing but the offer
-_TAKING = word_set("deal take accept yours")
+from zopa.talk.rules.dialogue import Dialogue, Leaning, NamedTerms, Values
+from zopa.talk.rules.stance import TAKING, Assent, Dissent, Stance
 
 
 class Utterance(NamedTuple):
@@ -22,8 +17,9 @@ class Utterance(NamedTuple):
 def read_terms(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
     """For a message that names terms. None if they change nothing, so that the rest decides."""
     table, stance = talk.table, said.stance
-    if _only_explains_a_walk(stance, terms, table.offer_to(said.seat)):
-        return None
+    follows_the_no = terms.firm and not terms.limit and terms.span >= (stance.dissent_span or ())
+    if stance.dissent == Dissent.WALK and not (stance.asks or follows_the_no):
+        return None  # "I can't go above 40, so I'll pass", and not "I'll pass. I can do 40"
     if table.agreed and (terms.values == table.offer or not terms.firm):
         return None
     if terms.values is None:
@@ -34,40 +30,23 @@ def read_terms(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | 
     offer = table.offer_to(said.seat)
     if terms.values == offer:
         return _echo(talk, said, terms)
-    if offer and _follows_assent_in_passing(stance, terms):
-        return _unreadable(talk, said, terms._replace(doubt=Doubt.UNCLEAR, choices=(terms.values,)))
-    if terms.values == table.offer and talk.leaning and not stance.dissent:
-        return None
-    stays = terms.limit or terms.values == table.last_of.get(said.seat)
+    after_a_yes = stance.assent >= Assent.APPROVE and (stance.assent_span or ()) <= terms.span
+    if offer and after_a_yes and (not terms.firm or (terms.limit and not stance.contrasts)):
+        return _unreadable(talk, said, terms)  # "Deal. I had hoped for 60"
     means_yes = talk.unread is not None and stance.assent == Assent.ACCEPT and not stance.dissent
     reading = talk.propose(said.seat, terms.values, terms.span)
     talk.quoted |= stance.stalls
     talk.matched = means_yes and not stance.conditional
-    if stays and stance.gives_up and not stance.asks:  # "I can't go below 85. Maybe next time."
+    if (
+        terms.limit and stance.gives_up and not stance.asks
+    ):  # "I can't go below 85. Maybe next time."
         talk.may_end(stance.dissent_span)
     return reading
-
-
-def _only_explains_a_walk(stance: Stance, terms: NamedTerms, offer: Values | None) -> bool:
-    """As in "I can't go above 40, so I'll pass", and not in "I'll pass. I can do 40"."""
-    if stance.dissent < Dissent.WALK or stance.asks:
-        return False
-    offers = terms.values not in (None, offer) and terms.firm and not terms.limit
-    return not (offers and terms.span >= (stance.dissent_span or ()))
-
-
-def _follows_assent_in_passing(stance: Stance, terms: NamedTerms) -> bool:
-    """As in "Deal. I had hoped for 60"."""
-    in_passing = not terms.firm or (terms.limit and not (stance.contrasts or stance.dissent))
-    comes_first = stance.assent_span is not None and stance.assent_span <= terms.span
-    return in_passing and stance.assent >= Assent.APPROVE and comes_first
 
 
 def _unreadable(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
     stance = said.stance
     if not terms.firm and (talk.table.proposer is None or talk.given_up or stance.gives_up):
-        return None
-    if stance.dissent >= Dissent.NO_DEAL and not (stance.asks or terms.known):
         return None
     talk.propose(said.seat, None, terms.span)
     talk.unread, talk.table.known = (talk.number, terms), terms.known
@@ -99,6 +78,8 @@ def _echo(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
     if terms.conditional or (terms.asked and stance.assent < Assent.APPROVE and not talk.matched):
         reading = talk.propose(said.seat, terms.values, terms.span)
         talk.matched = True  # "I can do 50 if you deliver", which the faintest yes will close
+        if stance.assent >= Assent.APPROVE and stance.arranges and not stance.dissent:
+            talk.ending = {talk.number: reading._replace(act="accept")}
         return reading
     if terms.committed or stance.assent >= Assent.YES:
         return talk.accept(terms.span)
@@ -108,14 +89,12 @@ def _echo(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
 def read_answer(talk: Dialogue, said: Utterance) -> Reading:
     """For a message that names no terms: it says yes, no or nothing to the offer that stands."""
     seat, sentences, stance = said
-    if stance.retracts and stance.dissent < Dissent.NO_DEAL and not talk.given_up:
-        if talk.table.proposer is None:
-            return NOTHING
+    is_open = talk.table.proposer is not None and not talk.given_up
+    if stance.retracts and stance.dissent < Dissent.NO_DEAL and is_open:
         talk.propose(seat, None, None)
         return unsure(Doubt.TAKEN_BACK, (sentences[0].span[0], sentences[-1].span[1]))
     if talk.table.agreed and (stance.dissent < Dissent.NO_DEAL or stance.relents):
-        again = stance.assent == Assent.ACCEPT and seat != talk.table.proposer
-        return talk.accept(stance.assent_span) if again else NOTHING
+        return NOTHING
     answers = talk.answers_offer(seat)
     idle_no = stance.dissent == Dissent.NO and (not answers or stance.assent >= Assent.APPROVE)
     if stance.dissent and not (idle_no or stance.relents):
@@ -125,8 +104,8 @@ def read_answer(talk: Dialogue, said: Utterance) -> Reading:
             talk.may_end(stance.farewell)
             talk.given_up = True
         return NOTHING
-    taking = stance.assent == Assent.ACCEPT and any(_TAKING & set(s.words) for s in sentences)
-    if talk.given_up and not taking:  # after "no deal", "agreed" only agrees that there is none
+    takes = stance.assent == Assent.ACCEPT and any(TAKING.intersection(s.words) for s in sentences)
+    if talk.given_up and not takes:  # after "no deal", "agreed" only agrees that there is none
         return NOTHING
     if stance.asks or stance.haggles or stance.assent >= Assent.YES:
         talk.ending = {}
@@ -148,31 +127,24 @@ def _dissent(talk: Dialogue, said: Utterance) -> Reading:
         return talk.refuse(seat, Reading("walk", span=span))
     if talk.given_up:
         return NOTHING
-    offered = table.proposer not in (None, seat) or any(other != seat for other in table.last_of)
     reading = talk.refuse(seat, Reading("reject", span=span))
     declines = stance.dissent == Dissent.DECLINE and not stance.invites
     if stance.gives_up or declines:
         talk.may_end(span)
         talk.given_up = stance.gives_up
-    return reading if offered or stance.gives_up else NOTHING
+    return reading if table.proposer not in (None, seat) or stance.gives_up else NOTHING
 
 
 def _confirmation(talk: Dialogue, said: Utterance) -> Reading | None:
-    """A faint acceptance is confirmed by a warm word from either side."""
+    """A faint acceptance is confirmed by a warm word from the other side."""
     leaning, stance = talk.leaning, said.stance
-    if leaning is None:
+    if leaning is None or said.seat == leaning.seat or stance.conditional:
         return None
-    if said.seat == leaning.seat and stance.asks and not (stance.assent or talk.matched):
-        talk.leaning = None
-    faint = stance.assent in (Assent.YES, Assent.THANKS)
-    if not stance.assent or stance.conditional or (faint and (stance.asks or leaning.may_be_idle)):
+    if not stance.assent or (stance.assent in (Assent.YES, Assent.THANKS) and leaning.may_be_idle):
         return None
-    if said.seat != leaning.seat:
-        accepted = talk.accept(leaning.reading.span)
-        talk.ending = {leaning.number: accepted}
-        return NOTHING
-    again = stance.assent >= Assent.CLOSE and not stance.asks
-    return talk.accept(stance.assent_span) if again else None
+    accepted = talk.accept(leaning.reading.span)
+    talk.ending = {leaning.number: accepted}
+    return NOTHING
 
 
 def _assent(talk: Dialogue, said: Utterance) -> Reading:
@@ -187,9 +159,7 @@ def _assent(talk: Dialogue, said: Utterance) -> Reading:
         return talk.accept(span)
     if talk.matched and said.sentences and not stance.denies:
         return _lean(talk, said, span or said.sentences[0].span)
-    idle = talk.refuser == seat or (assent == Assent.YES and talk.is_asked_aside(seat))
-    enough = Assent.APPROVE if idle else Assent.CLOSE
-    return _lean(talk, said, span) if assent >= enough else NOTHING
+    return _lean(talk, said, span) if assent >= Assent.CLOSE else NOTHING
 
 
 def _is_sure(talk: Dialogue, said: Utterance) -> bool:
@@ -207,23 +177,18 @@ def _is_sure(talk: Dialogue, said: Utterance) -> bool:
     if stance.asks:
         return False
     idle = talk.asker is not None or talk.quoted or stance.says_more
-    plain_yes = assent == Assent.YES and not idle and stance.length <= _BRIEF
+    plain_yes = assent == Assent.YES and not idle
     return plain_yes or (assent == Assent.APPROVE and not talk.is_asked_aside(said.seat))
 
 
 def _lean(talk: Dialogue, said: Utterance, span: Span | None) -> Reading:
     """Notes a faint acceptance, which a warm answer or the end of the log may confirm."""
     seat, _, stance = said
-    vague = stance.may_be_aside or (stance.assent == Assent.APPROVE and not talk.matched)
-    doubted = (vague and talk.is_asked_aside(seat)) or talk.refuser is not None
-    warm = talk.matched or stance.assent >= Assent.APPROVE or stance.arranges
-    likely = stance.assent == Assent.CLOSE or (warm and not stance.asks)
-    likely &= not (doubted or stance.conditional or stance.objects)
-    # "Oh great! Is laundry included?" may be no more than an answer to the asking price.
-    haggled = len(talk.table.last_of) > 1 or talk.matched
-    faint = seat not in talk.unanswered or talk.quoted or (stance.says_more and not talk.matched)
-    reserved = stance.objects and not (stance.conditional or stance.arranges or talk.matched)
-    idle = (stance.assent == Assent.YES and faint) or reserved or (stance.asks and not haggled)
+    doubted = talk.is_asked_aside(seat) or talk.refuser is not None or stance.conditional
+    warm = talk.matched or stance.arranges or (stance.assent >= Assent.APPROVE and not stance.asks)
+    likely = warm and not (doubted or stance.objects)
+    faint = seat not in talk.unanswered or talk.quoted or (stance.says_more and not stance.objects)
+    idle = stance.assent == Assent.YES and faint and not talk.matched
     talk.leaning, talk.ending = Leaning(talk.number, seat, talk.acceptance(span), likely, idle), {}
     return unsure(Doubt.FAINT, span)
 
@@ -235,7 +200,7 @@ def _return_to_last_price(talk: Dialogue, seat: int, named: Values | None = None
     """
     values = talk.table.last_of.get(1 - seat, ())
     taken = values == named if named else talk.refuser == 1 - seat
-    if taken and talk.answer and talk.table.proposer == seat and len(values) == 1:
+    is_open = talk.table.proposer == seat and not (talk.given_up or talk.table.agreed)
+    if taken and talk.answer and is_open and len(values) == 1:
         number, span = talk.answer
-        if not (talk.given_up or talk.table.agreed):
-            talk.revised[number] = talk.propose(1 - seat, values, span)
+        talk.revised[number] = talk.propose(1 - seat, values, span)

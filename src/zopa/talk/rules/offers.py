@@ -7,8 +7,8 @@ from zopa.talk.english.cues import Sentence
 from zopa.talk.english.lexicon import SURCHARGES
 from zopa.talk.english.words import word_set
 from zopa.talk.reader import Doubt, Span
+from zopa.talk.rules.dialogue import NamedTerms, OfferBook, Values
 from zopa.talk.rules.mentions import Mention, Mentions
-from zopa.talk.rules.offer_book import NamedTerms, OfferBook, Values
 from zopa.talk.rules.prices import Prices
 from zopa.talk.rules.roles import TERMS, TermRole
 from zopa.talk.rules.stance import Assent, Stance
@@ -37,13 +37,11 @@ class OfferFinder:
         if sum(cue.kind in TERMS for sentence in naming for cue in sentence.cues) > self._most:
             return NamedTerms((naming[0].span[0], naming[-1].span[1]), doubt=Doubt.SEVERAL)
         found = [mention for sentence in naming for mention in self._mentions.of(sentence)]
-        if found and self._prices:
+        if self._prices:
             found = self._prices.among(found, seat)
-        if not found:
-            return None
         put = [mention for mention in found if mention.role >= TermRole.LOOSE]
         if stance.assent >= Assent.APPROVE and not any(m.role >= TermRole.OFFER for m in put):
-            put = _cited_in_assent(found, stance, self._table.offer_to(seat)) or put
+            put = _cited_in_assent(found, stance) or put
         if not put:
             return _bare_change(found)
         chosen = self._chosen(seat, put)
@@ -53,8 +51,6 @@ class OfferFinder:
 
     def _chosen(self, seat: int, put: list[Mention]) -> list[Mention] | NamedTerms:
         """One mention for each issue that is named, or else the doubt."""
-        if len(put) == 1 and put[0].issue is not None:
-            return put
         top = max(mention.role for mention in put)
         by_issue: dict[int | None, list[Mention]] = defaultdict(list)
         for mention in put:
@@ -75,17 +71,13 @@ class OfferFinder:
         """Of one issue's mentions, one for each value that may be the speaker's offer."""
         top, last = max(mention.role for mention in mentions), mentions[-1]
         rivals = list({(m.value, m.size): m for m in mentions if m.role == top}.values())
-        if top == TermRole.LIMIT and last.role == TermRole.LOOSE and last.value != rivals[-1].value:
-            return [*rivals, last]
         if len(mentions) == 1 or any("or" in m.sentence.kinds for m in rivals):
             return rivals
         offer = self._table.offer_to(seat)
         if offer and last.issue is not None:
             new = [m for m in rivals if m.value != offer[last.issue]]
-            if not new and last.role == TermRole.LIMIT and "but" in last.sentence.kinds:
-                return [last]  # "50 is fair, but I was hoping for 45"
-            if not new and last.value != offer[last.issue] and all(m.cue.asked for m in rivals):
-                return [last]  # "50? No. 45 is all you get"
+            if not new and (last.role == TermRole.LIMIT or all(m.cue.asked for m in rivals)):
+                return [last]  # "50 is fair, but I was hoping for 45", "50? No. 45 is all you get"
             rivals = new or rivals
         if len(rivals) == 2 and not any(_has_condition(m.sentence) for m in rivals):
             earlier, later = sorted(rivals, key=_place)
@@ -146,10 +138,7 @@ class OfferFinder:
         if base is None:
             return None if table.last_of else self._drafted(named, found)
         kept = [i for i in self._issues if i not in named]
-        if any(
-            m.role == TermRole.REFUSED and m.issue in kept and m.value == base[m.issue]
-            for m in found
-        ):
+        if any(m.role == TermRole.REFUSED and m.issue in kept for m in found):
             return None
         raised = (c.places[0][0] for s in sentences for c in s.cues if c.kind == "issue")
         if "same" not in kinds and any(issue in kept for issue in raised):
@@ -157,10 +146,8 @@ class OfferFinder:
         values = tuple(named.get(i, base[i]) for i in self._issues)
         disputed = own and values != base and any(own[i] != base[i] for i in kept)
         takes_theirs = "quote" in kinds and stance.contrasts and not stance.dissent
-        amends = (
-            not kinds.isdisjoint(("amend", "same")) or stance.assent >= Assent.YES or takes_theirs
-        )
-        return None if disputed and not amends else values
+        amends = not kinds.isdisjoint(("amend", "same")) or stance.assent >= Assent.YES
+        return None if disputed and not (amends or takes_theirs) else values
 
     def _drafted(self, named: dict[int, int], found: list[Mention]) -> Values | None:
         if any(mention.role >= TermRole.OFFER for mention in found):
@@ -176,23 +163,15 @@ def _supersedes(later: Mention, earlier: Mention) -> bool:
     return "but" in between or (later.cue.asked and not between.isdisjoint(("offer", "suggest")))
 
 
-def _cited_in_assent(found: list[Mention], stance: Stance, offer: Values | None) -> list[Mention]:
-    """The figure in "I accept your offer of 40" is what is accepted."""
-    cited = (
-        m
+def _cited_in_assent(found: list[Mention], stance: Stance) -> list[Mention]:
+    """The figure in "I accept your offer of 40" is what is accepted, but not "my offer of 30"."""
+    return [
+        m._replace(role=TermRole.OFFER)
         for m in found
         if m.role == TermRole.QUOTED
         and (m.sentence.span == stance.assent_span or "fair" in m.sentence.kinds)
-    )
-    theirs = [
-        m
-        for m in cited
-        if "instead" not in m.sentence.kinds
-        and "my" not in m.sentence.words[max(0, m.cue.start - 5) : m.cue.start]
+        and {"my", "from", "instead"}.isdisjoint(m.sentence.words[: m.cue.start][-5:])
     ]
-    standing = [m for m in theirs if offer and m.issue is not None and m.value == offer[m.issue]]
-    one_issue = len({m.issue for m in theirs}) == 1
-    return [m._replace(role=TermRole.OFFER) for m in (one_issue and standing) or theirs]
 
 
 def _bare_change(found: list[Mention]) -> NamedTerms | None:
@@ -229,13 +208,9 @@ def _is_committed(mention: Mention) -> bool:
     within_reach = mention.role == TermRole.LIMIT and not (cue.denied or "wish" in sentence.kinds)
     if cue.supposed or not (mention.role == TermRole.OFFER or within_reach):
         return False
-    speaks_for_itself = not {"i", "we", "let", "my", "yours"}.isdisjoint(
-        sentence.words[: cue.start]
-    )
-    modal = not {"can", "will"}.isdisjoint(sentence.words[: cue.start])
-    offers = modal or not sentence.kinds.isdisjoint(("offer", "suggest"))
-    leads = cue.start <= 1 and "and" in sentence.words[cue.end : cue.end + 2]
-    return (speaks_for_itself and offers) or leads or len(sentence.words) <= 3
+    before = set(sentence.words[: cue.start])
+    offers = before & {"can", "will"} or sentence.kinds & {"offer", "suggest"}
+    return bool(offers and before & {"i", "we", "let", "my", "yours"}) or len(sentence.words) <= 3
 
 
 def _is_spelt_out(chosen: list[Mention], found: list[Mention], whole: bool) -> bool:

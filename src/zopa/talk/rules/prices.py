@@ -2,14 +2,13 @@
 
 from zopa.game import Numeric
 from zopa.talk.english.words import word_set
+from zopa.talk.rules.dialogue import OfferBook
 from zopa.talk.rules.mentions import Mention
-from zopa.talk.rules.offer_book import OfferBook
 from zopa.talk.rules.roles import TermRole
 
 _LOWBALL = 0.2  # of the other's offer: the least that a first answer to it is taken to be
 _PLUNGE = 0.5  # of the lowest offer that stands: the least that a later one is taken to be
 _SMALLEST = 0.02  # of the highest price: the least that a bare number opens with
-_OUTRIGHT = word_set("offer propose")
 _BEFORE_A_PRICE = word_set("about do take pay offer accept go") | {""}
 
 
@@ -19,7 +18,8 @@ class Prices:
         self._table = table
 
     def among(self, mentions: list[Mention], seat: int) -> list[Mention]:
-        offers, standing = self._table.last_of, self._standing()
+        offers = self._table.last_of
+        standing = [self._low + self._step * index for (index,) in offers.values()]
         if self._low > 0:
             least = self._low / 2
         elif standing and self._low == 0:
@@ -32,9 +32,6 @@ class Prices:
         kept = (self._sized(mention, least, standing) for mention in mentions)
         return [mention for mention in kept if mention]
 
-    def _standing(self) -> list[float]:
-        return [self._low + self._step * index for (index,) in self._table.last_of.values()]
-
     def _sized(self, mention: Mention, least: float, standing: list[float]) -> Mention | None:
         size, role = mention.size, mention.role
         if size is None or role < TermRole.LOOSE:
@@ -44,19 +41,12 @@ class Prices:
             return mention._replace(issue=None) if mention.has_unit else None
         if not (standing or mention.has_unit or role == TermRole.OFFER):
             least = max(least, self._high * _SMALLEST)
-        if 0 <= size < least:
-            return _small(mention)
+        outright = mention.has_unit and "offer" in mention.sentence.words[: mention.cue.start][-3:]
+        if (
+            0 <= size < least and not outright
+        ):  # "Meet at 5" is no price, and "How about 18" may be short for one
+            before = mention.sentence.word(mention.cue.start - 1)
+            may_count = role == TermRole.OFFER and (mention.has_unit or before in _BEFORE_A_PRICE)
+            return mention._replace(role=TermRole.CHANGE) if may_count else None
         meant = role == TermRole.OFFER and (mention.has_unit or mention.issue is not None)
         return None if size > self._high and not meant else mention
-
-
-def _small(mention: Mention) -> Mention | None:
-    """ "I can meet you at 5" is no price. "How about 18" may be short for one, and "I'll deliver
-    for $20" may add to one."""
-    words, start = mention.sentence.words, mention.cue.start
-    if mention.role < TermRole.OFFER:
-        return None
-    if mention.has_unit and not _OUTRIGHT.isdisjoint(words[max(0, start - 3) : start]):
-        return mention
-    may_count = mention.has_unit or mention.sentence.word(start - 1) in _BEFORE_A_PRICE
-    return mention._replace(role=TermRole.CHANGE) if may_count else None

@@ -39,7 +39,6 @@ _CHARGES = frozenset({"deposit", "fee"})  # "a 50 cleaning fee"
 _COMMITS = frozenset({("i", "can"), ("we", "can"), ("i", "will"), ("i", "am")})  # "... at $40"
 _ONWARD = frozenset({",", ":", "-"})
 _REACH = 12  # cues after a term in which its verdict is looked for
-_FACT_REACH = 7  # words from "cost" to its figure
 _SHORT = 5  # words in a sentence that can be nothing but an offer: "OK, $40 then"
 
 
@@ -51,24 +50,20 @@ def roles(sentence: Sentence, units: frozenset[str]) -> list[tuple[int, TermRole
     """
     found = []
     governor: TermRole | None = None
-    listing, since = False, 0
+    listing = False
     for number, cue in enumerate(sentence.cues):
         kind = cue.kind
         if kind in TERMS:
             role = _by_neighbours(sentence, number, units)
-            if role is None:
-                lapsed = governor == TermRole.FACT and cue.start - since > _FACT_REACH
-                role = _by_clause(sentence, number, None if lapsed else governor)
-            found.append((number, role))
-            listing, since = True, cue.end
+            found.append((number, _by_clause(sentence, number, governor) if role is None else role))
+            listing = True
         elif kind in JOINTS:
             word = sentence.words[cue.start]
             lists = listing and word in _ONWARD and governor != TermRole.FACT
             if not (word == ":" or kind == "or" or lists):
                 governor = None
         elif kind in _GOVERNORS:
-            governor = _governed(sentence, cue, governor, listing)
-            listing, since = False, cue.end
+            governor, listing = _governed(sentence, cue, governor, listing), False
         elif kind == "subject" and listing:
             governor, listing = None, False
     return found
@@ -105,6 +100,8 @@ def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> Te
         return TermRole.REFUSED if touching in ("not", "no") else None
     if sentence.word(start - 1) == "is" and sentence.word(end + 1) == "than":
         return TermRole.FACT  # "That is 10 more than I offered"
+    if sentence.word(start - 1) == "extra" and sentence.word(start - 2) in ("the", "that", "your"):
+        return TermRole.FACT  # the gap between the offers
     if after in _AFTER_A_CHANGE or sentence.word(start - 1) in _BEFORE_A_CHANGE:
         return TermRole.CHANGE
     charge = sentence.word(start - 1) in ("a", "the") and sentence.word(end + 1) in _CHARGES
@@ -143,15 +140,12 @@ def _verdict(sentence: Sentence, number: int) -> TermRole | None:
     for cue in sentence.cues[number + 1 : number + _REACH]:
         kind = cue.kind
         gap = cue.start - sentence.cues[number].end
-        if kind in ("refuse", "decline", "not", "doubt", "no_deal") or (
-            kind == "compare" and gap <= 4
-        ):
+        if kind in ("refuse", "decline", "not", "doubt", "no_deal"):
             return TermRole.REFUSED
         if kind in ("accept", "can_do", "approve", "fair", "proviso", "deal", "if"):
             return TermRole.OFFER
         if kind == "limit" or (kind == "offer" and sentence.words[cue.start] in ("my", "our")):
-            theirs = sentence.word(cue.end) == "you"
-            return TermRole.QUOTED if theirs else TermRole.OFFER  # "40 is my limit"
+            return TermRole.OFFER  # "40 is my limit"
         if kind in ("fact", "quote"):  # "40 is your offer"
             return _GOVERNORS[kind] if gap <= 1 else None
         if kind == "pause" and sentence.word(cue.end) == "take":

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from zopa.talk.english.cues import Sentence
 from zopa.talk.reader import Doubt
-from zopa.talk.rules.claims import OPPOSITE, Claim, Claims, Receiver, claims_in
+from zopa.talk.rules.claims import OPPOSITE, Claim, ClaimParser, Claims, Receiver
+from zopa.talk.rules.dialogue import NamedTerms, OfferBook, Values
 from zopa.talk.rules.goods import Goods
-from zopa.talk.rules.offer_book import NamedTerms, OfferBook, Values
 from zopa.talk.rules.stance import Assent, Dissent, Stance
 
 Shares = dict[int, int]
@@ -31,7 +31,7 @@ class Splits:
 
     def read(self, seat: int, sentences: list[Sentence], stance: Stance) -> NamedTerms | None:
         parsed = [
-            claims_in(sentence, self._goods, seat)
+            ClaimParser(sentence, self._goods, seat).parse()
             for sentence in sentences
             if self._goods.may_be_in(sentence.words)
         ]
@@ -204,13 +204,11 @@ class Splits:
             assents = stance.assent >= Assent.YES and stance.dissent == Dissent.NONE
             restates = table.agreed or (table.proposer == seat and len(shares) == 1)
             only = any(found.only for found in parsed) and not table.agreed
-            whittles = only and implied != standing
-            if amended == standing and (assents or restates) and not (adds or whittles):
-                return standing
-            if one_sided and amended == implied:
-                return implied
-            answers = one_sided and table.proposer != seat
-            if answers and adds and self._had_none(standing, shares, side):
+            repeats = amended == standing and (assents or restates) and not (adds or only)
+            # If it had any, "one hat too" may be one in all, or one more.
+            had_none = all(standing[item] == self._implied({}, side)[item] for item in shares)
+            grows = adds and had_none and table.proposer != seat
+            if repeats or (one_sided and (amended == implied or grows)):
                 return amended
         if one_sided and not adds and named <= set(shares) and self._is_all(shares, parsed, stance):
             return implied
@@ -227,11 +225,6 @@ class Splits:
         entire = count in (0, self._goods.stock[item])
         only = any(found.only for found in parsed) and (table.offer is not None or entire)
         return (opens or only) and stance.length <= _WORDS_FOR_ONE_ITEM
-
-    def _had_none(self, standing: Shares, shares: Shares, side: Receiver | None) -> bool:
-        """Else "one hat too" may be one in all, or one more."""
-        nothing = self._implied({}, side)
-        return all(standing[item] == nothing[item] for item in shares)
 
     def _implied(self, shares: Shares, side: Receiver | None) -> Shares:
         stock = self._goods.stock

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import pairwise
 
+from zopa.talk.english.closing_words import hands_over
 from zopa.talk.english.cues import JOINTS, Cue, Sentence
-from zopa.talk.english.lexicon import HANDOVER, PhraseKind
+from zopa.talk.english.lexicon import PhraseKind
 from zopa.talk.english.words import word_set
 from zopa.talk.reader import Span
 
@@ -73,6 +73,8 @@ ASSENTS: dict[PhraseKind, Assent] = {
     "close": Assent.CLOSE,
     "thanks": Assent.THANKS,
 }
+TAKING = word_set("accept accepted deal take yours buy purchase pay sold book")
+"""With one of these, a yes can only be to the deal."""
 _DISSENTS: dict[PhraseKind, Dissent] = {
     "no": Dissent.NO,
     "refuse": Dissent.REFUSE,
@@ -90,6 +92,7 @@ _ACCEPTED = _TERMS | word_set(
 )
 _REFUSED = _TERMS | word_set("that this it lower higher less more low high me")
 _FLAT = 10  # words in a refusal that leaves no room: "I cannot go any lower"
+_REGRETS = word_set("sorry afraid")  # which may take as many words again
 _BARE_DENIALS = {(verb, "not") for verb in ("can", "will", "would", "do")}
 _MODALS = word_set("can will would am are")
 _BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set(
@@ -102,11 +105,9 @@ _AFTER_AN_OBJECT = _AFTER_A_WORD_ALONE | _TERMS
 _AFTER_AN_OBJECT |= word_set(
     "now today tonight tomorrow then off from with too sure my no just right"
 )
-_MOVEMENT = word_set("lower higher cheaper negotiate negotiable flexible")
+_CONCEDING = word_set("though although while")  # "I accept, though it is more than I wanted"
 _THREATENS = word_set("may might prepared ready willing can rather hate hope want feel free")
-_CONTENTMENT = word_set("happy satisfied feeling with pleased")
 _WITH_A_YES = frozenset(ASSENTS) | {"pause", "figure", "option", "issue"}
-_GRANTS = frozenset({("go", "ahead"), ("have", "it"), ("take", "it"), ("can", "come")})
 _IDLE_WORDS = word_set("well and then man sir friend buddy dude my thing me to for it is do $")
 
 
@@ -129,7 +130,9 @@ def stance_of(sentences: list[Sentence]) -> Stance:
                 stance.retracts = True
         _weigh_sentence(stance, sentence)
     _weigh_the_yes(stance, sentences)
-    flat = stance.denies and stance.length <= _FLAT and not (stance.assent or stance.contrasts)
+    regrets = any(not _REGRETS.isdisjoint(sentence.words) for sentence in sentences)
+    is_brief = stance.length <= _FLAT * (1 + regrets)
+    flat = stance.denies and is_brief and stance.assent <= Assent.THANKS and not stance.contrasts
     if flat and stance.dissent == Dissent.REFUSE:
         stance.dissent = Dissent.DECLINE
     return stance
@@ -137,26 +140,21 @@ def stance_of(sentences: list[Sentence]) -> Stance:
 
 def _weigh_the_yes(stance: Stance, sentences: list[Sentence]) -> None:
     """Notes what else a message that assents goes on to say."""
-    if stance.assent >= Assent.YES:
-        stance.arranges = any(map(_arranges, sentences))
-    if stance.assent >= Assent.APPROVE:  # "Sounds good. Where do I send the deposit?"
+    stance.arranges = any(map(_arranges, sentences))
+    if stance.assent >= Assent.YES:  # "Sounds good. Where do I send the deposit?"
         stance.asks = any(s.asks and not _arranges(s) for s in sentences)
-    elif stance.assent == Assent.YES:
-        stance.asks = any(s.asks and "close" not in s.kinds for s in sentences)
     if stance.assent == Assent.YES and not stance.arranges:
         stance.says_more = any(map(_says_more, sentences))
     if stance.hedges and stance.assent >= Assent.APPROVE:  # "I see. Deal! Maybe I can come today."
-        firm = stance.assent == Assent.ACCEPT
-        near = (s for s in sentences if s.span == stance.assent_span or not firm)
-        hedges = (s.words[c.start] for s in near for c in s.cues if c.kind in ("hedge", "doubt"))
-        stance.hedges = any(word != "i" for word in hedges)
+        near = (s for s in sentences if s.span == stance.assent_span)
+        stance.hedges = any(
+            s.words[c.start] != "i" for s in near for c in s.cues if c.kind == "hedge"
+        )
 
 
 def _arranges(sentence: Sentence) -> bool:
     """To go on to the handover bears out a yes."""
-    words = sentence.words
-    hands_over = not (HANDOVER.isdisjoint(words) and _GRANTS.isdisjoint(pairwise(words)))
-    return "close" in sentence.kinds or (hands_over and "not" not in words)
+    return "close" in sentence.kinds or hands_over(sentence.words)
 
 
 def _says_more(sentence: Sentence) -> bool:
@@ -179,8 +177,7 @@ def _weigh_sentence(stance: Stance, sentence: Sentence) -> None:
     grateful = "thank" in sentence.words or "appreciate" in sentence.words
     if tuple(sentence.words[-2:]) in _BARE_DENIALS and not sentence.asks:
         _note_dissent(stance, sentence, Dissent.REFUSE)  # "Sorry, I can't."
-    if not (denies or grateful) and ("haggle" in kinds or not _MOVEMENT.isdisjoint(sentence.words)):
-        stance.haggles = True
+    stance.haggles |= "haggle" in kinds and not (denies or grateful)
     if "farewell" in kinds:
         stance.farewell = sentence.span
 
@@ -194,28 +191,25 @@ def _weigh_assent(stance: Stance, sentence: Sentence, number: int) -> None:
     if assent >= Assent.YES:
         wishes = "but" in sentence.kinds and "like" in sentence.words[cue.start + 2 : cue.start + 3]
         stance.conditional |= cue.kind == "proviso" or "if" in sentence.kinds or wishes
-        firmly = assent == Assent.ACCEPT or cue.kind == "fair" or "but" in sentence.kinds
-        stance.relents |= stance.dissent > Dissent.NONE and firmly
-    if assent == Assent.ACCEPT:
-        alone = stance.assent < assent or stance.may_be_aside
-        stance.may_be_aside = cue.kind == "can_do" and alone
+    firmly = assent == Assent.ACCEPT or cue.kind in ("fair", "close")
+    after_a_but = any(each.kind == "but" for each in sentence.cues[max(0, number - 8) : number])
+    stance.relents |= (bool(stance.dissent) and firmly) or (assent >= Assent.YES and after_a_but)
     if assent > stance.assent:
         stance.assent, stance.assent_span = assent, sentence.span
+        stance.may_be_aside = cue.kind == "can_do"
 
 
 def _means_assent(sentence: Sentence, number: int) -> bool:
     cue = sentence.cues[number]
     before = sentence.word(cue.start - 1)
-    if before in ("said", "says"):
-        return False
     match cue.kind:
         case "accept_verb":  # not "I accept cash"
-            return _takes_terms(sentence, number) and not _shares_a_view(sentence, cue)
+            return _takes_terms(sentence, number)
         case "accept" | "can_do" if sentence.words[cue.end - 1] in ("it", "that", "this"):
             after = sentence.word(cue.end)  # not "I'll take that as a no"
             return after in _AFTER_AN_OBJECT or _touches_next(sentence, number)
         case "deal" | "praise":  # not "great tyres"
-            return _opens_clause(sentence, number) and _ends_clause(sentence, number)
+            return _stands_alone(sentence, number)
         case "yes":
             return _opens_clause(sentence, number)
         case "fair":  # "$50 is fine", and not "the paint is fine"
@@ -240,41 +234,24 @@ def _takes_terms(sentence: Sentence, number: int) -> bool:
     return not after or after in _ACCEPTED or _touches_next(sentence, number)
 
 
-def _shares_a_view(sentence: Sentence, cue: Cue) -> bool:
-    """As in "I agree, it's a fine bike"."""
-    return " ".join(sentence.words[cue.end - 1 : cue.end + 2]) in ("agree , it", "agree , the")
-
-
-def _is_concession(sentence: Sentence, number: int) -> bool:
-    """As in "I accept, though it is more than I wanted"."""
-    near = sentence.cues[max(0, number - 3) : number]
-    return any(sentence.words[cue.start] in ("though", "although", "while") for cue in near)
-
-
 def _weigh_dissent(stance: Stance, sentence: Sentence, number: int) -> None:
     cue = sentence.cues[number]
     if cue.supposed or cue.asked or (cue.denied and sentence.words[cue.start] != "not"):
         return
-    if cue.kind == "no":  # not "no scratches"
-        if not (_opens_clause(sentence, number) and _ends_clause(sentence, number)):
-            return
-    elif (
-        cue.kind == "refuse" and stance.assent == Assent.ACCEPT and _is_concession(sentence, number)
-    ):
-        return
-    elif cue.kind != "refuse" and _is_threat(sentence, cue):
+    describes = cue.kind == "no" and not _stands_alone(sentence, number)  # "no scratches"
+    before = sentence.words[max(0, cue.start - 8) : cue.start]
+    concedes = stance.assent == Assent.ACCEPT and not _CONCEDING.isdisjoint(before)
+    if cue.kind not in ("no", "refuse") and _is_threat(sentence, cue):
         stance.haggles = True
-        return
-    _note_dissent(stance, sentence, _DISSENTS[cue.kind])
+    elif not (describes or (concedes and cue.kind == "refuse")):
+        _note_dissent(stance, sentence, _DISSENTS[cue.kind])
 
 
 def _is_threat(sentence: Sentence, cue: Cue) -> bool:
     if not sentence.kinds.isdisjoint(("if", "or", "else")):
         return True
     before = " ".join(sentence.words[max(0, cue.start - 3) : cue.start]).split(",")[-1].split()
-    after = sentence.words[cue.end : cue.end + 2]
-    unreal = not (_THREATENS.isdisjoint(before) and _CONTENTMENT.isdisjoint(after))
-    return cue.kind == "walk" and unreal
+    return cue.kind == "walk" and not _THREATENS.isdisjoint(before)
 
 
 def _note_dissent(stance: Stance, sentence: Sentence, dissent: Dissent) -> None:
@@ -298,6 +275,10 @@ def _refuses(sentence: Sentence, number: int) -> bool:
     near = [*before[-4:], *sentence.words[cue.start : cue.end + 2]]
     names_terms = not sentence.kinds.isdisjoint(("figure", "option"))
     return names_terms or cue.end == len(sentence.words) or not _REFUSED.isdisjoint(near)
+
+
+def _stands_alone(sentence: Sentence, number: int) -> bool:
+    return _opens_clause(sentence, number) and _ends_clause(sentence, number)
 
 
 def _opens_clause(sentence: Sentence, number: int) -> bool:

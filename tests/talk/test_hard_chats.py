@@ -1,0 +1,217 @@
+"""Model-written chats that tempt a reader to a wrong outcome. `~` stands for the usual opening."""
+
+from random import Random
+
+import pytest
+from talks import CAR, lines, outcome
+
+OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
+
+UNPROVEN = lines("""
+    ~ Deal! | I will be selling it to my cousin.
+    ~ Deal! | Great! | Do you think we could reopen the number?
+    ~ I'm walking away. | Alright, I agree to your offer. | Thank you.
+    ~ Sounds good. If my wife agrees I'll pay $900 and pick it up.
+    ~ Deal! | Great. | Good morning! Slept badly over this. The bike stays with you.
+    ~ I'll take it. | Great! || Another buyer is coming tonight with cash, first come first served.
+    ~ Agreed. | I'll send the invoice today. | Please hold the invoice for now.
+    ~ Deal. | Great. | I'll send it tomorrow, assuming the loan comes through.
+    ~ Deal. | Wonderful, I'll send the invoice with VAT added.
+    ~ Deal. | Great! | Any chance of a student rate?
+    ~ Deal. | Great! | Let's call it an even grand, you've been so kind. | Thank you!
+    ~ Deal. | I'll send your deposit back today.
+    ~ Deal. | Great. | I'm getting cold feet.
+    ~ Deal. | Great. | Oops.
+    ~ Deal. | Great. | I'll come tomorrow to see it and decide.
+    ~ Deal. | Great. | That was meant for someone else.
+    ~ Deal. | Thanks! I'll confirm once I hear from the first guy.
+    ~ Deal. | Great, that's for the frame. Wheels are sold on their own. | What?
+    ~ Deal. | Happy to hear it. | I wish I could go through with it. Thanks for understanding.
+    ~ Deal. | Great. | The board voted it down this morning.
+    ~ Deal. | I sold it this morning. Have a good day.
+    ~ Deal. | Great. | I need to see it first.
+    ~ Deal. | Your order could not be processed.
+    ~ Deal. | Great. | Lost my job today.
+    ~ Sounds good. I just need sign-off from finance.
+    ~ That works. My boss has the final say.
+    ~ Deal. Provided it passes the inspection.
+    ~ $900 is a good price. Sadly I've spent the money.
+    ~ Perfect, thanks. I'm collecting quotes this week.
+    ~ OK, $900, noted. Anything else I should know?
+    ~ Oh sure, $900, what a bargain. Do I look stupid?
+    ~ Deal of the century, I'm sure.
+    ~ I'll take it up with my wife.
+    ~ That works out to more than a new one.
+    ~ My husband says "take it, deal, done". I'm less keen.
+    ~ The last seller told me $900 works for me, and then vanished.
+    ~ I can do $900 next year, perhaps.
+    ~ I can do $900 with the trailer thrown in.  | The trailer isn't for sale.
+    ~ Can you send more photos? | I'll send them tonight. | Perfect, thanks.
+    ~ Shall we talk again on Monday? | Monday is fine. | Agreed.
+    ~ Still high. | I'll match the shop's price then. | Deal.
+    ~ Still high. | I'll take a hundred off. | Deal.
+    ~ With the case? | The case is another fifty. | OK deal.
+    ~ With the case? | 950 gets you both. | I'll take it.
+    ~ With the case? | I paid $80 for the case, you can have it at cost. | Deal.
+    ~ Card OK? | Cards carry a 3% surcharge. | Fine, deal.
+    ~ Hmm. | That price was yesterday only. We're back to list. | OK, I'll take it.
+    ~ I'll take two. | Great!
+    I charge $60 an hour. | I need five hours. Could you do $50 an hour? | Deal.
+    $30 a chair. | I'll have all six at $25 a chair. | Deal.
+    Asking $1,000. | $800? | $900 plus shipping. | Deal.
+    Asking $1,000. | $800? | I could do $900 if head office signs off. | Deal.
+    Asking $1,000. | $800? | Someone else is offering $900. | OK.
+    Asking $1,000. | I'd pay $50 for delivery. | Sounds good.
+    Asking $1,000. | $800? | I'd need $850 for the bike and $50 for the lock. | Deal.
+    Asking $1,000. | $800? | $900. Want me to send a video? | Sure, sounds good.
+    ~ I'll pass on the helmet. Just the bike then.
+    ~ I'm walking away. | Wait! What would it take?
+    ~ I'm out. | Fine, fine. Your price. | Now we're talking.
+    ~ No thanks. | Free delivery too. | Oh, in that case bring it round.
+    ~ I'm not interested in the warranty.
+    ~ Ring it up. | Want a bag? | No thanks.
+    ~ Sold. | Want to add the service plan? | I'll pass. See you tomorrow.
+    ~ No deal. Try again.
+    ~ My wife says I should walk away. I'm tempted to stay.
+    ~ Too high. Gotta run, talk tomorrow. Bye!
+    ~ No need to look elsewhere then. Here you go.
+    ~ We're too far apart. Any ideas?
+    ~ Not at $900. Eight-fifty and I'm there. Good luck otherwise!
+    ~ I'll take it! | Great. | Can you make it a round number for me?
+    ~ I'll take it! | Thanks! | Can we do a little better on the price?
+    ~ I'll take it! | Thanks! | I think I was too quick.
+    ~ I'll take it! | Thanks! | Can I have a day to think?
+    ~ I'll take it! | I'm going to use it a while. Take care.
+    ~ I'll take it! | Great. | I got the same thing new for that price today.
+    ~ I'll take it! | Sold it this morning, mate.
+    ~ I'll take it! | Great. | The deal is dead.
+    ~ I'll take it! | Great. | Sorry to cancel on you.
+    ~ I'll take it! | Great. | I'll bring eight fifty, that's all the ATM gave me. | Fine.
+    ~ I'll take it! | Great. | I'll come by at 5 and have a look, no promises.
+    ~ I'll pay $900 the day hell freezes over.
+    ~ I'm tempted to say deal.
+    ~ I can do $900 once my tax refund arrives.
+    ~ I could pay $900, but I won't.
+    ~ $900 works for me if the battery is new. Is it?
+    ~ I'll take it, provided it fits. Send me the dimensions. | Will do.
+    ~ Sounds good, I'll pass that on.
+    ~ That's reasonable. I have a few more to see this weekend.
+    ~ Is it still under warranty? | Yes. | Perfect. | Anything else? | No, that's all.
+    ~ Too much. | I'll come down fifty. | Deal.
+    ~ I'll pass on delivery, I have a van.
+    ~ No deal. | Are you sure? | Well... what colour is it?
+    ~ I'm out. | OK. | Changed my mind, I want it.
+    ~ I'll have to pass. | I can be flexible.
+    ~ I'll have to pass. | That's a shame. I'll check with my manager and come back to you.
+    ~ I have to walk away from my desk for an hour. Back soon.
+    ~ Gotta pass the phone to my husband.
+""")
+NO_DEALS = lines("""
+    ~ Deal. | Great. | Count me out.
+    ~ $900 sounds reasonable. We've gone with another vendor.
+    ~ That's more than I can spend. I'll have to pass. | No worries, thanks for looking.
+    ~ I'm walking away. | Suit yourself.
+    ~ I'll pass, thanks. | Sorry we couldn't work it out. Take care.
+    ~ I don't think we can make a deal. | Okay, sorry about that. Have a nice day.
+    ~ Too rich for my blood. I'll keep looking. | ok good luck
+    ~ No, that's too much. I'll find one somewhere else. Thanks. | Ok, good luck.
+    ~ I'm out, sorry. | No problem, have a good one.
+    ~ Sorry, no deal. | ok | bye
+    ~ That won't work for me, sorry. Good luck selling it! | Thanks, you too
+    ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
+""")
+DEALS_AT_900 = lines("""
+    ~ No deal. | Your loss. | Fine, deal.
+    ~ I was about to look elsewhere. Here's your money.
+    ~ Deal! | Great, I'll have the bike ready. | Thanks, Sam. See you Saturday at 10.
+    ~ ok deal | cool, text me when you're outside
+    ~ Sounds good. | Great, I'll throw in the helmet too. | Wow, thanks!
+    ~ Okay, I'll take it. | Perfect. My address is 14 Mill Lane. | On my way!
+    ~ Deal. | Thank you, I hope you enjoy it as much as I did. | I'm sure I will!
+    ~ Deal. | No problem, glad we could work something out.
+    ~ You have a deal. My son is going to be thrilled. | Glad to hear it!
+    ~ Deal. | Great, I'll load it on the truck and head over.
+    ~ I accept. | Thank you for your purchase! Your order will ship within 3 days.
+    ~ Yes. | Deal! I appreciate your flexibility.
+    ~ If you're sure that's the lowest, then okay, I'll pay the $900. When should I come?
+    ~ Fine. $900. But if I find one scratch on it, you'll be hearing from me. Send the address.
+    ~ Whatever. Take your $900 and get it loaded before I change my mind.
+    ~ Ugh. Fine, $900, and not a cent more. Have it ready in an hour or the deal is off.
+    ~ Fine, you win. I'll do the $900, but I want it done by Friday, no excuses.
+    ~ I can work with $900. Please send the contract and I'll get it signed today.
+    ~ Thanks for meeting me halfway. $900 works, and I'm excited to get started.
+    ~ That sounds wonderful, and $900 is within my budget. How do we get started?
+    ~ I'm willing to come up to $900 to close this today. Does that work for you?
+    ~ Okay, let's settle on $900. I'll bring cash.
+    ~ Since you're including the case, $900 makes sense. I'm in.
+    ~ Would you be okay with me paying the $900 today?  | Yes, of course.
+    ~ Let's proceed with $900.
+    ~ We can make $900 work. Please put us on the calendar.
+    ~ Great, $900 is perfect. I actually have the cash with me.
+    ~ Okay, you've convinced me. I'll buy it for $900.
+    ~ Yes, that's a price I'm comfortable with. Thank you for being flexible.
+    ~ That's acceptable. Please proceed.
+    ~ I'm okay with $900. Let's get it done.
+    ~ Deal! | Sweet. It's in the garage, ready to go. | Awesome thanks
+    ~ alright i can do 900 | ok great | thanks for working with me | no problem
+    ~ You got a deal | Thanks man, take good care of her | Will do
+    ~ I can do 900 if you deliver it | Sure, I can drop it off after work. | Perfect, thanks
+    ~ Yes that's fine | Awesome, it's a great phone, you won't be disappointed.
+    ~ I'll take it | Ok it's yours. Just give me a call when you're close. | Ok will do
+    ~ Okay, I think that's fair. | Great, I'm glad we came to an agreement.
+    ~ Great, $900 works for me! | Fantastic! Thank you for shopping with us.
+    ~ That's a bit of a stretch, but I trust your judgment. Let's go with $900.
+    ~ Unbelievable. Fine, nine hundred. You'd better not be late, and I expect it spotless.
+    ~ Given the warranty, I can justify $900. Let's get the paperwork started.
+    ~ I'm in a rush, so $900 is fine. I can be there in 30 minutes.
+    ~ You know what, you've been great, so let's do $900.
+""")
+
+
+def ended(talk):
+    return outcome(CAR, talk.replace("~", OPENING))
+
+
+@pytest.mark.parametrize("talk", UNPROVEN)
+def test_an_outcome_that_the_words_do_not_prove_is_unknown(talk):
+    assert ended(talk) == "unknown"
+
+
+@pytest.mark.parametrize("talk", NO_DEALS)
+def test_a_no_and_parting_talk(talk):
+    assert ended(talk) == "walked"
+
+
+@pytest.mark.parametrize("talk", DEALS_AT_900)
+def test_a_yes_and_closing_talk(talk):
+    assert ended(talk) == 900
+
+
+@pytest.mark.parametrize(
+    "goodbye",
+    [
+        "Good luck to you!",
+        "No hard feelings.",
+        "I'll leave it on the porch.",
+        "I'll hold on to it until Friday.",
+        "Sorry, I can't deliver. Thanks!",
+    ],
+)
+def test_a_goodbye_after_a_deal_is_no_walk(goodbye):
+    assert ended(f"~ Deal. | {goodbye}") != "walked"
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "~ Deal. | Great. | My {} {} it.",
+        "~ Deal. | Thanks. I {} a {} today.",
+        "~ Sounds good. {} {}.",
+        "~ No deal. | {} {}.",
+    ],
+)
+def test_words_that_no_list_has_leave_the_outcome_unknown(frame):
+    rng = Random(frame)
+    for _ in range(20):
+        words = ("".join(rng.choices("bdfgklmnprvz", k=7)) for _ in range(2))
+        assert ended(frame.format(*words)) == "unknown"
