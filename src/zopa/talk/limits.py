@@ -11,7 +11,7 @@ from zopa.talk.english.limit_phrases import AFTER_A_PRICE, limit_phrases
 from zopa.talk.english.money import MONEY
 from zopa.talk.english.numbers import amount, is_figure
 from zopa.talk.english.words import sentences, words_of
-from zopa.talk.reader import Span
+from zopa.talk.reader import TextSpan
 
 _BRACKETED = re.compile(r"\((?=\W?[0-9])")  # "my cost ($30)" reads as "my cost: $30"
 _REACH = 24  # words on each side of a figure, which keeps the time linear
@@ -31,7 +31,7 @@ class Figure(NamedTuple):
     unit: str | None
     kind: LimitKind | None
     near_threshold: bool
-    span: Span
+    span: TextSpan
 
     @property
     def is_price(self) -> bool:

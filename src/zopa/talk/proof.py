@@ -20,7 +20,7 @@ from zopa.talk.english.numbers import amount, is_figure
 from zopa.talk.english.vocabulary import own_currencies, scale_of, singular
 from zopa.talk.english.words import word_set, words_of
 from zopa.talk.limits import statement
-from zopa.talk.reader import NOTHING, ChatSetting, Doubt, Message, Reading, Span, unsure
+from zopa.talk.reader import NOTHING, ChatSetting, Doubt, Message, Reading, TextSpan, unsure
 from zopa.talk.rules import closing
 from zopa.talk.rules.closing import Confirmation
 from zopa.talk.rules.goods import Goods
@@ -100,7 +100,7 @@ def proven_live(space: DealSpace, text: str, reading: Reading, earlier: Iterable
 
 def _stray_figure(
     space: DealSpace, text: str, deal: Deal, before: Iterable[str], offers: bool
-) -> Span | None:
+) -> TextSpan | None:
     """The first sentence with a figure that may be a newer price than the deal's, or add to it.
 
     `before` are the earlier messages. The one that `offers` the deal may cite new figures.

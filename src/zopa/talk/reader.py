@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, NotRequired, Self, TypedDict
 from zopa.game import Deal, DealSpace, Game
 
 Act = Literal["propose", "accept", "reject", "walk", "none", "unsure"]
-Span = tuple[int, int]
+TextSpan = tuple[int, int]
 """The words `text[start:end]` of a message."""
 
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
@@ -44,7 +44,7 @@ class Reading(NamedTuple):
 
     act: Act
     deal: Deal | None = None
-    span: Span | None = None
+    span: TextSpan | None = None
     reason: str | None = None
 
     def allowed_in(self, space: DealSpace) -> "Reading":
@@ -78,7 +78,7 @@ class Doubt(StrEnum):
 NOTHING = Reading("none")
 
 
-def unsure(reason: str, span: Span | None = None) -> Reading:
+def unsure(reason: str, span: TextSpan | None = None) -> Reading:
     return Reading("unsure", span=span, reason=str(reason))
 
 
@@ -89,7 +89,7 @@ class HowRead(TypedDict):
     """
 
     act: Act
-    span: NotRequired[Span]
+    span: NotRequired[TextSpan]
     reason: NotRequired[str]
     message: NotRequired[int]
     corrected: NotRequired[bool]
@@ -118,7 +118,7 @@ class Reader(NamedTuple):
 RULES = Reader("rules", 2)
 
 
-def find_quote(quote: str, text: str) -> Span | None:
+def find_quote(quote: str, text: str) -> TextSpan | None:
     """Where the words last stand. Letter case, spacing and the shape of quote marks may differ."""
     words = quote.translate(_PLAIN).split()
     if not words or len(quote) > 2 * len(text):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zopa.talk.english.lexicon import IDLE_CONDITION, MERE_COURTESY, PhraseKind, lexicon
 from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.words import sentences, words_of
-from zopa.talk.reader import Span
+from zopa.talk.reader import TextSpan
 
 JOINTS: frozenset[PhraseKind] = frozenset({"pause", "but", "or", "if", "else"})
 _FRESH_STARTS = frozenset({"i", "we", "you", "how", "what", "let", "would", "can", "thank"})
@@ -39,7 +39,7 @@ class Cue:
 
 @dataclass(slots=True)
 class Sentence:
-    span: Span
+    span: TextSpan
     words: list[str]
     cues: list[Cue]
     kinds: set[PhraseKind]

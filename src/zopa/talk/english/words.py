@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from zopa.document.numbers import CURRENCY_SIGNS
 from zopa.talk.english.numbers import NUMBER_WORDS, in_digits
-from zopa.talk.reader import Span
+from zopa.talk.reader import TextSpan
 
 # Every repeat is possessive, so nothing is tried twice. A list stays with the line that opens it.
 _SENTENCE = re.compile(
@@ -100,7 +100,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def sentences(text: str) -> Iterator[tuple[Span, str]]:
+def sentences(text: str) -> Iterator[tuple[TextSpan, str]]:
     """The speaker's own. Lines that an email quotes are passed over."""
     if "\n" in text or " wrote:" in text or text[:1] == ">":
         text = _QUOTED.sub(lambda quoted: "\n" * len(quoted[0]), text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from zopa.game import DealSpace
-from zopa.talk.reader import NOTHING, Doubt, Reading, Span
+from zopa.talk.reader import NOTHING, Doubt, Reading, TextSpan
 
 Values = tuple[int, ...]
 """For each issue, the index of its value."""
@@ -28,7 +28,7 @@ class OfferBook:
 class NamedTerms(NamedTuple):
     """What a message puts forward: `values`, or else the `doubt` that kept them from being read."""
 
-    span: Span
+    span: TextSpan
     values: Values | None = None
     doubt: Doubt | None = None
     firm: bool = True  # put forward, and not only named in passing
@@ -65,7 +65,7 @@ class Dialogue:
         self.matched = False  # the offer's maker means it as a yes, perhaps with a condition
         self.unread: tuple[int, NamedTerms] | None = None  # the latest terms, if they were unclear
         self.refuser: int | None = None  # of the offer on the table
-        self.answer: tuple[int, Span] | None = None  # the last message to answer the offer
+        self.answer: tuple[int, TextSpan] | None = None  # the last message to answer the offer
         self.given_up = False
         self.leaning: Leaning | None = None
         self.ending: dict[int, Reading] = {}  # the deal or the walk, if the log ends here
@@ -78,14 +78,14 @@ class Dialogue:
         """Whether a bare yes or no from this seat can only be about the offer."""
         return seat in self.unanswered and not self.is_asked_aside(seat)
 
-    def proposal(self, values: Values, span: Span | None) -> Reading:
+    def proposal(self, values: Values, span: TextSpan | None) -> Reading:
         return Reading("propose", self._space.number(values), span)
 
-    def acceptance(self, span: Span | None) -> Reading:
+    def acceptance(self, span: TextSpan | None) -> Reading:
         assert self.table.offer is not None
         return Reading("accept", self._space.number(self.table.offer), span)
 
-    def propose(self, seat: int, values: Values | None, span: Span | None) -> Reading:
+    def propose(self, seat: int, values: Values | None, span: TextSpan | None) -> Reading:
         """`values` of None are terms that could not be read. They too replace the offer."""
         table = self.table
         table.offer, table.proposer, table.agreed, table.known = values, seat, False, {}
@@ -98,7 +98,7 @@ class Dialogue:
         table.last_of[seat] = values
         return self.proposal(values, span)
 
-    def accept(self, span: Span | None) -> Reading:
+    def accept(self, span: TextSpan | None) -> Reading:
         if not self.table.agreed:
             self.ending = {}
         self.table.agreed, self.given_up = True, False
@@ -113,7 +113,7 @@ class Dialogue:
         self.given_up |= reading.act == "walk"
         return reading
 
-    def may_end(self, span: Span | None) -> None:
+    def may_end(self, span: TextSpan | None) -> None:
         """This message is a walk, unless the bargaining goes on."""
         self.ending = {self.number: Reading("walk", span=span)}
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from zopa.talk.english.cues import Sentence
-from zopa.talk.reader import NOTHING, Doubt, Reading, Span, unsure
+from zopa.talk.reader import NOTHING, Doubt, Reading, TextSpan, unsure
 from zopa.talk.rules.dialogue import Dialogue, Leaning, NamedTerms, Values
 from zopa.talk.rules.stance import TAKING, Assent, Dissent, Stance
 
@@ -181,7 +181,7 @@ def _is_sure(talk: Dialogue, said: Utterance) -> bool:
     return plain_yes or (assent == Assent.APPROVE and not talk.is_asked_aside(said.seat))
 
 
-def _lean(talk: Dialogue, said: Utterance, span: Span | None) -> Reading:
+def _lean(talk: Dialogue, said: Utterance, span: TextSpan | None) -> Reading:
     """Notes a faint acceptance, which a warm answer or the end of the log may confirm."""
     seat, _, stance = said
     doubted = talk.is_asked_aside(seat) or talk.refuser is not None or stance.conditional

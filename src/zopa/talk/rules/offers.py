@@ -6,7 +6,7 @@ from zopa.game import DealSpace, Numeric
 from zopa.talk.english.cues import Sentence
 from zopa.talk.english.lexicon import SURCHARGES
 from zopa.talk.english.words import word_set
-from zopa.talk.reader import Doubt, Span
+from zopa.talk.reader import Doubt, TextSpan
 from zopa.talk.rules.dialogue import NamedTerms, OfferBook, Values
 from zopa.talk.rules.mentions import Mention, Mentions
 from zopa.talk.rules.prices import Prices
@@ -230,6 +230,6 @@ def _place(mention: Mention) -> tuple[int, int]:
     return mention.sentence.span[0], mention.cue.start
 
 
-def _span(mentions: list[Mention]) -> Span:
+def _span(mentions: list[Mention]) -> TextSpan:
     spans = [mention.sentence.span for mention in mentions]
     return min(spans)[0], max(spans)[1]

@@ -7,7 +7,7 @@ from zopa.talk.english.closing_words import hands_over
 from zopa.talk.english.cues import JOINTS, Cue, Sentence
 from zopa.talk.english.lexicon import PhraseKind
 from zopa.talk.english.words import word_set
-from zopa.talk.reader import Span
+from zopa.talk.reader import TextSpan
 
 
 class Assent(IntEnum):
@@ -32,9 +32,9 @@ class Dissent(IntEnum):
 class Stance:
     assent: Assent = Assent.NONE
     dissent: Dissent = Dissent.NONE
-    assent_span: Span | None = None
-    dissent_span: Span | None = None
-    farewell: Span | None = None
+    assent_span: TextSpan | None = None
+    dissent_span: TextSpan | None = None
+    farewell: TextSpan | None = None
     relents: bool = False  # the assent comes last: "A bit low, but I'll take it"
     conditional: bool = False  # "Deal, if you deliver"
     may_be_aside: bool = False  # "I can do that" may answer "Can you deliver?"
