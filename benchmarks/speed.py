@@ -325,14 +325,14 @@ def steps_a_second(games):
     return steps / seconds
 
 
-def cards(runs=15):
+def cards(runs=3):
     """`linear` is one of the baselines, so its card has one player less than another script's."""
 
     def card(words):
         with tempfile.TemporaryDirectory() as folder:
             return command("eval", *words.split(), "--out", Path(folder) / "run")
 
-    asked = ["linear", "time:e=0.5", "time:e=0.5 --no-report", "time:e=0.5 --suite field"]
+    asked = ["linear", "time:e=0.5", "time:e=0.5 --no-report", "time:e=0.5 --suite quick"]
     # In turn, so that the machine's drift falls on all alike.
     rounds = [[card(words) for words in asked] for _ in range(runs)]
     for words, found in zip(asked, zip(*rounds, strict=True), strict=True):

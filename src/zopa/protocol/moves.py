@@ -6,9 +6,7 @@ from zopa.game import Deal
 
 Action = Literal["propose", "accept", "reject", "walk", "none"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
-
-from_fields = tuple.__new__
-"""Makes a named tuple from all its fields, in half the time. It is for those made on every turn."""
+from_fields = tuple.__new__  # a quicker way to make a named tuple, for those made on every turn
 
 
 class Move(NamedTuple):

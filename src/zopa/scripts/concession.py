@@ -65,11 +65,10 @@ class ConcessionStrategy(ABC):
     def observe(self, view: View, events: list[Event]) -> None:
         """Takes in the moves since its last turn."""
         for event in events:
-            seat, deal = event.seat, event.deal
-            if seat != view.seat and deal is not None and event.action == "propose":
-                self.latest.pop(seat, None)
-                self.latest[seat] = deal
-                if (worth := self._surplus(deal)) > self._best_offered:
+            if event.seat != view.seat and event.action == "propose" and event.deal is not None:
+                self.latest.pop(event.seat, None)
+                self.latest[event.seat] = event.deal
+                if (worth := self._surplus(event.deal)) > self._best_offered:
                     self._best_offered = worth
 
     def move(self, view: View) -> Move:
@@ -85,16 +84,15 @@ class ConcessionStrategy(ABC):
         return from_fields(Move, ("propose", self.proposal(view, aim), None, None))
 
     def _vote(self, view: View, enough: float) -> Move | None:
-        board, surplus = view.board, self._surplus
+        board, seat, worth = view.board, view.seat, self._surplus
         if board.ballot is not None:
             ballot = board.live[board.ballot]
-            return view.accept(ballot) if surplus(ballot.deal) >= enough else view.reject(ballot)
+            return view.accept(ballot) if worth(ballot.deal) >= enough else view.reject(ballot)
         if self._queue and board.phase != "sealed":
             best = self._queue.best(enough)
         else:
-            new = (offer for offer in view.offers if view.seat not in offer.supporters)
-            good = (offer for offer in new if surplus(offer.deal) >= enough)
-            best = max(good, key=lambda o: (len(o.supporters), surplus(o.deal)), default=None)
+            good = [o for o in view.offers if seat not in o.supporters and worth(o.deal) >= enough]
+            best = max(good, key=lambda o: (len(o.supporters), worth(o.deal)), default=None)
         return best and view.accept(best)
 
 

@@ -85,8 +85,7 @@ def closed_unheard(step: Step, party: PartyHistory, board: Board) -> bool | None
 def invalid_reply(turn: Turn) -> list[bool | str]:
     if not turn.calls and turn.invalid in (None, MANDATE):
         return []
-    own = (call for call in turn.calls if not call.get("reader"))
-    read = [call for call in own if call.get("result", "reply") == "reply"]
+    read = [c for c in turn.calls if not c.get("reader") and c.get("result", "reply") == "reply"]
     read = [{} if call.get("invalid") == MANDATE else call for call in read]
     faults = [call.get("invalid") and (call.get("cut_short") or call["invalid"]) for call in read]
     if turn.invalid not in (None, MANDATE) and not any(faults):
