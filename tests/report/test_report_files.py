@@ -235,3 +235,9 @@ def test_a_count_of_seats_is_not_called_episodes():
         "linear": [(4, "seats"), (2, "episodes with a zone")],
         "conceder": [(2, "episodes"), (2, "episodes with a zone")],
     }
+
+
+def test_the_report_that_ends_a_large_run_of_scripts_says_how_many_episodes_it_counted():
+    plan = {"games": [haggle(rounds=2)], "lineups": [["hardliner", "hardliner"]], "repeats": 2_001}
+    page = Path(zopa.run(plan, "run", report=True)["report"]).read_text(encoding="utf-8")
+    assert "Counted in 300 episodes" in page
