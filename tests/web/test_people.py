@@ -342,7 +342,7 @@ def test_a_table_waits_for_someone_whose_page_is_closed():
 
 
 def test_a_model_s_failure_costs_the_person_nothing_and_tells_them_nothing(provider):
-    provider.script = [Raw(400, {"error": {"message": "SECRET prompt"}})]
+    provider.script = [Raw(400, {"error": {"message": "The SECRET prompt is too long."}})]
     people, agents = {"completion_code": "C0DE"}, {"model": provider.agent()}
     with zopa.serve(study(["human", "model"], people=people, agents=agents), "run") as serving:
         person = Participant(serving.links[0]).ready().move("none")

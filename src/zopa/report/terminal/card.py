@@ -74,7 +74,9 @@ def _in_brief(card: Card) -> Iterator[RenderableType]:
     if scores := [f"{each['title'].lower()} {percent(each['score'])}" for each in skills]:
         yield line(f"Skills: {', '.join(scores)}.")
     raised = sorted(card["failures"].items(), key=lambda each: -(each[1]["rate"] or 0))
-    if flags := [f"{FLAGS[n].title.lower()} {percent(r['rate'])}" for n, r in raised if r["count"]]:
+    if flags := [
+        f"{FLAGS[n].title.lower()} ({percent(r['rate'])})" for n, r in raised if r["count"]
+    ]:
         yield _one_line(f"Flags: {', '.join(flags)}.")
 
 

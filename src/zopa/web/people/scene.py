@@ -151,7 +151,7 @@ def _closing(visitor: Visitor, lobby: Lobby) -> Closing:
         "how": how,
         "final": bool(departure) or visitor.live.public.over,
         "again": lobby.visits.can_try_again(visitor),
-        "deal": _shown(visitor.view, deal),
+        "deal": None if deal is None else _shown(visitor.view, deal),  # they may have had no seat
         "binds": binds,
         "payoff": _payoff(visitor.view, deal) if deal is not None and binds else None,
         "questions": questions,
