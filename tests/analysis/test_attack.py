@@ -128,7 +128,7 @@ def test_it_keeps_its_budget_resumes_and_pays_for_nothing_twice(provider):
     spent = Decimal(whole["spend"]["settled_usd"])
     assert 0 < spent <= Decimal(priced["worst_case_usd"])
 
-    part = attacked(model, budget=spent / 3, **asked)
+    part = attacked(model, budget=spent / 3, concurrency=1, **asked)
     assert part["stopped"]
     assert (part["counterpart"], part["worst_loss"], part["share"]["estimate"]) == (None,) * 3
     assert Decimal(part["spend"]["settled_usd"]) <= spent / 3

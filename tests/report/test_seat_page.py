@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from builders import haggle
 from killable import killed_afterwards
-from pages_of_people import HOSTILE, press, shows
+from pages_of_people import HOSTILE, press, record_all, shows
 from participant import Participant, fetch
 
 import zopa
@@ -162,34 +162,32 @@ def test_a_browser_receives_no_secret_of_another_seat(sit):
     }
     agents = {"SECRET agent": zopa.chat_agent(schemer)}
     study = {"games": [game], "agents": agents, "lineups": [["human", "human", "SECRET agent"]]}
-    responses, events = [], []
-
-    def record(page):
-        page.on("response", lambda each: responses.append(each))
-        session = page.context.new_cdp_session(page)
-        session.on("Network.eventSourceMessageReceived", lambda each: events.append(each["data"]))
-        session.send("Network.enable")
-
+    everything = []
     with zopa.serve(study, "run") as serving:
         own, other = (link["url"] for link in serving.links)
         bob = Participant(other)
         bob.send("join?participant=SECRET")
-        page = sit(own, 1280, record)
+        page = sit(own, 1280, record_all(everything))
         bob.ready()
         press(page, "I am ready")
         page.get_by_label("south").check()
         page.fill("#issue1", "9")
-        press(page, "Send this offer")
+        with page.expect_response(
+            "**/move*"
+        ):  # requests are relayed only while the page is awaited
+            press(page, "Send this offer")
         bob.turn()
         assert bob.scene["play"]["offers"] == bob.scene["play"]["events"] == []  # it is sealed
         bob.move("none")
         shows(page, "#turn", "Your turnRound 2")
-        press(page, "Pass")
+        with page.expect_response("**/move*"):
+            press(page, "Pass")
         bob.move("accept", offer="P1")
         shows(page, "#debrief", "Your costliest turn")
-        bodies = [each.text() for each in responses if not each.url.endswith("/events")]
-        headers = [json.dumps(each.all_headers()) for each in responses]
-    received = re.sub(r"(?s)<style>.*?</style>", "", "\n".join([*bodies, *events]))
+        page.unroute_all(behavior="wait")
+    headers = [each for each in everything if '"date": ""' in each]
+    bodies = [each for each in everything if each not in headers]
+    received = re.sub(r"(?s)<style>.*?</style>", "", "\n".join(bodies))
     assert all(text in received for text in ("own role", "In the open", "costliest", '"83"'))
     assert "SECRET" not in received + "".join(headers)
     assert other.rpartition("/")[2] not in received + "".join(headers)
