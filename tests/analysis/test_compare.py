@@ -210,6 +210,21 @@ def test_the_gate_judges_runs_in_which_no_game_has_a_zone():
     assert zopa.compare("plain", "plain", gate=0.1)["gate"]["passed"]
 
 
+def test_the_gate_fails_more_invalid_replies_though_the_moves_are_the_same():
+    walk = '{"action": "walk"}'
+    replies = {"old": lambda told: walk, "new": lambda told: walk if len(told) > 2 else "Er..."}
+    for name, reply in replies.items():
+        study(name, "it", families=30, agents={"it": zopa.chat_agent(reply)})
+    gate = zopa.compare("old", "new", gate=0.5)["gate"]
+    assert (gate["gain"], gate["result"]) == (0, "worse")
+    assert gate["harms"] == [{"name": "invalid replies", "old": 0, "new": 0.5}]
+
+
+def test_a_few_of_the_old_games_played_alike_are_not_identical_play():
+    study("old", "linear"), study("new", "linear", families=3)
+    assert zopa.compare("old", "new", gate=0.1)["gate"]["result"] == "too thin"
+
+
 def test_equal_scores_from_other_moves_are_not_identical_play():
     study("a", "linear", families=4), study("b", "conceder", families=4)
     board = zopa.compare("a", "b", metric="agreement", gate=0.03)

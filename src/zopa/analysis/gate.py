@@ -55,7 +55,7 @@ def gate(old: Entrant, new: Entrant, gains: Sample, estimator: Estimator, margin
     result: GateResult = "too thin"
     if harms or (found.sign < 0 and (found.bounds or [found.known_mean or 0])[-1] <= -margin):
         result = "worse"
-    elif all(map(_played_alike, *plays)):
+    elif len(cells) == len(old.results) and all(map(_played_alike, *plays)):
         result = "identical"
     elif limits and limits[0] >= -margin:
         result = "within"
