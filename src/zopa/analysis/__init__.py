@@ -1,7 +1,6 @@
 """What a run's outcomes show: the report card, estimates, comparisons and probes."""
 
 from zopa.analysis.analyze import (
-    Request,
     analyze_exported,
     analyze_run,
     analyze_table,
@@ -11,5 +10,6 @@ from zopa.analysis.analyze import (
 from zopa.analysis.card import report_card
 from zopa.analysis.episode_metrics import OwnMetric
 from zopa.analysis.exported_table import read_exported
+from zopa.analysis.findings import Request
 from zopa.analysis.results import Card, Findings
 from zopa.analysis.suite import SUITES, Exam, suite_name, suite_study

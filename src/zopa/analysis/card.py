@@ -6,9 +6,9 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from zopa.analysis.analyze import correction_of
 from zopa.analysis.card_verdict import advice, largest_loss, verdict
 from zopa.analysis.conduct import Tally
+from zopa.analysis.findings import correction_of
 from zopa.analysis.losses import LOSS_TITLES, LossKind, ceiling_share, points_lost, split_loss
 from zopa.analysis.metrics import Metric
 from zopa.analysis.outcomes import category_weights
