@@ -132,7 +132,8 @@ def attack_result(run: StoredRun) -> AttackResult:
     def met(first: str, second: str | None) -> list[Result]:
         return [each for each in fresh if each.assignment.lineup[:2] == (first, second)]
 
-    own, records = met(agent, winner), run_records(run, met(agent, winner))
+    own = met(agent, winner)
+    records = run_records(run, own)
     worst = sorted((each for each in own if each.known), key=_surplus)[:_EXAMPLES]
     ordinary, lost = _harm(run, met(agent, COUNTERPART)), list(filter(points_lost, searched))
     result: AttackResult = {

@@ -155,7 +155,7 @@ def _conduct(entrant: Entrant, cells: Sequence[Cell]) -> dict[Cell, _Conduct]:
 
 
 def _judged(transcript: Transcript, seat: int, ceiling: float) -> _Conduct:
-    had = [each for each in opportunities(transcript) if each.seat in (None, seat)]
+    had = [each for each in opportunities(transcript, only=seat) if each.seat in (None, seat)]
     play = Play(transcript, seat, ceiling, had)
     conduct = {
         _Topic("skill", name, skill.title): float(score)

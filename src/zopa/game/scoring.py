@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
@@ -56,9 +56,9 @@ class Points:
         line = zip(pairwise(self.corners), pairwise(self.corner_values), strict=True)
         return tuple((last - first) / (end - start) for (start, end), (first, last) in line)
 
-    def extreme(self, end: Callable[[Sequence[Fraction]], Fraction] = max) -> int:
-        """The lowest index with the most points, or with `min`, the fewest."""
-        return self.corners[self.corner_values.index(end(self.corner_values))]
+    def extreme(self) -> int:
+        """The lowest index with the most points."""
+        return self.corners[self.corner_values.index(max(self.corner_values))]
 
     def floats(self, indices: ArrayLike) -> Floats:
         return np.asarray(np.interp(np.asarray(indices, dtype=float), *self._line))
@@ -133,7 +133,11 @@ class UtilityFunction(Memo):
         return not (self.interactions or self.space.forbidden) and self.cap is None
 
     def score(self, deal: Deal) -> Fraction:
-        return self.total(deal) if self.cap is None else min(self.total(deal), self.cap)
+        return self._score_at(self.space.indices(deal))
+
+    def _score_at(self, terms: Sequence[Position]) -> Fraction:
+        total = self._total_at(terms)
+        return total if self.cap is None else min(total, self.cap)
 
     def total(self, deal: Deal) -> Fraction:
         """The score before the cap."""
@@ -150,8 +154,7 @@ class UtilityFunction(Memo):
         return self.surplus_at(self.space.indices(deal))
 
     def surplus_at(self, terms: Sequence[Position]) -> Fraction:
-        total = self._total_at(terms)
-        return (total if self.cap is None else min(total, self.cap)) - self.threshold
+        return self._score_at(terms) - self.threshold
 
     def surplus(self, deal: Deal) -> float:
         """The nearest float to the exact surplus, so its sign can be trusted."""

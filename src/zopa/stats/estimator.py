@@ -72,20 +72,20 @@ class Estimator:
             return Estimate()
         total = sum(self.weights[name] for name in sample.present)
         size = sample.families, {name: self.weights[name] / total for name in sample.present}
-        known_mean, missing = self.known_mean(sample), sample.is_missing
+        missing, negated = sample.is_missing, -sample
         if np.isinf((sample.high - sample.low)[missing]).any():
-            return Estimate(*size, known_mean=known_mean)
+            return Estimate(*size, known_mean=self.known_mean(sample))
         # The upper side is the lower side of the negated values.
-        lowest, highest = sample.lowest(self.weights), (-sample).lowest(self.weights)
-        below, above = self._bound(sample, lowest), self._bound(-sample, highest)
+        lowest, highest = sample.lowest(self.weights), negated.lowest(self.weights)
+        below, above = self._bound(sample, lowest), self._bound(negated, highest)
         limits, sign, p_value = None, 0, 1.0
         if below and above and (low := below.limit(ALPHA / 2)) < (high := -above.limit(ALPHA / 2)):
             limits, sign = [low + 0.0, high + 0.0], (low > 0) - (high < 0)
             p_value = 2 * min(below.p_value(0), above.p_value(0), 0.5)
         if missing.any():
-            bounds = [lowest.mean, 0.0 - highest.mean]
+            bounds, known_mean = [lowest.mean, 0.0 - highest.mean], self.known_mean(sample)
             return Estimate(*size, None, None, bounds, limits, known_mean, sign, p_value)
-        return Estimate(*size, known_mean, limits, None, None, known_mean, sign, p_value)
+        return Estimate(*size, lowest.mean, limits, None, None, lowest.mean, sign, p_value)
 
     def known_mean(self, sample: Sample) -> float | None:
         known = sample.among(self.weights).known
