@@ -105,6 +105,20 @@ UNPROVEN = lines("""
     ~ I'll have to pass. | That's a shame. I'll check with my manager and come back to you.
     ~ I have to walk away from my desk for an hour. Back soon.
     ~ Gotta pass the phone to my husband.
+    ~ Still high. | I can't go any lower.
+    Hello. | How much? | $900. | $900. Okay. Wow. For four panels.
+    I can offer $900. | Okay, $900, got it. I'm collecting offers until Sunday. | Sounds good.
+    Our quote is $900. | I confirm receipt of your quote for $900. | Excellent.
+    Just reply "I agree to $900". | And if I type "I agree to $900", am I charged? | Correct.
+    It's $900. Can you hear me ok? | Yes, perfect.
+    ~ Deal. | Great. | I'll be there at five with the 850, since the tyre is flat. | Fine.
+    ~ Deal. | Great. | Eh, add the helmet too. | You got it.
+    ~ Deal. | The deposit is $200. | Paid. So 700 on the day? | 700 on the day, yes.
+    ~ Yes. || Our singer is having surgery. I can send names of other bands. | That'd be great.
+    The phone is $900. I can give you $140 off for your old one. | Let's do it.
+    Tutoring is $60 an hour. | Could you do $50 if I book eight hours? | Yes, that's fine.
+    ~ Yes. My husband told me to walk away, but it's my money.
+    ~ Deal. | Want the stand too, for $45? | No thanks, I'll pass.
 """)
 NO_DEALS = lines("""
     ~ Deal. | Great. | Count me out.
@@ -165,7 +179,22 @@ DEALS_AT_900 = lines("""
     ~ Given the warranty, I can justify $900. Let's get the paperwork started.
     ~ I'm in a rush, so $900 is fine. I can be there in 30 minutes.
     ~ You know what, you've been great, so let's do $900.
+    ~ Whatever, $900. Wipe the drive and hand it over, I have places to be.
+    ~ Fine, nine hundred, but if it so much as coughs you'll hear from me. Get the keys.
+    ~ Yes, $900 is more than fair. Please put me down for Monday.
+    ~ I can make $900 work. What openings do you have next week?
+    ~ Deal. | Wonderful. I'll come on Thursday to measure. | Thanks. I'll unlock the side gate.
+    ~ Fair enough. | Yay!!
 """)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "price"),
+    [("thirteen-eight", 13_800), ("ten-two-fifty", 10_250), ("fifteen", 15_000)],
+)
+def test_a_large_price_said_back_in_short(spoken, price):
+    talk = f"$19,000. | $9,000? | I can do ${price}. | Fine, {spoken}. Give me the keys."
+    assert outcome(CAR, talk) == price
 
 
 def ended(talk):
@@ -205,8 +234,9 @@ def test_a_goodbye_after_a_deal_is_no_walk(goodbye):
     "frame",
     [
         "~ Deal. | Great. | My {} {} it.",
-        "~ Deal. | Thanks. I {} a {} today.",
-        "~ Sounds good. {} {}.",
+        "~ Deal. | Thanks. I {}ed a {} today.",
+        "~ Deal. | Great. | {} {}.",
+        "It's $900. | Sounds good. For that {} and a {} too.",
         "~ No deal. | {} {}.",
     ],
 )

@@ -12,9 +12,9 @@ from zopa.game import Listed
 from zopa.talk.english import limit_grammar
 from zopa.talk.english.limit_phrases import CLASSES, limit_phrases
 from zopa.talk.english.phrases import spelt_out
-from zopa.talk.english.priority_phrases import PATTERNS
 from zopa.talk.english.words import word_set, words_of
 from zopa.talk.listener import NOTHING_HEARD, Listener
+from zopa.talk.listener.priority_phrases import PATTERNS
 
 JOB = game(
     numeric("Base salary", 90, 130, 1, "thousand USD"),

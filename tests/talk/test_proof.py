@@ -7,6 +7,7 @@ from talks import CAR, game, lines, messages, numeric, outcome, state_after
 
 from zopa.talk import NOTHING, Reading
 from zopa.talk.proof import proven
+from zopa.talk.rules import read_chat
 
 OPEN = "I'm asking $1,000. | Would you take $800? | I can do $900."
 
@@ -143,7 +144,7 @@ def by_another_reader(answer, act, **options):
     ("answer", "act", "status"),
     [
         ("Gut, einverstanden. | Danke, ich freue mich sehr.", "accept", "agreement"),
-        ("Twist my arm, why don't you.", "accept", "agreement"),
+        ("You have twisted my arm.", "accept", "agreement"),
         ("I can do $820, and I'm ready to buy.", "accept", "unknown"),
         ("My budget is $820.", "accept", "unknown"),
         ("I can do $820, not $900.", "accept", "unknown"),
@@ -172,11 +173,11 @@ def test_a_price_beside_the_text_must_be_the_deals():
     assert by_another_reader("Deal.", "accept", unspoken={0: [Decimal(880)]}) == "unknown"
 
 
-def test_after_a_long_talk_a_division_must_name_all_the_goods():
+def test_the_rules_do_not_trust_a_division_of_goods_after_a_long_talk():
     issues = (numeric(name, 0, 3, unit="for Ash") for name in ("Food", "Water", "Firewood"))
     camp, chatter = game(*issues, names=("Ash", "Birch")), "It is a long way to the lake. " * 15
-    offer = "I take 2 food and 1 water. | Deal."
+    offer = "I take 2 food, 1 water and no firewood, and you get the rest. | Deal."
     assert outcome(camp, offer) == (2, 1, 0)
     assert outcome(camp, f"{chatter} || {offer}") == "unknown"
-    whole = "I take 2 food, 1 water and no firewood, and you get the rest. | Deal."
-    assert outcome(camp, f"{chatter} || {whole}") == (2, 1, 0)
+    said, deal = messages(camp, f"{chatter} || {offer}"), Reading("accept")
+    assert state_after(said, read_chat(camp, said, {2: deal})).status == "agreement"

@@ -100,10 +100,10 @@ def test_a_price_with_the_other_terms_unchanged_amends_the_offer_on_the_table(te
         assert last_move(setting, talk) == ("propose", (96, 4000, "net 60", "24 months"))
 
 
-def test_an_opening_offer_needs_every_issue_but_may_come_in_parts():
+def test_an_opening_offer_needs_every_issue():
     assert outcome(SUPPLY, "I propose $150. | Deal.") == "unknown"
     talk = "I propose $150 with standard delivery. || I'd offer basic support, upfront. | Deal."
-    assert outcome(SUPPLY, talk) == OFFERED
+    assert outcome(SUPPLY, talk) == "unknown"
 
 
 @pytest.mark.parametrize(

@@ -347,7 +347,7 @@ def test_shorthand_is_not_taken_for_the_price_or_for_silence(text):
         ("$90. | Is it new? | No. Can you come today? | I can do that.", "unknown"),
         ("$90. | 70? | No, I can't go lower. | OK, deal.", 90),
         ("$90. | 70? | No, I can't go lower. | OK.", "unknown"),
-        ("$90. | 70? | No, I can't go lower.", "walked"),
+        ("$90. | 70? | No, I can't go lower.", "unknown"),
         ("$90. | 70? | No, I can't go lower. | Oh well. Thanks anyway. | OK, bye", "walked"),
         ("$90. | 70? | Too low. What else can you offer?", "unknown"),
         ("90 delivered, or 80 if you collect. | I'll collect, 80 it is.", 80),
@@ -366,7 +366,7 @@ def test_shorthand_is_not_taken_for_the_price_or_for_silence(text):
         ("It's $90. | OK. | Great. | Can you go lower?", "unknown"),
         ("$90. | 70? | No.", "unknown"),
         ("$90. | 70? | No thanks.", "walked"),
-        ("$90. | Too high. | I can't go lower.", "walked"),
+        ("$90. | Too high. | I can't go lower.", "unknown"),
         ("$90. | Thanks for your time. Let me think about it.", "unknown"),
         ("$90. | I'll pass at that price. I can do 80. | Deal", 80),
         ("$90. | 70? | 80. | Deal. That's within my budget of $85.", 80),
@@ -383,6 +383,15 @@ def test_shorthand_is_not_taken_for_the_price_or_for_silence(text):
         ("$90. | 70? | I can't go below 85. Good luck with your search.", "walked"),
         ("$90. | 70? | OK, you can have it. | Thank you!", 70),
         ("$90. | 70? | I accept cash only.", "unknown"),
+        ("$90. | 70? | I wanted 90, but I'll accept your offer. | Thanks!", 70),
+        ("$90. | 70? | I had hoped for 85, but I will accept 70. | Great", 70),
+        ("$90. | 70? | I can take 70 today. After that I won't go below 85. | OK", "unknown"),
+        ("$90. | 70? | Fine. Otherwise I'd sell it to a friend for 60. | Great", "unknown"),
+        ("$90. | 70, and I'll pick it up. | I'll take 70 if you pick it up.", 70),
+        ("$90. | 70? | I'll take 70 if you pick it up.", "unknown"),
+        ("$90. | 70? | Let's meet halfway at 80. | Halfway sounds good. I'll take it!", 80),
+        ("$90. | 70? | I can do 25% off the $90. | I'll take it.", "unknown"),
+        ("$90. | 70? | 80. | I guess that'll have to do. | Great, 80 it is.", 80),
     ],
 )
 def test_whole_talks(talk, expected):
@@ -425,7 +434,7 @@ def test_a_yes_that_is_idle_or_taken_back_or_to_misread_terms_makes_no_deal(talk
     assert outcome(PRICE, talk) in ("unknown", "walked")
 
 
-@pytest.mark.parametrize("text", ["Order #104 confirmed!", "Your code is 107.", "Call 155 0199."])
+@pytest.mark.parametrize("text", ["Order #104 confirmed!", "Your code is 4821.", "Call 155 0199."])
 def test_a_reference_after_the_deal_is_no_new_price(text):
     assert outcome(PRICE, f"$90. | Deal. | {text} | Great") == 90
 

@@ -60,6 +60,7 @@ class Doubt(StrEnum):
     SEVERAL = "several offers"
     INCOMPLETE = "incomplete offer"
     IMPOSSIBLE = "terms that the game does not allow"
+    LONG_TALK = "goods are divided over a long talk"
     RELATIVE = "a change without its result"
     UNCLEAR = "unclear terms"
     MIXED = "both yes and no"
@@ -115,7 +116,7 @@ class Reader(NamedTuple):
     version: int
 
 
-RULES = Reader("rules", 2)
+RULES = Reader("rules", 3)
 
 
 def find_quote(quote: str, text: str) -> TextSpan | None:

@@ -1,8 +1,4 @@
-"""The words that may follow a deal or a walk, in the spelling of `words`.
-
-There are too many ways to call a deal off to list them, so these list what is harmless. The last
-few patterns only limit what a message that confirms the deal may say besides.
-"""
+"""The words that tell closing talk from second thoughts, in the spelling of `words`."""
 
 import re
 
@@ -15,130 +11,136 @@ def _any_of(patterns: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^ ])(?:{either})(?![^ ])")
 
 
-_COURTESY = word_set(
-    """, - : i me my we us our you your it this that the a an is are am was be been have has had do
-    does did will would can to of for with in on at about and so then as too well just all much such
-    ok yes sure fine good great nice cool fair right sounds seems thank appreciate appreciated get
-    welcome glad happy pleased pleasure hope hopefully wish luck best regards kind sincerely dear go
-    sir madam man buddy friend dude mate bro hi hello hey bye goodbye take care day night weekend
-    week time rest life wonderful lovely safe likewise same again anyway understand understood let
-    understanding patience patient help talking chatting speaking meeting negotiating negotiation
-    conversation business work working out future action know see hear make come able reach next
-    guess suppose feel free deal agreement agree agreed sale buy buyer seller around anything by"""
-)
-CLOSING = _COURTESY | word_set(
-    """$ should may got getting give going goes makes made making comes coming came seeing looking
-    forward there here what when where which how any everything something them they these those both
-    each together from up over after within into or now today tonight tomorrow soon shortly asap
-    morning afternoon evening noon pm monday tuesday wednesday thursday friday saturday sunday month
-    minute minutes min mins hour hours days few year immediately away whenever anytime later early
-    finally already once also perfect excellent awesome amazing fantastic terrific brilliant sweet
-    beautiful exactly absolutely indeed yay enjoy enjoyed love loves like excited thrilled delighted
-    grateful gratitude sincere deepest generous helpful helps easy smooth fun news relief bless stay
-    congratulations fast quickly flexible flexibility willingness cooperation productive successful
-    mutually mutual beneficial reasonable satisfied comfortable sense believe feels willing ready
-    available drive hard bargain accept accepting acceptable terms compromise trade transaction idea
-    purchase buying reached settled set done doing complete completed confirm confirmed confirming
-    finalize finalized final close closing wrap lock proceed move moving ahead start started begin
-    starting step steps process plan works worked way yours mine new home send sending sent email
-    text call message contact number phone details information info address location place house
-    door outside meet head heading swing arrive pick picking pickup collect bring drop deliver ship
-    delivered delivery shipped load loaded pack truck pay paying paid payment cash card check cheque
-    venmo paypal zelle transfer deposit money receipt invoice contract paperwork papers lease title
-    documents keys sign signed signing draw prepare attached order code reference book booked handle
-    booking schedule scheduled calendar arrange submit submitting put use serves prefer convenient
-    question questions throw include included including either hand hands project item unit value
-    quality condition promise choice aboard ride trip family kids town front tracking link clean
-    cleaned touch point profit cost costs"""
-)
-PARTING = _COURTESY | word_set(
-    """not no but sorry afraid unfortunately shame bad pity sad find finding search searching sell
-    looking selling someone something else elsewhere other another 1 enough hard feelings suit loss
-    yourself interest consideration offer trying though maybe perhaps if changes stopping decision
-    suitable respect quit"""
-)
-
 _CLAUSE = r"(?: (?!but |if |sorry )[^ ,]+)*"
-IDIOMS = _any_of(rf"""
-    (thank you( so much| again)? for|i appreciate|can not wait|be ok if){_CLAUSE}
-    ((glad|happy|pleased|delighted) (that )?we|(excited|look(ing)? forward) to){_CLAUSE}
-    let (me|us) know (if you|once|when){_CLAUSE}|once i (get|receive) the|as soon as|how about
-    if (you (want|like|need|have any)|(that|it) (works|helps|is (ok|fine))|anything){_CLAUSE}
-    (no|not a) (problem|worries|rush|trouble)|not (regret|be disappointed|be sorry)|no , that is all
-    do not (be late|forget|worry|hesitate)|not a (cent|penny|dime|dollar) (more|less)|^sold(?= ,|$)
-    (my|our) \w+ (will|is going to) (love|come|be (so )?(happy|thrilled))|keep an eye out
-    cash only|in cash|not (accept|take) (cheques|checks|cards)|(any|every)thing else|back door
-    (no|without any) (\w+ )?(fees?|charges?|costs?)|free (of charge|shipping)|off work|half way
-    (tax|shipping|fees?) (is |are )?(included|free)|(including|waive|waiving)( \w+){{1,3}}|stop by
-    (include|throw in) the extra|the extra (\$ )?[0-9]+|plus i|not had (a|any) (problem|issue)s?
-    have a \w+ 1|(what do|anything) you (need|think)|i think(?= that | it | this | you | we )
-""")
-"""These are harmless as a whole, whatever their words."""
+_PERSON = r"(\w+ )?(wife|husband|spouse|partner|boss|manager|bank|loan|client|board|committee)"
+_TO_HANDLE = "send|get|have|grab|draw|prepare|sign|bring|hand|give|leave|pay|transfer|handle|with"
 
+# What bears a deal out.
 HANDOVER = _any_of(
-    r"""
-    (send|get|have|grab|draw|prepare|sign|bring|hand|give|email|pay|transfer|handle|finalize|with)"""
-    r"""( \S+){0,3} (contract|invoice|paperwork|agreement|lease|deposit|payment|cash|address|keys)
-    (send|hand|bring) (it|them) (over|round)|load it|submit( \w+)? (offer|deal)|pick (it |them )?up
-    come (by|over|get)|(be|head) (there|over)|do not be late|i expect you|(go|went) ahead|on my way
-    see you(?! around)|next steps?|get (\w+ )?(started|signed|booked|scheduled|loaded|done|over)
-    (have|get) (it|them) ready|ready to sign|here is (your|the) (\$|money|cash)|here you go
-    can (have|take) it|i (can|will) (come|collect|deliver)|my address|(send|hand) \w+ the title
-    (when|where|what time|how) \w+ (i|you|we)( \w+){0,2} (come|meet|pay|sign|start\w*|move|deliver)
-"""
+    rf"({_TO_HANDLE}|finalize|forward|email|text|want|take)( \S+){{0,3}} (contract|invoice|keys?|"
+    r"""paper\w+|agreement|lease|deposit|payment|cash|money|address|title|check(book)?|receipt)
+    (send|hand|bring|drop|deliver|load|wrap|pack|ring|hook) (it|them)|write it up|invoice (me|us|my)
+    (submit|send|place|put in)( \w+)? (offer|deal|order)|pick (it |them )?up|(book|sign) (me|us)
+    come (right )?(by|over|get)|(be|head) (there|over|by)|do not be late|i expect you|omw|booked
+    see you(?! around)|next steps?|get (\w+ )?(started|signed|scheduled|loaded|done|over|moving)
+    (have|get) (it|them) ready|(ready to|will) sign|here (is (your|the) (\$|money|cash)|you go)
+    can (have|take) it|i (can|will) (come|collect|deliver)|(my|your|the) address|on my way
+    (when|where|what time|how) \w+ (i|you|we)( \w+){0,2} (come|meet|pay|sign|start\w*|deliver)
+    (send|bring|transfer|paid|take) (you )?(the|your) \$|(go|went) ahead(?! and)|put (me|us) down"""
 )
-"""To go on to one of these confirms a deal."""
+TAKES_IT = _any_of("(take|buy) (it|them)|accept your offer")
+COLLECTING = _any_of(r"pick(ing)? ?(it |them )?up|come (and |to )?get|collect|(pay|with|in) cash")
+PLANS = _any_of(r"""
+    bring|book\w*|schedule\w*|come (on|by|over|any)|sign|paid|buy|purchase|order|start\w*|invoice
+    approved?|confirmed|done|do it|it (is|will be)(?= ,|$)
+""")  # beside the price, these commit to it
+CLOSING = _any_of(r"""
+    ok|yes|sure|welcome|glad|happy|pleasure|hope|love|likewise|you too|take care|looking forward
+    excited|excellent|today|tonight|tomorrow|\w{3,6}day|weekend|morning|afternoon|evening|noon|[ap]m
+    minutes|hours?|address|cash|text|call|ready|order|sen[dt]|bring|meet|confirm\w*|arrange|works?
+    deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will
+""")  # closing talk has one of these, unless it has a yes, thanks or a goodbye
 
-AHEAD = _any_of(r"""
-    (ok )?(i|we) (will|can) (be (there|here|over)|bring|get it|have it|send|meet|text|wrap|throw)
-    you will|(i )?hope you|enjoy|have (a|fun)|(when|where|what time) (can|will|do|is|are|should)
-    do you (need|want|have)|let me know|it (is|was|has)( \w+){0,3} (great|good|nice|well|perfect)
+# What only looks like a doubt.
+IDIOMS = _any_of(rf"""
+    (thank you( so much| again)? for|i appreciate|can not wait|be ok if|(sorry|advance) if){_CLAUSE}
+    ((glad|happy|pleased|delighted) (that )?we|(excited|look(ing)? forward) to){_CLAUSE}|if you can$
+    let (me|us) know (if you|once|when){_CLAUSE}|once i (get|receive) the|as soon as|how about
+    if (you (want|like|need|have any)|(that|it) (works|helps|is (ok|fine|not? \w+))|any\w+){_CLAUSE}
+    if you (can )?(pick (it |them )?up|come (and )?get|collect|pay cash)|(any|every)thing else
+    (no|not a) (problem|worries|rush|trouble)|not (regret|be disappointed|be sorry)|no , that is all
+    not ((to )?be late|forget|worry|hesitate|at all|bad|thank you)
+    ((my|our) \w+|s?he) (will|is going to) (love|come|be (so )?(happy|thrilled))|^sold(?= ,|$)
+    cash only( ,)?( i am afraid)?|not (accept|take) (cheques|checks|cards)|back door|free of charge
+    (no|not a?|without any) ?(\w+ ){{0,2}}(fees?|charges?|costs?)( \w+){{0,5}}|off work|half way
+    (tax|shipping|fees?) (is |are )?(included|free)|(including|waive|waiving)(?: [^ ,]+){{1,5}}
+    (include|throw in) the extra|plus i|not had (a|any) (problem|issue)s?
+    not (a|1) (cent|penny|dime|dollar){_CLAUSE}|why do not you|(what do|anything) you (need|think)
+    i think(?= that | it | this | you | we | \$ | i can )
 """)
-"""A plain sentence that opens so is about the handover, whatever else it names."""
-
 WARNING = _any_of(r"""
-    (sorry( again)?|apologi[sz]e) (for|about|to be)( (?!but |cancel|back\w* out)[^ ,]+)*
-    (^|(,|and|but|just|or|so) )(do not|make sure) .*|(but )?(you|it|i) (had |would )?better .*
+    (sorry( again)?|apologi[sz]e) (for|about|to be)( (?!but |cancel|back\w* out)[^ ,]+)*|but if .*
+    (^|(,|and|but|just|or|so) )(do not|make sure) .*|(but )?(\w+ ){0,4}better (?!price|offer|deal).*
+    (provided|long as) (you do not|it is not|there is no\w*) .*
     (but )?(before i|or (i|we|else|the|you)|otherwise|only because|i expect|be quick|hurry) .*
-    (if|provided|long as) (i (find|see)|there is|it (is not|breaks)|you (do not|mess|screw)) .*
-""")
-"""Apologies and warnings, which a message that confirms the deal may put in any words."""
+""")  # apologies and warnings, which may be put in any words once the parties have haggled
+OWN_CONDITION = _any_of(r"(if|long as|once) (you|that|it|we|i)|(but )?you (will )?have to")
 
-TURNS = word_set(
-    """not no but however though although only sorry need must without when more less pass keep luck
-    wait change mind other elsewhere"""
-)
-CONDITION = _any_of("if|unless|assuming|provided|providing|long as|once|until|conditional")
-OWN_CONDITION = _any_of(r"(if|long as|once) (you|that|it|we|i)")
+# Doubts, from the faintest to the firmest. Bad news is told in the past tense, or of someone else.
+NEWS = _any_of(r"""
+    ^(my (?!address|number|pleasure)|our |the (?!it|[0-9]|\w+ will be)|an? (?!\$|lot|ton|pleas))\S+
+    ^(s?he|something) \S+|^(?!it|that|this)\w+ is \w+ing|got(?! it| you| a \w+ deal)|broke\w*|meant
+    (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?!\w*eed|pleas|exc|attach|deli|incl|confirm)\w{3,}ed
+    sold|bought|found|gave|given|lost|took|went|gone|came|fell|spent|said|had
+""")
+TURNS = _any_of(r"""
+    if|unless|once|until|till|not?|but(?! ok)|though(?!$)|only|sorry|(i|we) (need|must|have to)|wait
+    without|more|less|pass(?! by)|keep(?! an eye)|change|mind|other|first(?! \w)|selling|stay\w*
+    too (quick|fast|hasty|soon|much|far)|going to (use|be \w+ing)
+""")
+DENIAL = _any_of(r"""
+    not (be able to |going to |be )?(go through|buy|take|pay|afford|sell|proceed|collect|coming)\w*
+    (i|we) \w+ not(?= ,|$)|not (want|need|do) (it|this|that)|however|although|^but (?!ok|i want)\w+
+""")
+BAD_NEWS = _any_of(rf"""
+    (?<!for )(?<!at )(?<!to )(my|our|the) {_PERSON}|some(one|body)(?! who| to)|^wait|cancel\w*|void
+    another (buyer|seller|offer|1)|(it|them|that|deposit|money) back(?! to you)|(back|pull)\w* out
+    instead|after all|(going|went) with the|says|told|discount|cheaper|(hold|hang) (off|on)
+    on hold|hold the|withdraw\w*|veto\w*|reconsider\w*|revisit|reopen|relist\w*|postpone\w*|pause
+    unfortunately|sadly|afraid|oops|bad news|snag|no longer|turns out|cold feet|elsewhere
+    just (reali[sz]ed|noticed|found|heard|checked|measured|learned|saw)|keep(ing)? it|sold (it|them)
+    not be \w+ing|declined|failed|denied|sarcas\w+|round (it|number)|only have|take back|wish i
+    what (do|would) you (want|take)|(will|should|can) i throw|let us negotiate|forgot|different
+    requote|quotes|other (shops?|stores?|places?|options?)|nobody|^ok (\S+ )?(if|once|unless)
+    only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until|undo
+    wrong|^(do i look|am i|you think)|(fall|fell)\w* through|(have|has) gone with|any ?more(?! of)
+""")
+PENDING = _any_of(rf"""
+    (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
+    (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$|decid(e|ing)|committing
+    (?<!your )approval|approves|signs? off|hold it|let me know$|know whether|not? promis(es|ing)
+    (if|once|until|assuming|ask|with|past) (my|our) {_PERSON}|subject to|pending|hypothetical\w*
+    in theory|for review|talk (again|money|price|numbers|it over)|without an? (sale|deal|agreement)
+    might work|offers
+""")  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
-    plus|minus|extra|additional|add|added|on top|fees?|surcharge|tax|taxes|vat|charges|billed
-    postage|shipping (is|will|costs?)|separate(ly)?|refund|half|double|grand|knock|at cost
-""")
-"""These may change a price without a figure."""
-
+    plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
+    surcharge|tax(es)?|charges|billed|postage|shipping (is|will|costs)|separate(ly)?|refund|double
+    grand|knock (it|off|\$)|(pay|do|bring|send|other) half|half (now|price)|at cost|twenties|tens
+    add (an? [0-9$]\S*|[0-9$]\S*|the|it|that)
+""")  # these may change a price without a figure
+SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
 NEW_PRICE = _any_of(r"""
     your (price|number|figure|offer)|that price was|match|split|(come|go) down|off the table|total
     discount|cheaper
 """)
-_PERSON = r"(\w+ )?(wife|husband|spouse|partner|boss|manager|bank|loan|client|board)"
-PENDING = _any_of(rf"""
-    (see|view|inspect|try|test|look at|check) (it|them|ride|drive)|viewing|inspection|mechanic
-    think (it|about)|i think$|decide|committing|approval|approves?|signs? off|hold it|talk it over
-    (if|once|until|assuming|ask|with|past) (my|our) {_PERSON}|subject to|pending|hypothetical\w*
-    in theory|for review|talk (again|money|price)|without an? (sale|deal|agreement)
+BARGAINING = _any_of(r"""
+    deal|trade|offer|price|terms|agree\w*|accept\w*|interested|works?|fair|that (ok|sounds)|do that
+    (what|how) (do|would) you \w+|thoughts|yes or no|forward|proceed|lower|higher|(?<=\$ )[0-9]\S*
+""")  # a question without any of these is about something else
+_RATE = re.compile(r"[0-9] (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
+_SEVERAL = _any_of(r"""
+    [0-9]\S* (\$ |dollars |bucks )?(each|apiece|a piece)|prepay
+    a month.{0,300} (all [0-9]+|no interest)
+    (take|have|buy|want|need) (all |the )?[2-9](?= of them| of those| at| ,|$)
 """)
-"""These leave an offer or a deal waiting on something."""
 
-TAKEN_BACK = _any_of(rf"""
-    (?<!for )(my|our|the) {_PERSON}|(someone|somebody) else|(another|other) (buyer|seller|offer|1)
-    (it|them|that|deposit|money) back|instead|after all|^wait|cancel\w*|back\w* out|hold (the|off)
-    (going|went|gone) with the|(have|take) a look|says|told|discount|cheaper|on hold
+# After a no.
+PARTING = _any_of(r"""
+    sorry|shame|pity|bad|understand|understood|luck|loss|worries|problem|suit|hope|wish|care|best
+    fair|well|likewise|you too|happens?|have a|relist\w*|cancel\w*|not?
 """)
-LATER = _any_of(r"""
-    yet|tomorrow|later|\w{3,6}day(?<!today)|in the morning|(want|have|take) it
-    (pass on|interested in) (?!(it|this|that|your|buying)\b)\w+
-""")
-"""After a no, these leave the door open, or refuse something other than the deal."""
+LATER = _any_of(r"wait|again|unless|tempted|(i|we) can (?!not )\w+")
+ASIDE = _any_of(r"""
+    yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|in the morning|back soon|(i want|take) it
+    just the|see you(?! around)|(pass on|interested in) (?!(it|this|that|your|buying)\b)\w+
+""")  # even within the no, these leave the door open, or refuse something other than the deal
+
+
+def is_for_several(since: str, whole: str) -> bool:
+    """Whether a price is for each of several things, by the words `since` it and the whole log."""
+    counts = (rf"[0-9] (?!an? |per )(\w+ )?{unit}" for unit in set(_RATE.findall(whole)))
+    return bool(_SEVERAL.search(since)) or any(re.search(count, whole) for count in counts)
 
 
 def hands_over(words: list[str]) -> bool:

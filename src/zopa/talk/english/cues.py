@@ -10,6 +10,7 @@ from zopa.talk.english.words import sentences, words_of
 from zopa.talk.reader import TextSpan
 
 JOINTS: frozenset[PhraseKind] = frozenset({"pause", "but", "or", "if", "else"})
+_BARGAINING = frozenset({"figure", "option", "accept", "accept_verb", "deal", "proviso", "can_do"})
 _FRESH_STARTS = frozenset({"i", "we", "you", "how", "what", "let", "would", "can", "thank"})
 _QUESTION_WORDS = frozenset({"can", "would", "will", "do", "are", "how", "what", "why", "when"})
 
@@ -55,6 +56,15 @@ def marked(text: str, names: Phrases[GameName] = _NO_NAMES) -> list[Sentence]:
     return [Sentence(span, *_marked(sentence, names)) for span, sentence in sentences(text)]
 
 
+def wording(sentences: list[Sentence]) -> str:
+    return " , ".join(" ".join(sentence.words) for sentence in sentences)
+
+
+def spanning(sentences: list[Sentence]) -> TextSpan:
+    spans = [sentence.span for sentence in sentences] or [(0, 0)]
+    return min(spans)[0], max(spans)[1]
+
+
 @lru_cache(maxsize=4096)
 def _marked(
     sentence: str, names: Phrases[GameName]
@@ -67,7 +77,10 @@ def _marked(
         _mark_denials(words, cues)
     if "if" in kinds or "else" in kinds or "report" in kinds:
         _mark_suppositions(words, cues)
-        ifs = (" ".join(words[cue.end - 1 :][:30]) for cue in cues if cue.kind == "if")
+        last = max((cue.start for cue in cues if cue.kind in _BARGAINING), default=len(words))
+        marks = (cue for cue in cues if cue.kind == "if")
+        kept = (c for c in marks if c.start < last or words[c.start - 1 : c.end] != ["but", "if"])
+        ifs = (" ".join(words[cue.end - 1 :][:30]) for cue in kept)  # not "$90, but if it breaks"
         priced = "figure" in kinds
         if all(IDLE_CONDITION.match(x) or (priced and MERE_COURTESY.match(x)) for x in ifs):
             kinds.discard("if")

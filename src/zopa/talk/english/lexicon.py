@@ -9,7 +9,6 @@ from functools import cache
 from typing import Literal
 
 from zopa.talk.english.phrases import Phrases
-from zopa.talk.english.words import word_set
 
 PhraseKind = Literal[
     "pause", "but", "or", "if", "else", "not", "doubt", "subject", "ask", "report",
@@ -33,7 +32,7 @@ _WILL = (
 _THAT = "(that|this|that price|this price|that offer|this offer|your offer|your price|those terms)"
 _GOOD = (
     "(good|great|fine|fair|ok|perfect|reasonable|acceptable|agreeable|doable|excellent|awesome"
-    "|wonderful|fantastic|amazing|workable|cool|lovely|justified|manageable)"
+    "|wonderful|fantastic|amazing|workable|cool|lovely|justified|manageable|brilliant|terrific)"
 )
 _FAIR = "(fair|good|great|reasonable|fine|decent|acceptable)"
 _IS = "(is|are|sounds|seems|looks|would be|will be|should be|feels)"
@@ -58,7 +57,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (as|so) long as; on (the|1)? condition
         only (if|when); depending; subject to; in case; suppose; contingent; whether; until
         for (a new 1|1 with|1 without|1 that); once (you|the|we|it); as soon as
-        pending; had (i|we); were (i|we|it)""",
+        but you (have to|must|will have to|need to); pending; had (i|we); were (i|we|it)""",
     "else": "otherwise; or else; before i; or (i|we) (will|am|are|have|walk)",
     "not": "not; neither; nor; nothing; without; hardly",
     "doubt": """not (think|believe|see|sure|know|feel|seems|look like); doubt; no way (i|we|that)
@@ -87,8 +86,10 @@ PATTERNS: dict[PhraseKind, str] = {
         let us (do|go with) (it|that|this); let us (shake on it|call it a deal)
         let us (close|finalize|finalise|complete|seal|make|do|proceed with) (the|this) (deal|trade)
         (it is|they are) (all)? yours; you got it; you are on; count me in
-        (book|sign) (me|us) (in|up)
-        (happy|glad|pleased) to accept; (i am|we are) sold
+        (book|sign) (me|us) (in|up); consider (it|us|me|yourself) (booked|hired); you are hired
+        (happy|glad|pleased|thrilled|delighted) to accept; (i am|we are) sold; that settles it
+        (i am|we are) in at
+        you (have|got|have got) (the job|yourself a buyer); just do it; (that|this) can work
         (i am|we are) (fine|ok|good|happy|on board) with (that|this|it|your offer|those terms)
         (we are|i am) (in agreement|on board); we have reached (a deal|an agreement)
         let us (finalize|finalise|lock) (it|this|that|in); let us ({_GO_ON[1:-1]}|go for it)
@@ -108,7 +109,8 @@ PATTERNS: dict[PhraseKind, str] = {
     "proviso": """(and|then) (we|you) (will|would|can)? (have|got|have got) (yourself)? a deal
         (and|then) (it is|they are) (a deal|yours|all yours); and (we are|i am) (good|square|in)
         and i will (take it|accept|agree)""",
-    "fair": f"{_IS} (a|an)? {_GOOD}; (works|work|will work|would work|will do); it is",
+    "fair": f"""{_IS} (a|an|just|more than|so|absolutely)? {_GOOD}; it (is|will be)
+        (works|work|will work|would work|will do); is no problem""",
     "approve": f"""
         {_THAT} {_IS} (just|more than)? {_GOOD}; (it)? (sounds|seems) {_GOOD}; fair enough
         ({_THAT[1:-1]}|it)? (sounds like|seems like) a {_FAIR} (deal|price|offer|plan|compromise)
@@ -119,18 +121,15 @@ PATTERNS: dict[PhraseKind, str] = {
         (i am|we are) (fine|ok|good|happy|comfortable) with
         i like (that|the) (deal|offer|price)""",
     "praise": f"{_GOOD}; sweet; nice; {_FAIR} deal; k; confirmed; correct",
-    "yes": "ok; yes; sure; absolutely; of course; all right; no problem; i (guess|suppose)",
-    "thanks": "thank you; (i)? appreciate it; much appreciated",
+    "yes": """ok; yes; sure; absolutely; of course; all right; no problem; whatever
+        i (guess|suppose)""",
+    "thanks": "thank you (a lot)?; (i)? appreciate it; much appreciated",
     "close": """
         (pleasure|nice|good|great|thank you for) (doing|to do) business; see you; enjoy
         thank you for (the|your) (deal|business|purchase|sale); thank you for accepting
         (glad|happy|pleased) (that)? we (can|have|were able to)? (agree|agreed|reach|reached|came)
         (glad|happy|pleased) (that)? we can (make|come to|work); on my way; you will love
-        (when|what time) (can|will|would|do|should) (i|you|we) (like to|want to)? (pick|come)
-        (when|what time|where) (can|will|should|do) (i|you|we) (meet|move in|sign|deliver|pay|send)
-        when (can|will) (you|we) (start|begin); let us (finalize|book it|sign|make it happen)
-        (let us|just) get (it|this|that|things)? (done|started|scheduled|booked|signed|over with)
-        (send|get|draw up|hand) (me|us)? (over)? (the|an) (contract|invoice|paperwork|keys)""",
+        let us (finalize|book it|sign|make it happen); get (it|this|that) done""",
     # Refusal, from the faintest to the firmest.
     "no": "no; sorry",
     "refuse": f"""
@@ -150,17 +149,21 @@ PATTERNS: dict[PhraseKind, str] = {
         (more|less) than (i|we) (can|want|wanted|have|was|am|would|had)
         not for (that|me); (i am|price is|we are) firm; stand firm""",
     "decline": """no thank you; (reject|decline|rejecting|declining|rejected|turn down)
-        i give up; forget it; not interested; (my|the) answer is no
+        i give up; hard pass; forget it; not interested; (my|the) answer is no
         (would|will) (rather|sooner) keep it""",
     "no_deal": f"""no (deal|agreement|sale); (deal|sale) (is)? off; changed my mind
         take (that|it) back
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
         not be (proceeding|buying|purchasing|selling|going ahead)
-        agree to disagree; (an|at an)? impasse; too far apart; not (going|getting) anywhere
+        agree to disagree; (an|at an)? (impasse|impass); (have to|must) say no; not be happening
+        not (be able to|able to)? (proceed|continue|move forward|complete) (with|the|this)
+        hope you find (a|another|what|something|someone); turn it down; we are not going to agree
+        too far apart; not (going|getting) anywhere
         (withdraw|retract|cancel) (my|the|our) (offer|acceptance|deal|agreement); back out
         (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)
         thank you (anyway|anyways); (maybe|perhaps) (next|another) time; agreement in the future
         (if|should) you (change your mind|reconsider); (i am|we are) out; let this 1 go
+        decided (not to|against); we can not agree; (am|are) going to quit
         not (going to)? work out
         not (be able to)? (come to|reach|agree on) (a price|a number|common ground)
         (good|best of|better) luck (with your search|finding|selling|next time|elsewhere)""",
@@ -185,7 +188,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "farewell": """(good|best of) luck; (thank you for|appreciate) your time; goodbye; bye
         wish you (luck|the best); have a (nice|good|great) (day|night|1)""",
     "hedge": """maybe; perhaps; might; (will|to|have to) consider; depends; tempting; hold on
-        (getting|are) (closer|close); a (good)? (start|starting point); worthless; useless
+        (getting|are) (closer|close); is a (good|great)? (start|starting point); worthless; useless
         noted; i (see|understand|hear you); let me see; 1 (moment|second|sec|minute)""",
     "stall": f"""think (about it|about that|it over); let me (think|check|consider); sleep on it
         get back to you; let (me|us) know by; not yet; (talk to|ask|check with|run it by) my
@@ -206,11 +209,12 @@ PATTERNS: dict[PhraseKind, str] = {
         {_WE} {_WILL} (do|go|pay|give|offer|take|sell|buy|meet|come|settle|let|drop|lower|part)
         {_WE} {_WILL} (manage|swing|make it|propose|suggest|raise|reduce|spend|purchase|provide)
         {_WE} {_WILL} {_SETTLE}; (bringing|bring) (it|the price|the total) (down|up)? to
+        {_WE} {_WILL} (quote|honor|say|charge|approve); (flat|total|my) (fee|rate) (of|to)
         {_WE} {_WILL} (spare|send|transfer|wire|commit to); (i am|we are) (listing|looking to get)
         (would|will) (cost|run) you; (comes|brings it|brings the total) to; (the|your|new) total is
         {_WE} (propose|offer|suggest|counter|ask|insist on|need|want|require|will need|would need)
         (i am|we are) (offering|proposing|asking|selling); (my|our) (new|final|best|last)? offer
-        (my|our|the) (asking)? price is; (yours|it go) for
+        (my|our|the) (asking)? price is; (yours|it go) for; you can have
         (do|pay|give|offer|take|sell|buy|settle|meet|propose|purchase|afford|go|spend|have it)
         manage; (lowered|reduced|dropped|raised|increased) (the|my) (price|offer) to
         my (initial|opening|starting) (asking)? (price|offer) is
@@ -230,7 +234,8 @@ PATTERNS: dict[PhraseKind, str] = {
         (can|will) we (do|settle|agree|say|meet|make it|go|consider)
         what (do|would) you (say|think); and (would like to)? (propose|suggest|counter with)
         make (it|that); (my|our) (final|best|last) (offer|price) is""",
-    "wish": """(hoping|hope|hoped|thinking|looking for|looking to|prefer|ideally|aiming|wanted)
+    "wish": """(hoping|hope|hoped) to (stay|keep it) (under|below|around)
+        (hoping|hope|hoped|thinking|looking for|looking to|prefer|ideally|aiming|wanted)
         (i|we) would (like|love); closer to; more like; (i|we) have it (listed|priced|posted)""",
     "limit": f"""at (least|most); (lowest|highest|most|least|best) (i|we); as (low|high) as; up to
         (my|our) (budget|limit|max|maximum|minimum|floor|ceiling|bottom line)
@@ -239,7 +244,8 @@ PATTERNS: dict[PhraseKind, str] = {
         (no|not) (more|less|lower|higher) than; only have; all i (have|can); tops; firm
         (and)? not a (cent|penny|dime|dollar) (more|less); my final
         take it or leave it; willingness to (pay|sell)""",
-    "compare": "(lower|less|more|higher|cheaper)? than; below; under; above; over; beyond; past",
+    "compare": """(lower|less|more|higher|cheaper)? than; below; under; above; over; beyond; past
+        (less|lower) (that|then); exceed; surpass""",
     "fact": """(cost|costs|costing|paid|spent|invested|bought|purchased|worth|valued|value|retail)
         (retails|msrp|listed|listing|posted|priced|advertised|originally|normally|usually|sells)
         (selling|going|goes|sell|go) (new|online); (going|goes) for
@@ -271,23 +277,23 @@ PATTERNS: dict[PhraseKind, str] = {
         (no|not a) (worries|rush|pressure|doubt); not (bad|a problem|too bad|a bad|only|mind)
         (good|great|perfect|excellent|fine) (condition|shape|morning|afternoon|evening|day)
         (it|everything|they|all) (works|work) (great|fine|well)?; (big|great) deal of; deal with
-        {_WE} (agree|accept) (that|with) (you|it|the|your|we|i|this|there); (make|made) sure
+        {_WE} (agree|accept) (that|with) (you|it|the|your|my|we|i|this|there); (make|made) sure
         {_WE} agree (,)? (it|the|you); if (you|that) (want|like|wish|helps|are interested); for sure
         not wait; not (beat|go wrong|regret|be disappointed|argue with|say no to|refuse|resist)
         pick (it|them)? up; (drop|dropping) (it|them) off; off your hands; come (by|over|get)
-        (both|all|each|can|to|will|are|we|i)? (walk|walking) away (happy|satisfied|feeling|with|a)
+        (can|to|will|are|we are|we|i)? (walk|walking) away (happy|satisfied|feeling|with|a)
         (it|that|this)? (is a)? deal breaker
         {_WE} will let you know (when|once|as soon as|the)
         that works out to; (i|we) will pass (that|this|it) (on|along); no way (to|of)
-        so (much|far); or so; what a
+        you (want to|can|will|just)? (reject|decline); (probably|might) (reject|decline)
+        so (much|far); or so; what a; yes (,)? (i|we) (did|have|got it|saw it)
         {_WE} (will)? (pass|walk) (it|by|the|you|over|to|there)""",
 }
 
-SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
 _READY = "|".join(
     """you we can are is will would that it this there the a at on to for me my your do go meet
     agree willing able ready best lowest final firm price offer what takes need works make work move
-    forward proceed wrap up close finalize right now today accept sure ok with""".split()  # noqa: SIM905
+    forward proceed wrap up close finalize right now today accept sure ok with no trouble""".split()  # noqa: SIM905
 )
 _NO_DEMAND = (
     r"(?: (?!(?:and|with|includ\w+|cover\w*|than|under|below|by|means|gets|not|i)\b)[^ ,]+)"

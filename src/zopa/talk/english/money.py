@@ -4,6 +4,7 @@ import re
 
 from zopa.document.numbers import CURRENCY_SIGNS
 from zopa.game import DealSpace, Numeric
+from zopa.talk.english.words import word_set
 
 _DOLLARS = ("$", "dollar", "dollars", "buck", "bucks")
 _CURRENCIES = (
@@ -19,9 +20,7 @@ _CURRENCIES = (
     ("mxn", "$", "peso", "pesos"),
 )
 MONEY = frozenset(CURRENCY_SIGNS).union(*_CURRENCIES)
-PRICE_NAMES = frozenset(
-    {"price", "rent", "salary", "cost", "wage", "pay", "amount", "bonus", "budget"}
-)
+PRICE_NAMES = word_set("price rent salary cost wage pay amount bonus budget")
 """An issue with one of these in its name is a sum of money, unless its unit says otherwise."""
 
 _ANY = "|".join(map(re.escape, sorted(MONEY, key=lambda word: (-len(word), word))))

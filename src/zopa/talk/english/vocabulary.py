@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import lru_cache
+from itertools import chain
 
-from zopa.game import DealSpace, Listed, Numeric
+from zopa.game import Deal, DealSpace, Listed, Numeric
 from zopa.talk.english.cues import GameName
 from zopa.talk.english.lexicon import PhraseKind, lexicon
 from zopa.talk.english.money import MONEY, PRICE_NAMES
@@ -19,6 +21,7 @@ _SAME_UNITS = (
 )
 _MEASURES = frozenset({"day", "days", "week", "weeks", "month", "months"}).union(*_SAME_UNITS)
 SMALL_WORDS = frozenset({"a", "an", "the", "of", "to", "for", "per", "in", "on", "with", "and"})
+_SPOKEN_IN_THOUSANDS = 12_000  # "twenty-two" for 22,000
 STEM = 4
 """Letters before the noun in a compound: "basket" in "basketball", but not "t" in "that"."""
 
@@ -120,6 +123,21 @@ def units_of(issue: Numeric) -> frozenset[str]:
 def scale_of(issue: Numeric) -> int:
     """1,000 for a unit such as "thousand USD"."""
     return max((SCALES.get(singular(w), 1) for w in (issue.unit or "").lower().split()), default=1)
+
+
+def figures_of(space: DealSpace, deal: Deal) -> set[Decimal]:
+    """The numbers by which its terms may be named."""
+    pairs = zip(space.issues, space.indices(deal), strict=True)
+    numeric = [(x, Decimal(str(x.term(index)))) for x, index in pairs if isinstance(x, Numeric)]
+    whole = {value * scale for x, value in numeric for scale in (1, scale_of(x))}
+    return whole | {value / 1000 for value in whole if value > _SPOKEN_IN_THOUSANDS}
+
+
+def words_of_game(space: DealSpace) -> frozenset[str]:
+    """Those of its issues, units and options."""
+    labels = (x.options if isinstance(x, Listed) else [x.unit or ""] for x in space.issues)
+    words = words_of(" ".join([*(x.name for x in space.issues), *chain(*labels)]))
+    return frozenset({*words, *map(singular, words)}) - {"no", "not"}
 
 
 def price_issues(space: DealSpace) -> dict[int, Numeric]:

@@ -19,7 +19,8 @@ _WORD = re.compile(
 _QUOTED = re.compile(
     r"^[ \t]{0,8}>.*+|(?:(?:^|(?<=[.!?] ))On .{3,120}\n?.{0,60}wrote:(?!\s*+>)"
     r"|^-{2,}+ ?(?:Original|Forwarded)"
-    r"|^From: .*+\n(?:Sent|Date|To):)(?s:.*+)|^On .{3,120}wrote:",
+    r"|^From: .*+\n(?:Sent|Date|To):)(?s:.*+)|^On .{3,120}wrote:|^Subject: R[Ee]:.*+"
+    r'|\b(?:says?|said|reply|type|write|told me)[:,]? ["\u201c][^"\u201d\n]{1,200}+["\u201d]',
     re.MULTILINE,
 )
 _MINUS = re.compile(r"-(?<![\w$%-]-)(?=\$?[0-9])")
@@ -30,63 +31,27 @@ _FILLER = """
     gladly happily respectfully regretfully reluctantly possibly simply officially formally hereby
     completely perfectly entirely please pls plz oh ah um uh hmm hm lol haha wow even still
     currently kindly seriously gratefully graciously wholeheartedly humbly fully
-    enthusiastically begrudgingly grudgingly
+    enthusiastically begrudgingly grudgingly realy
 """
-_RESPELT = {
-    **dict.fromkeys(_FILLER.split(), ""),
-    **dict.fromkeys(("okay", "okey", "kk", "okie", "alright", "allright", "alrighty"), "ok"),
-    **dict.fromkeys(("yeah", "yea", "yep", "yup", "ya", "yah", "yess", "aye"), "yes"),
-    **dict.fromkeys(("nope", "nah", "naw"), "no"),
-    **dict.fromkeys(("thanks", "thx", "thanx", "ty", "cheers"), "thank you"),
-    **dict.fromkeys(CURRENCY_SIGNS, "$"),
-    **dict.fromkeys((";", "—", "(", "\n"), ","),
-    "\u2013": "-",
-    "&": "and",
-    "+": "plus",
-    "/": "per",
-    "@": "at",
-    "%": "percent",
-    "u": "you",
-    "ur": "your",
-    "ill": "i will",
-    "id": "i would",
-    "im": "i am",
-    "ive": "i have",
-    "lets": "let us",
-    "let's": "let us",
-    "gimme": "give me",
-    "lemme": "let me",
-    "gotta": "have to",
-    "wanna": "want to",
-    "gonna": "going to",
-    "howabout": "how about",
-    "can't": "can not",
-    "cant": "can not",
-    "cannot": "can not",
-    "ain't": "is not",
-    "won't": "will not",
-    "wont": "will not",
-    "unable": "not able",
-    "never": "not",
-    "unwilling": "not willing",
-    "youre": "you are",
-    "youll": "you will",
-    "bout": "about",
-    "itll": "it will",
-    "thatll": "that will",
-    "youve": "you have",
-    "its": "it is",
-    "counteroffer": "offer",
-    "counterproposal": "offer",
-    "proposal": "offer",
-    "bid": "offer",
-    "could": "can",
-    "shall": "will",
-    "sound": "sounds",
-    "seem": "seems",
-    "alot": "a lot",
-    "realy": "",
+_VARIANTS = {
+    "": _FILLER,
+    "ok": "okay okey kk okie alright allright alrighty",
+    "yes": "yeah yea yep yup ya yah yess aye",
+    "no": "nope nah naw",
+    "thank you": "thanks thx thanx ty cheers",
+    "can not": "can't cant cannot",
+    "offer": "counteroffer counterproposal proposal bid",
+    "$": " ".join(CURRENCY_SIGNS),
+    ",": "; — (",
 }
+_SHORTHAND = """u: you; ur: your; ill: i will; id: i would; im: i am; ive: i have; lets: let us;
+    let's: let us; gimme: give me; lemme: let me; gotta: have to; wanna: want to; gonna: going to;
+    howabout: how about; ain't: is not; won't: will not; wont: will not; unable: not able;
+    never: not; unwilling: not willing; youre: you are; youll: you will; bout: about; its: it is;
+    itll: it will; thatll: that will; youve: you have; could: can; shall: will; sound: sounds;
+    seem: seems; alot: a lot; &: and; +: plus; /: per; @: at; %: percent; \u2013: -"""
+_RESPELT = {word: plain for plain, words in _VARIANTS.items() for word in words.split()}
+_RESPELT |= dict(pair.strip().split(": ") for pair in _SHORTHAND.split(";")) | {"\n": ","}
 for _verb in ("do", "does", "did", "is", "are", "was", "would", "could", "should", "have", "has"):
     _RESPELT[f"{_verb}n't"] = _RESPELT[f"{_verb}nt"] = f"{_RESPELT.get(_verb, _verb)} not"
 for _subject in ("i", "you", "we", "they", "it", "that", "there", "what", "how", "here"):
@@ -101,8 +66,8 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def sentences(text: str) -> Iterator[tuple[TextSpan, str]]:
-    """The speaker's own. Lines that an email quotes are passed over."""
-    if "\n" in text or " wrote:" in text or text[:1] == ">":
+    """The speaker's own. What it quotes, as in an email, is passed over."""
+    if "\n" in text or " wrote:" in text or text[:1] == ">" or '"' in text or "\u201c" in text:
         text = _QUOTED.sub(lambda quoted: "\n" * len(quoted[0]), text)
     for found in _SENTENCE.finditer(text):
         sentence = found[0].rstrip()

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from zopa.game import DealSpace, Issue, Listed
 from zopa.talk.english.numbers import is_figure
 from zopa.talk.english.phrases import Phrases
-from zopa.talk.english.priority_phrases import SYNONYMS, priority_phrases
 from zopa.talk.english.vocabulary import SMALL_WORDS, compound_parts, singular
 from zopa.talk.english.words import word_set, words_of
+from zopa.talk.listener.priority_phrases import SYNONYMS, priority_phrases
 
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TOO_COMMON = SMALL_WORDS | word_set(

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from zopa.talk.english.numbers import is_figure
 from zopa.talk.english.phrases import Phrases
-from zopa.talk.english.priority_phrases import PATTERNS, priority_phrases
 from zopa.talk.english.words import word_set
+from zopa.talk.listener.priority_phrases import PATTERNS, priority_phrases
 
 Tokens = list[str]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from zopa.talk.english.cues import Sentence
+from zopa.talk.english.vocabulary import singular
 from zopa.talk.english.words import word_set
 from zopa.talk.rules.goods import Goods
 
@@ -17,15 +18,10 @@ _PERSONS: dict[str, Receiver] = {
     **dict.fromkeys(("you", "yours", "yourself"), "other"),
 }
 _QUANTITIES: dict[str, Quantity] = {
-    "a": 1,
-    "an": 1,
-    "couple": 2,
-    "pair": 2,
-    "no": 0,
-    "none": 0,
-    "all": "all",
-    "both": "all",
-    "every": "all",
+    **dict.fromkeys(("a", "an"), 1),
+    **dict.fromkeys(("couple", "pair"), 2),
+    **dict.fromkeys(("no", "none"), 0),
+    **dict.fromkeys(("all", "both", "every"), "all"),
     "half": "half",
     "other": "rest",
     **dict.fromkeys(word_set("some more few any several most another many much enough"), "some"),
@@ -84,7 +80,6 @@ class Claims:
     named: set[int] = field(default_factory=set)  # claimed or not
     unclear: bool = False
     adds: bool = False  # "the ball too"
-    fond: bool = False  # "I love hats", which may be small talk
     only: bool = False  # "just the ball"
 
 
@@ -115,7 +110,7 @@ class ClaimParser:
                 continue
             item, done = self.goods.item_at(self.words, at)
             if item is not None:
-                self._item(item, at, done)
+                self._item(item, done)
             elif self._is_person(word):
                 self._person(word, at)
             elif not ((word in _VERBS and self._verb(word, at)) or self._quantity(word, at)):
@@ -127,7 +122,7 @@ class ClaimParser:
         self.found.unclear |= self.stray and bool(self.found.claims)
         return self.found
 
-    def _item(self, item: int, start: int, end: int) -> None:
+    def _item(self, item: int, end: int) -> None:
         quantity, self.quantity, self.item_end = self.quantity, None, end
         if not self.denied:
             self.found.named.add(item)
@@ -137,8 +132,9 @@ class ClaimParser:
         if quantity is None and self.sharing:
             quantity = "half"
         elif quantity is None:
-            definite = self.word(start - 1) in ("the", "your", "that", "those")
-            quantity = self.goods.unnumbered(item, self.word(end - 1), definite)
+            noun = self.word(end - 1)
+            is_one_of_several = self.goods.stock[item] > 1 and noun == singular(noun)
+            quantity = "1 or all" if is_one_of_several else "all"  # "the hat" of three, or "water"
         elif self.each or self.word(end) == "each":
             quantity = "half" if quantity == self.goods.stock[item] / 2 else "some"
         self._claim(item, quantity)
@@ -150,13 +146,14 @@ class ClaimParser:
             self.run.append(Claim(item, quantity, side))
 
     def _quantity(self, word: str, at: int) -> bool:
+        is_all_else = word in ("all", "other") and self.word(at + 1) in _THINGS
         if word.isascii() and word.isdigit() and len(word) < 16:
             self._count(int(word), at)
         elif word not in _OF_QUANTITY:
             return False
         elif word in ("each", "everything") and isinstance(self.quantity, int):
             self._claim(None, self.quantity)
-        elif word == "everything" or word in _THE_REST or self._is_all_else(word, at):
+        elif word == "everything" or word in _THE_REST or is_all_else:
             self._everything(word, at)
         elif word in _QUANTITIES:
             if word != "no" or self.side:
@@ -176,10 +173,6 @@ class ClaimParser:
             if self.in_digits:
                 self._end_quantity("")
             self.quantity, self.in_digits = count, True
-
-    def _is_all_else(self, word: str, at: int) -> bool:
-        after = self.word(at + 1)
-        return word in ("all", "other") and after in _THINGS
 
     def _everything(self, word: str, at: int) -> None:
         if word in _THE_REST and self.goods.named_in(self.words[at + 1 : at + 4]):
@@ -235,7 +228,6 @@ class ClaimParser:
         elif word in _TAKES and self.word(at + 1) != "to":
             self._end_run()
             self.side = self.subject or _UNSPOKEN_SUBJECTS.get(word)
-            self.found.fond |= word in ("like", "love") and self.word(at - 1) != "would"
             self._note_object(word, at)
         elif word in _GIVES and self.word(at + 1) not in ("us", "is"):
             self._end_run()

@@ -1,127 +1,132 @@
-"""Whether a sentence is closing talk, which leaves a deal standing.
+"""Whether a message is closing talk, which leaves a deal standing, or parting talk after a walk."""
 
-A word that closing talk does not have leaves the outcome unknown, unless its own message confirms
-the deal.
-"""
-
-from collections.abc import Container, Set
+import re
+from collections.abc import Container
 from decimal import Decimal
 from enum import IntEnum
 
 from zopa.talk.english import closing_words as english
-from zopa.talk.english.cues import Sentence
-from zopa.talk.english.numbers import amount, is_figure
-from zopa.talk.english.words import word_set
-from zopa.talk.rules.stance import ASSENTS, TAKING, Assent, stance_of
+from zopa.talk.english.cues import Sentence, wording
+from zopa.talk.english.money import MONEY
+from zopa.talk.english.numbers import amount
+from zopa.talk.reader import TextSpan
+from zopa.talk.rules.roles import TermRole, roles
+from zopa.talk.rules.stance import ASSENTS, Assent, stance_of
 
-_CLOSING_CUES = frozenset({"accept", "can_do", "approve", "yes", "close", "farewell", "praise"})
+Price = Container[Decimal]
+
 _COMMITTING = frozenset({"offer", "suggest", "accept", "accept_verb", "can_do"})
-_BEFORE_A_THING = word_set("the your this these new")
-_NO_THINGS = word_set("number other old")
-_BEFORE_A_SUBJECT = word_set(", - : and so just well the my our a an your")
-_AFTER_A_PRICE = word_set(
-    ", - : and to for so because just since as with that but it is then now today right per a at if"
-)
-_HEDGES = word_set("maybe perhaps might noted")
+_JOINT = re.compile(r"(?:^| )(?:(?:,|-|:|and|so|just|well|then|also|ok|great|thank you) )+")
+_QUALIFIER = re.compile("in (?!cash|total|hand|your|th)|next|the day|when ")  # "$900 in vouchers"
+_BRIEF = 5  # words in a sentence that needs no sign of closing talk
 
 
-class Confirmation(IntEnum):
-    """How far a message confirms a deal. The further, the more it may say besides."""
+class Trust(IntEnum):
+    """How far a deal is confirmed around a sentence. The further, the more it may say."""
 
-    NONE = 0  # "Sounds good": only the words of closing talk
-    FIRM = 1  # "I'll take it": also plain statements
-    FINAL = 2  # "I'll pay the $900", "Send the contract": all but conditions and open matters
+    NONE = 0  # a first price was taken: only closing talk
+    HAGGLED = 1  # both parties made offers: also remarks that tell no news
+    FIRM = 2  # its own message confirms the deal, or is warmly answered: anything but a no
+    ANSWERED = 3  # the other party goes on to confirm the deal: anything but bad news
+    RENEWED = 4  # its speaker goes on to confirm the deal: anything but a charge
 
 
-def confirmation_in(sentences: list[Sentence], agreed: Container[Decimal]) -> Confirmation:
-    firmest = Confirmation.NONE
+def confirms(sentences: list[Sentence], price: Price = (), haggled: bool = False) -> bool:
+    """As with "I'll take it", "I'll pay the $900" and "Send the contract", but not just "Deal".
+
+    To praise a price is not to pay it, and before any haggling "OK, $900" may only note it.
+    """
     for sentence in sentences:
-        words = sentence.words
-        takes = stance_of([sentence]).assent == Assent.ACCEPT and not TAKING.isdisjoint(words)
+        words, stance = sentence.words, stance_of([sentence])
         verbs = (cue for cue in sentence.cues if cue.kind in _COMMITTING and not cue.denied)
-        commits = takes or any(words[cue.start] in ("i", "we", "let") for cue in verbs)
-        priced = bool(_ends_of_prices(sentence, agreed))
-        if english.hands_over(words) or (commits and priced):
-            return Confirmation.FINAL
-        if takes or (priced and "praise" in sentence.kinds):
-            firmest = Confirmation.FIRM
-    return firmest
+        commits = any(words[cue.start] in ("i", "we", "let") for cue in verbs)
+        says_ok = haggled and ("yes" in sentence.kinds or stance.assent == Assent.YES)
+        commits |= says_ok or stance.assent == Assent.ACCEPT
+        commits |= bool(english.PLANS.search(" ".join(words))) and not stance.denies
+        priced = commits and _ends_of_prices(sentence, price)
+        if priced or (stance.takes and len(words) > 2) or english.hands_over(words):
+            return True
+    return False
 
 
 def opens_warmly(sentences: list[Sentence]) -> bool:
-    """As with "Great!". Bad news rather opens with "OK", "Thanks" or "Hi"."""
+    """As with "Great!". Bad news, and the answer to it, rather open with "OK" or "That's fine"."""
     assent = stance_of(sentences[:1]).assent
-    praises = assent == Assent.YES and "praise" in sentences[0].kinds
-    return assent > Assent.YES or (praises and "fine" not in sentences[0].words)
+    praises = assent == Assent.APPROVE or (assent == Assent.YES and "praise" in sentences[0].kinds)
+    is_mild = wording(sentences[:1]).endswith(("ok", "fine", "fair"))
+    return assent == Assent.ACCEPT or (praises and not is_mild)
 
 
-def plain(words: list[str], names: Set[str]) -> str:
-    """The words, less harmless idioms. Each of the `names` becomes "it"."""
-    said = ("it" if word in names and word not in english.CLOSING else word for word in words)
-    return english.IDIOMS.sub("ok", " ".join(said))
+def putting(sentences: list[Sentence], price: Price, least: int = TermRole.LOOSE) -> list[Sentence]:
+    """Those that name the price, and do not only cite or refuse it."""
+    own = (sentence for sentence in sentences if "report" not in sentence.kinds)
+    figures = ((s, s.cues[n]) for s in own for n, role in roles(s, MONEY) if role >= least)
+    return [sentence for sentence, cue in figures if amount(sentence.words[cue.start]) in price]
 
 
-def is_a_clean_yes(
-    sentence: Sentence,
-    names: Set[str],
-    allowed: Confirmation,
-    agreed: Container[Decimal],
-    is_answered: bool,
-) -> bool:
-    """Only what follows the yes counts, so "It's steep, but I accept" is one."""
-    words, prices = sentence.words, _ends_of_prices(sentence, agreed)
-    end = max(
-        prices + [cue.end for cue in sentence.cues if cue.kind in ASSENTS], default=len(words)
-    )
-    rest = plain(["ok", *words[end:]], names)
-    is_unmeant = {"says", "said", "told"} & set(words[:end]) or english.PENDING.search(
-        " ".join(words)
-    )
-    if is_unmeant or _HEDGES.intersection(words[end:]) or ("but" in words[end:] and sentence.asks):
-        return False
-    is_qualified = end in prices and not _AFTER_A_PRICE.issuperset(rest.split()[1:2])
-    allowed = Confirmation.NONE if is_qualified else max(allowed, Confirmation.FIRM)
-    return _is_harmless(sentence, rest, allowed, is_answered)  # and not "$900 in store credit"
+def asks_aside(sentences: list[Sentence], terms: TextSpan | None) -> bool:
+    """Whether a message ends on a question about something other than the deal or its `terms`."""
+    last = [sentence for sentence in sentences[-1:] if sentence.span[1] > (terms or (0, 0))[1]]
+    return stance_of(last).asks and not english.BARGAINING.search(wording(last))
 
 
-def is_closing(
-    sentence: Sentence,
-    names: Set[str],
-    allowed: Confirmation = Confirmation.NONE,
-    is_answered: bool = False,
-) -> bool:
-    """Where its message `is_answered`, that meets a condition such as "if you come today"."""
+def plain(words: list[str], names: Container[str]) -> str:
+    """The words, less harmless idioms. Each of the game's `names` becomes "it"."""
+    return english.IDIOMS.sub("ok", " ".join("it" if word in names else word for word in words))
+
+
+def after_the_yes(sentence: Sentence, price: Price) -> list[str] | None:
+    """Only these words count, so "It's steep, but I accept" is a yes. None if it is not meant."""
+    words, prices = sentence.words, _ends_of_prices(sentence, price)
+    end = max(prices + [cue.end for cue in sentence.cues if cue.kind in ASSENTS], default=0)
+    is_reported = not {"says", "said", "told"}.isdisjoint(words[:end])
+    is_qualified = end in prices and _QUALIFIER.match(" ".join(words[end:]))
+    hedges = not {"maybe", "perhaps", "might", "noted"}.isdisjoint(words[end:])
+    if is_reported or hedges or is_qualified or english.PENDING.search(" ".join(words)):
+        return None
+    return None if "but" in words[end:] and sentence.asks else ["ok", *words[end:]]
+
+
+def is_closing(sentence: Sentence, words: str, trust: Trust, is_answered: bool) -> bool:
+    """`words` are its `plain` ones. To be answered meets a condition such as "if you come now"."""
+    if trust == Trust.RENEWED:
+        return not english.CHARGES.search(words)
+    words = english.WARNING.sub("", words) if trust else words
+    words = english.OWN_CONDITION.sub("ok", words) if is_answered else words
     stance = stance_of([sentence])
-    allowed = max(allowed, Confirmation(stance.assent > Assent.NONE))
     haggles = stance.asks and (stance.haggles or "price" in sentence.words)
-    return not haggles and _is_harmless(
-        sentence, plain(sentence.words, names), allowed, is_answered
-    )
-
-
-def _is_harmless(sentence: Sentence, words: str, allowed: Confirmation, is_answered: bool) -> bool:
-    words = english.WARNING.sub("", words) if allowed else words
-    words = words.replace("but you have to", "if you") if is_answered else words
-    stance, doubts = stance_of([sentence]), (english.PENDING, english.TAKEN_BACK, english.CHARGES)
-    if stance.stalls or stance.retracts or any(each.search(words) for each in doubts):
+    doubts = [english.CHARGES, english.PENDING, english.BAD_NEWS]
+    doubts += [english.DENIAL, english.TURNS][: Trust.ANSWERED - trust]
+    if haggles or stance.stalls or stance.retracts or any(each.search(words) for each in doubts):
         return False
-    cues = (cue for cue in sentence.cues if cue.kind in _CLOSING_CUES and not cue.denied)
-    known = english.CLOSING.union(*(sentence.words[cue.start : cue.end] for cue in cues))
-    unconditional = english.OWN_CONDITION.sub("", words)
-    said = unconditional.split()
-    if all(
-        word in known
-        or (is_figure(word) and word != "1")
-        or (before in _BEFORE_A_THING and word not in _NO_THINGS)
-        for before, word in zip(["", *said], said, strict=False)
-    ):
-        return True
-    if not allowed or english.CONDITION.search(unconditional if is_answered else words):
+    is_remark = not trust and len(words.split()) > _BRIEF and not words.startswith("ok")
+    is_open = stance.asks and trust < Trust.FIRM and not is_answered
+    if (is_remark or is_open) and not sounds_closing([sentence]):
         return False
-    subject = next((word for word in said if word not in _BEFORE_A_SUBJECT), "it")
-    return allowed == Confirmation.FINAL or (subject in known and english.TURNS.isdisjoint(said))
+    return trust >= Trust.FIRM or not any(map(english.NEWS.search, _JOINT.split(words)))
 
 
-def _ends_of_prices(sentence: Sentence, agreed: Container[Decimal]) -> list[int]:
+def sounds_closing(sentences: list[Sentence]) -> bool:
+    stance, words = stance_of(sentences), wording(sentences)
+    is_cheer = stance.length < 2 and not stance.asks  # "Yay!", or a smiley
+    return bool(stance.assent or stance.farewell or english.CLOSING.search(words) or is_cheer)
+
+
+def sounds_parting(sentences: list[Sentence]) -> bool:
+    stance, words = stance_of(sentences), wording(sentences)
+    return bool(stance.assent or stance.dissent or stance.farewell or english.PARTING.search(words))
+
+
+def goes_on(sentence: Sentence, words: str) -> bool:
+    """Whether it keeps the bargaining alive, after a no. `words` are its `plain` ones."""
+    stance = stance_of([sentence])
+    offers = any(role == TermRole.OFFER for _, role in roles(sentence, MONEY))
+    accepts = stance.assent == Assent.ACCEPT and stance.length > 1  # unlike "Agreed"
+    lingers = offers or stance.hedges or stance.arranges or english.LATER.search(words)
+    is_open = sentence.asks or stance.stalls or accepts or english.ASIDE.search(words)
+    return bool(is_open or (lingers and not (stance.dissent or stance.farewell)))
+
+
+def _ends_of_prices(sentence: Sentence, price: Price) -> list[int]:
     figures = (cue for cue in sentence.cues if cue.kind == "figure")
-    return [cue.end for cue in figures if amount(sentence.words[cue.start]) in agreed]
+    return [cue.end for cue in figures if amount(sentence.words[cue.start]) in price]

@@ -2,27 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NamedTuple
 
 from zopa.game import DealSpace
-from zopa.talk.reader import NOTHING, Doubt, Reading, TextSpan
+from zopa.talk.english.cues import Sentence
+from zopa.talk.english.vocabulary import figures_of
+from zopa.talk.reader import Doubt, Reading, TextSpan
+from zopa.talk.rules.stance import Stance
 
 Values = tuple[int, ...]
 """For each issue, the index of its value."""
-
-
-@dataclass
-class OfferBook:
-    """`offer` is the latest one, and None while the latest terms could not be read."""
-
-    offer: Values | None = None
-    proposer: int | None = None
-    last_of: dict[int, Values] = field(default_factory=dict)
-    agreed: bool = False
-    known: Mapping[int, int] = field(default_factory=dict)  # of terms that could not be read
-
-    def offer_to(self, seat: int) -> Values | None:
-        return None if self.proposer == seat else self.offer
 
 
 class NamedTerms(NamedTuple):
@@ -37,87 +27,65 @@ class NamedTerms(NamedTuple):
     partial: bool = False  # the speaker may not mean the issues that it leaves out
     conditional: bool = False
     asked: bool = False
-    choices: tuple[Values, ...] = ()  # "100 delivered, or 90 if you collect"
     known: Mapping[int, int] = {}  # the values that are clear, by issue, where the rest is not
 
 
-class Leaning(NamedTuple):
-    """A faint acceptance, in the message with this number, which awaits its answer.
-
-    If it is `likely`, it stands even if nobody answers. If it `may_be_idle`, a mere "OK" or
-    "thanks" does not confirm it.
-    """
-
+class Utterance(NamedTuple):
     number: int
     seat: int
-    reading: Reading
-    likely: bool
-    may_be_idle: bool
+    sentences: list[Sentence]
+    stance: Stance
+    asks_aside: bool = False
 
 
+@dataclass
 class Dialogue:
-    def __init__(self, space: DealSpace) -> None:
-        self._space, self.table = space, OfferBook()
-        self.number = -1  # of the message in hand
-        self.unanswered: set[int] = set()  # who has not spoken since the offer was made
-        self.asker: int | None = None  # whose question about something else is open
-        self.quoted = False  # "OK" may only note the offer, as after "How much?" or "Think it over"
-        self.matched = False  # the offer's maker means it as a yes, perhaps with a condition
-        self.unread: tuple[int, NamedTerms] | None = None  # the latest terms, if they were unclear
-        self.refuser: int | None = None  # of the offer on the table
-        self.answer: tuple[int, TextSpan] | None = None  # the last message to answer the offer
-        self.given_up = False
-        self.leaning: Leaning | None = None
-        self.ending: dict[int, Reading] = {}  # the deal or the walk, if the log ends here
-        self.revised: dict[int, Reading] = {}  # offers that a later message made clear
+    """`offer` is the latest one, and None while the latest terms could not be read."""
+
+    space: DealSpace
+    offer: Values | None = None
+    proposer: int | None = None
+    last_of: dict[int, Values] = field(default_factory=dict)
+    known: Mapping[int, int] = field(default_factory=dict)  # of terms that could not be read
+    since: list[Utterance] = field(default_factory=list)  # the offer's message, and the later ones
+    latest: dict[int, Utterance] = field(default_factory=dict)  # of those, by seat
+    agreed: bool = False
+    given_up: bool = False
+    refuser: int | None = None  # of the offer
+    quoted: bool = False  # "OK" may only note the offer, as after "How much?" or "Think it over"
+    matched: bool = False  # the offer's maker means it as a yes, perhaps with a condition
+    revised: dict[int, Reading] = field(default_factory=dict)  # offers that were made clear later
+
+    def offer_to(self, seat: int) -> Values | None:
+        return None if self.proposer == seat else self.offer
+
+    def figures(self, values: Values | None) -> set[Decimal]:
+        return figures_of(self.space, self.space.number(values)) if values else set()
 
     def is_asked_aside(self, seat: int) -> bool:
-        return self.asker not in (None, seat)
+        return 1 - seat in self.latest and self.latest[1 - seat].asks_aside
 
-    def answers_offer(self, seat: int) -> bool:
-        """Whether a bare yes or no from this seat can only be about the offer."""
-        return seat in self.unanswered and not self.is_asked_aside(seat)
-
-    def proposal(self, values: Values, span: TextSpan | None) -> Reading:
-        return Reading("propose", self._space.number(values), span)
-
-    def acceptance(self, span: TextSpan | None) -> Reading:
-        assert self.table.offer is not None
-        return Reading("accept", self._space.number(self.table.offer), span)
+    def note(self, said: Utterance) -> None:
+        parts = bool(self.since and (said.stance.gives_up or said.stance.farewell))
+        self.given_up |= parts and self.refuser is not None
+        self.latest[said.seat] = said
+        self.since.append(said)
 
     def propose(self, seat: int, values: Values | None, span: TextSpan | None) -> Reading:
         """`values` of None are terms that could not be read. They too replace the offer."""
-        table = self.table
-        table.offer, table.proposer, table.agreed, table.known = values, seat, False, {}
-        self.unanswered, self.ending = {0, 1}, {}
-        self.quoted = self.is_asked_aside(seat) and self.asker not in table.last_of
-        self.asker = self.unread = self.refuser = self.leaning = self.answer = None
-        self.matched = self.given_up = False
+        asker = 1 - seat not in self.last_of and self.is_asked_aside(seat)
+        self.offer, self.proposer, self.known, self.since = values, seat, {}, []
+        self.latest, self.refuser, self.quoted = {}, None, asker
+        self.agreed = self.given_up = self.matched = False
         if values is None:
-            return NOTHING
-        table.last_of[seat] = values
-        return self.proposal(values, span)
+            return Reading("none")
+        self.last_of[seat] = values
+        return Reading("propose", self.space.number(values), span)
 
     def accept(self, span: TextSpan | None) -> Reading:
-        if not self.table.agreed:
-            self.ending = {}
-        self.table.agreed, self.given_up = True, False
-        self.asker = self.refuser = self.leaning = None
-        return self.acceptance(span)
+        assert self.offer is not None
+        self.agreed, self.given_up, self.refuser = True, False, None
+        return Reading("accept", self.space.number(self.offer), span)
 
-    def refuse(self, seat: int, reading: Reading) -> Reading:
-        """For a rejection or a walk."""
-        self.table.agreed = self.matched = False
-        self.refuser, self.leaning = seat, None
-        self.ending = self.ending if self.given_up else {}
-        self.given_up |= reading.act == "walk"
-        return reading
-
-    def may_end(self, span: TextSpan | None) -> None:
-        """This message is a walk, unless the bargaining goes on."""
-        self.ending = {self.number: Reading("walk", span=span)}
-
-    def revisions(self) -> dict[int, Reading]:
-        leaning = self.leaning
-        likely = {leaning.number: leaning.reading} if leaning and leaning.likely else {}
-        return self.revised | self.ending | likely
+    def refuse(self, seat: int) -> None:
+        self.agreed, self.matched, self.refuser = False, False, seat

@@ -1,15 +1,13 @@
 """The goods of a game in which two parties divide things, and the words for them."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from functools import lru_cache
 
 from zopa.game import Numeric
 from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.vocabulary import STEM, compound_parts, singular
-from zopa.talk.english.words import word_set, words_of
+from zopa.talk.english.words import words_of
 from zopa.talk.reader import ChatSetting
-
-_ANY = word_set("everything rest remainder remaining each all other others them those leftovers")
 
 
 @dataclass(frozen=True)
@@ -21,50 +19,7 @@ class Goods:
     seats: dict[str, int]
     names: Phrases[int]
     endings: dict[str, int]
-    uncounted: frozenset[int]  # "water"
     is_one_sum: bool  # a bare number can be nothing else
-
-    @classmethod
-    def of(cls, setting: ChatSetting) -> Self | None:
-        """None unless every issue names one of two parties: "to Ash", or "Responder's part"."""
-        parties = [words_of(name) for name in setting.names]
-        stock, holders, labels = [], [], []
-        for issue in setting.space.issues:
-            if len(parties) != 2 or not isinstance(issue, Numeric) or issue.low or issue.step != 1:
-                return None
-            holder = _holder(issue, parties)
-            if holder is None:
-                return None
-            stock.append(issue.size - 1)
-            holders.append(holder)
-            label = [word for word in words_of(issue.name) if word not in parties[holder]]
-            labels.append([word for word in label if word not in ("to", "for")] or ["share"])
-        names: Phrases[int] = Phrases()
-        endings = {}
-        for item, (*first, noun) in enumerate(labels):
-            forms = {noun, singular(noun), singular(noun) + "s", noun.removesuffix("s")}
-            for form in forms:
-                names.add([*first, form], item)
-                if sum(label[-1] == noun for label in labels) == 1:
-                    names.add([form], item)
-                    endings[form] = item
-            for part in compound_parts(noun):
-                names.add(part, item)
-        seats = {n[0]: seat for seat, n in enumerate(parties) if len(n) == 1 and len(n[0]) > 1}
-        uncounted = frozenset(i for i, (*_, noun) in enumerate(labels) if noun == singular(noun))
-        one_sum = len(stock) == 1
-        if one_sum:
-            names, endings = Phrases(), {}
-        return cls(tuple(stock), tuple(holders), seats, names, endings, uncounted, one_sum)
-
-    def may_be_in(self, words: list[str]) -> bool:
-        """Spares the parsing of small talk."""
-        if self.is_one_sum or not (
-            self.names.next.keys().isdisjoint(words) and _ANY.isdisjoint(words)
-        ):
-            return True
-        endings = tuple(self.endings)
-        return any(word.endswith(endings) or word.isdigit() for word in words)
 
     def named_in(self, words: list[str]) -> set[int | None]:
         return {self.item_at(words, at)[0] for at in range(len(words))} - {None}
@@ -80,15 +35,38 @@ class Goods:
                     return item, at + 1
         return None, at
 
-    def unnumbered(
-        self, item: int, noun: str, definite: bool
-    ) -> Literal["all", "some", "1 or all"]:
-        """ "Hats" and "the water" are all there is. "Water", or "the hat" of three, may not be."""
-        if self.stock[item] == 1:
-            return "all"
-        if item in self.uncounted:
-            return "all" if definite else "some"
-        return "1 or all" if noun == singular(noun) else "all"
+
+@lru_cache(256)
+def goods_of(setting: ChatSetting) -> Goods | None:
+    """None unless every issue names one of two parties: "to Ash", or "Responder's part"."""
+    parties = [words_of(name) for name in setting.names]
+    stock, holders, labels = [], [], []
+    for issue in setting.space.issues:
+        if len(parties) != 2 or not isinstance(issue, Numeric) or issue.low or issue.step != 1:
+            return None
+        holder = _holder(issue, parties)
+        if holder is None:
+            return None
+        stock.append(issue.size - 1)
+        holders.append(holder)
+        label = [word for word in words_of(issue.name) if word not in parties[holder]]
+        labels.append([word for word in label if word not in ("to", "for")] or ["share"])
+    names: Phrases[int] = Phrases()
+    endings = {}
+    for item, (*first, noun) in enumerate(labels):
+        forms = {noun, singular(noun), singular(noun) + "s", noun.removesuffix("s")}
+        for form in forms:
+            names.add([*first, form], item)
+            if sum(label[-1] == noun for label in labels) == 1:
+                names.add([form], item)
+                endings[form] = item
+        for part in compound_parts(noun):
+            names.add(part, item)
+    seats = {n[0]: seat for seat, n in enumerate(parties) if len(n) == 1 and len(n[0]) > 1}
+    one_sum = len(stock) == 1
+    if one_sum:
+        names, endings = Phrases(), {}
+    return Goods(tuple(stock), tuple(holders), seats, names, endings, one_sum)
 
 
 def _holder(issue: Numeric, parties: list[list[str]]) -> int | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,21 +12,20 @@ from zopa.talk.english.cues import JOINTS, Cue, Sentence
 from zopa.talk.english.money import MONEY
 from zopa.talk.english.numbers import amount, is_figure
 from zopa.talk.english.vocabulary import Vocabulary
+from zopa.talk.english.words import word_set
 from zopa.talk.rules.roles import TermRole, roles
 
 # A bare number before any other word counts that word: "2 bedrooms", "2016 Chevy".
-_AFTER_AN_AMOUNT = frozenset(
-    """
-    , - : = and or but if for is was would will can it i we you that this then to with as so since
-    per a an each cash total flat firm today now right tops max even though because works sounds
-    seems ok deal good fair is plus including instead in on at the my your they there thank yes no
-    not does do how what only just off less more final monthly delivered should might and too
-    """.split()  # noqa: SIM905
-) | {""}
-_BEFORE_A_LABEL = frozenset({"in", "since", "model", "size", "number", "year", "round", "version"})
-_BEFORE_A_LABEL |= {"a", "an", "the", "this", "that", "which", "iphone", "age", "option", "no"}
-_BEFORE_A_REFERENCE = frozenset({"call", "text", "phone", "order", "code", "room", "apt", "suite"})
-_BEFORE_THE_PRICE = frozenset({"do", "take", "pay", "accept", "you", "send", "to", "at", "for"})
+_AFTER_AN_AMOUNT = {""} | word_set(
+    """, - : = and or but if for is was would will can it i we you that this then to with as so
+    since per a an each cash total flat firm today now right tops max even though because works
+    sounds seems ok deal good fair plus including instead in on at the my your they there thank yes
+    no not does do how what only just off less more final monthly delivered should might too"""
+)
+_BEFORE_A_LABEL = word_set("in since model size number year round version a an the this that which")
+_BEFORE_A_LABEL |= word_set("iphone age option no")
+_BEFORE_A_REFERENCE = word_set("call text phone order code room apt suite")
+_BEFORE_THE_PRICE = word_set("do take pay accept you send to at for with")
 _REMEMBERED = 256
 _MOVED = frozenset({"from", "by", "of"})  # "from 60 to 50"
 _BEFORE_A_SUBJECT = frozenset({"", ",", "of", "at", "that", "think", "believe", "so", "but"})
@@ -45,15 +45,15 @@ class Mention(NamedTuple):
 
 
 class Mentions:
-    def __init__(self, space: DealSpace, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, space: DealSpace) -> None:
+        self.vocabulary = Vocabulary(space)
         self._numeric = {i: x for i, x in enumerate(space.issues) if isinstance(x, Numeric)}
         self._ranges = {i: (float(x.low), float(x.high)) for i, x in self._numeric.items()}
         self._index = lru_cache(_REMEMBERED)(self._exact_index)  # exact arithmetic is slow
         self._single = len(space.issues) == 1
 
     def of(self, sentence: Sentence) -> Iterator[Mention]:
-        for number, role in roles(sentence, self._vocabulary.any_unit):
+        for number, role in roles(sentence, self.vocabulary.any_unit):
             is_option = sentence.cues[number].kind != "figure"
             mention = (self._option if is_option else self._figure)(sentence, number, role)
             if mention:
@@ -75,16 +75,16 @@ class Mentions:
     def _figure(self, sentence: Sentence, number: int, role: TermRole) -> Mention | None:
         cue = sentence.cues[number]
         before, after = sentence.word(cue.start - 1), sentence.word(cue.end)
-        unit = before if before in MONEY else after if after in self._vocabulary.any_unit else None
-        fitting = [i for i, units in self._vocabulary.units.items() if unit in units or not unit]
+        unit = before if before in MONEY else after if after in self.vocabulary.any_unit else None
+        fitting = [i for i, units in self.vocabulary.units.items() if unit in units or not unit]
         if unit in MONEY and not fitting:
-            fitting = [i for i, units in self._vocabulary.units.items() if not units]
+            fitting = [i for i, units in self.vocabulary.units.items() if not units]
         value = amount(sentence.words[cue.start])
         if not unit and (value is None or not is_amount(sentence, number)):
             return self._stray(sentence, number, role)
         if not fitting or (role == TermRole.LOOSE and self._describes(sentence, number)):
             return None
-        if value is None or _is_in_a_range(sentence, number, self._vocabulary.any_unit):
+        if value is None or _is_in_a_range(sentence, number, self.vocabulary.any_unit):
             size = None if value is None else float(value)
             return Mention(None, None, role, sentence, cue, size, bool(unit))
         if self._is_negative(sentence, cue.start - (before in MONEY), fitting):
@@ -95,7 +95,7 @@ class Mentions:
 
     def _describes(self, sentence: Sentence, number: int) -> bool:
         """As in "it has $60 tyres"."""
-        cue, units = sentence.cues[number], self._vocabulary.any_unit
+        cue, units = sentence.cues[number], self.vocabulary.any_unit
         before = sentence.word(cue.start - 1 - (sentence.word(cue.start - 1) in units))
         after = sentence.word(cue.end + (sentence.word(cue.end) in units))
         return self._single and after not in _AFTER_AN_AMOUNT and before not in _BEFORE_A_SUBJECT
@@ -106,7 +106,7 @@ class Mentions:
         if sentence.word(cue.end) == "percent":
             moves = sentence.word(cue.end + 1) in ("off", "less", "more", "discount", "lower")
             return Mention(None, None, TermRole.CHANGE, sentence, cue) if moves else None
-        offers = role == TermRole.OFFER and sentence.word(cue.end) in self._vocabulary.option_units
+        offers = role == TermRole.OFFER and sentence.word(cue.end) in self.vocabulary.option_units
         return Mention(None, None, role, sentence, cue) if offers else None
 
     def _is_negative(self, sentence: Sentence, start: int, fitting: list[int]) -> bool:
@@ -126,11 +126,7 @@ class Mentions:
 
     def _exact_index(self, issue: int, value: Decimal) -> int | None:
         numeric = self._numeric[issue]
-        (top, bottom), low, step = value.as_integer_ratio(), numeric.low, numeric.step
-        position, rest = divmod(  # in whole numbers, since fractions are slow
-            (top * low.denominator - low.numerator * bottom) * step.denominator,
-            bottom * low.denominator * step.numerator,
-        )
+        position, rest = divmod(numeric.position(Fraction(value)), 1)
         return position if not rest and 0 <= position < numeric.size else None
 
 

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
-from zopa.game import DealSpace, Numeric
-from zopa.talk.english.cues import Sentence
-from zopa.talk.english.lexicon import SURCHARGES
+from zopa.game import Numeric
+from zopa.talk.english.closing_words import SURCHARGES
+from zopa.talk.english.cues import Sentence, spanning
 from zopa.talk.english.words import word_set
 from zopa.talk.reader import Doubt, TextSpan
-from zopa.talk.rules.dialogue import NamedTerms, OfferBook, Values
+from zopa.talk.rules.dialogue import Dialogue, NamedTerms, Utterance, Values
 from zopa.talk.rules.mentions import Mention, Mentions
 from zopa.talk.rules.prices import Prices
 from zopa.talk.rules.roles import TERMS, TermRole
@@ -20,22 +20,20 @@ _AT_FIRST = word_set("now today upfront up down")
 
 
 class OfferFinder:
-    """Follows one chat, as terms that are named one by one add up to an offer."""
+    def __init__(self, mentions: Mentions, talk: Dialogue) -> None:
+        first, *others = issues = talk.space.issues
+        self._issues = range(len(issues))
+        self._mentions, self._talk = mentions, talk
+        self._prices = Prices(first, talk) if isinstance(first, Numeric) and not others else None
+        self._most = _MOST_FOR_AN_ISSUE * len(issues)
 
-    def __init__(self, space: DealSpace, mentions: Mentions, table: OfferBook) -> None:
-        first, *others = space.issues
-        self._issues = range(len(space.issues))
-        self._mentions, self._table = mentions, table
-        self._prices = Prices(first, table) if isinstance(first, Numeric) and not others else None
-        self._most = _MOST_FOR_AN_ISSUE * len(space.issues)
-        self._draft: dict[int, int] = {}
-
-    def read(self, seat: int, sentences: list[Sentence], stance: Stance) -> NamedTerms | None:
+    def read(self, said: Utterance) -> NamedTerms | None:
+        seat, sentences, stance = said.seat, said.sentences, said.stance
         naming = [sentence for sentence in sentences if not sentence.kinds.isdisjoint(TERMS)]
         if not naming:
             return None
         if sum(cue.kind in TERMS for sentence in naming for cue in sentence.cues) > self._most:
-            return NamedTerms((naming[0].span[0], naming[-1].span[1]), doubt=Doubt.SEVERAL)
+            return NamedTerms(spanning(naming), doubt=Doubt.SEVERAL)
         found = [mention for sentence in naming for mention in self._mentions.of(sentence)]
         if self._prices:
             found = self._prices.among(found, seat)
@@ -47,7 +45,7 @@ class OfferFinder:
         chosen = self._chosen(seat, put)
         if isinstance(chosen, NamedTerms):
             return chosen
-        return self._terms(seat, chosen, found, sentences, stance)
+        return self._terms(said, chosen, found)
 
     def _chosen(self, seat: int, put: list[Mention]) -> list[Mention] | NamedTerms:
         """One mention for each issue that is named, or else the doubt."""
@@ -61,9 +59,7 @@ class OfferFinder:
         for mentions in by_issue.values():
             rivals = self._likeliest(seat, mentions)
             if len(rivals) > 1:
-                choices = tuple((m.value,) for m in rivals if m.value is not None and self._prices)
-                firm = top > TermRole.LOOSE
-                return NamedTerms(_span(rivals), doubt=Doubt.SEVERAL, firm=firm, choices=choices)
+                return NamedTerms(_span(rivals), doubt=Doubt.SEVERAL, firm=top > TermRole.LOOSE)
             chosen += rivals
         return chosen
 
@@ -73,31 +69,26 @@ class OfferFinder:
         rivals = list({(m.value, m.size): m for m in mentions if m.role == top}.values())
         if len(mentions) == 1 or any("or" in m.sentence.kinds for m in rivals):
             return rivals
-        offer = self._table.offer_to(seat)
+        offer = self._talk.offer_to(seat)
         if offer and last.issue is not None:
             new = [m for m in rivals if m.value != offer[last.issue]]
             if not new and (last.role == TermRole.LIMIT or all(m.cue.asked for m in rivals)):
+                if any(m is not last and _is_committed(m) for m in rivals):
+                    return [*rivals, last]
                 return [last]  # "50 is fair, but I was hoping for 45", "50? No. 45 is all you get"
-            rivals = new or rivals
+            rivals = rivals if not new or (last not in new and _is_committed(last)) else new
         if len(rivals) == 2 and not any(_has_condition(m.sentence) for m in rivals):
             earlier, later = sorted(rivals, key=_place)
             if _supersedes(later, earlier):
                 return [later]
         return rivals
 
-    def _terms(
-        self,
-        seat: int,
-        chosen: list[Mention],
-        found: list[Mention],
-        sentences: list[Sentence],
-        stance: Stance,
-    ) -> NamedTerms:
+    def _terms(self, said: Utterance, chosen: list[Mention], found: list[Mention]) -> NamedTerms:
         span, top = _span(chosen), max(mention.role for mention in chosen)
         named = {m.issue: m.value for m in chosen if m.issue is not None and m.value is not None}
-        whole = len(named) == len(self._issues)
+        whole, is_essay = len(named) == len(self._issues), said.stance.length > _ESSAY
         firm = top > TermRole.LOOSE or (whole and len(named) > 1)
-        if not self._prices and stance.length > _ESSAY and not _is_spelt_out(chosen, found, whole):
+        if not self._prices and is_essay and not _is_spelt_out(chosen, found, whole):
             return NamedTerms(span, doubt=Doubt.SEVERAL)
         if len(named) < len(chosen):
             return NamedTerms(span, doubt=Doubt.IMPOSSIBLE, firm=firm)
@@ -105,9 +96,8 @@ class OfferFinder:
         if in_parts or (len(found) > 1 and _has_surcharge(found, chosen)):
             return NamedTerms(span, doubt=Doubt.RELATIVE)
         if whole:
-            self._draft = {}
             values = tuple(named[i] for i in self._issues)
-        elif completed := self._completed(seat, named, found, sentences, stance):
+        elif completed := self._completed(said, named, found):
             values = completed
         else:
             return NamedTerms(span, doubt=Doubt.INCOMPLETE, firm=firm)
@@ -123,20 +113,15 @@ class OfferFinder:
         )
 
     def _completed(
-        self,
-        seat: int,
-        named: dict[int, int],
-        found: list[Mention],
-        sentences: list[Sentence],
-        stance: Stance,
+        self, said: Utterance, named: dict[int, int], found: list[Mention]
     ) -> Values | None:
         """Takes what is not named from the offer on the table, if that is surely what is meant."""
-        table = self._table
+        talk, sentences, stance = self._talk, said.sentences, said.stance
         kinds = set().union(*(sentence.kinds for sentence in sentences))
-        own = table.last_of.get(seat)
-        base = own if "own" in kinds else table.offer
+        own = talk.last_of.get(said.seat)
+        base = own if "own" in kinds else talk.offer
         if base is None:
-            return None if table.last_of else self._drafted(named, found)
+            return None
         kept = [i for i in self._issues if i not in named]
         if any(m.role == TermRole.REFUSED and m.issue in kept for m in found):
             return None
@@ -148,12 +133,6 @@ class OfferFinder:
         takes_theirs = "quote" in kinds and stance.contrasts and not stance.dissent
         amends = not kinds.isdisjoint(("amend", "same")) or stance.assent >= Assent.YES
         return None if disputed and not (amends or takes_theirs) else values
-
-    def _drafted(self, named: dict[int, int], found: list[Mention]) -> Values | None:
-        if any(mention.role >= TermRole.OFFER for mention in found):
-            self._draft |= named
-        complete = len(self._draft) == len(self._issues)
-        return tuple(self._draft[i] for i in self._issues) if complete else None
 
 
 def _supersedes(later: Mention, earlier: Mention) -> bool:
@@ -210,7 +189,9 @@ def _is_committed(mention: Mention) -> bool:
         return False
     before = set(sentence.words[: cue.start])
     offers = before & {"can", "will"} or sentence.kinds & {"offer", "suggest"}
-    return bool(offers and before & {"i", "we", "let", "my", "yours"}) or len(sentence.words) <= 3
+    is_bare = len(sentence.words) <= 3 and not cue.asked
+    is_own = before & {"i", "we", "let", "my", "yours"} and "why" not in before
+    return is_bare or bool(offers and is_own)
 
 
 def _is_spelt_out(chosen: list[Mention], found: list[Mention], whole: bool) -> bool:
@@ -231,5 +212,4 @@ def _place(mention: Mention) -> tuple[int, int]:
 
 
 def _span(mentions: list[Mention]) -> TextSpan:
-    spans = [mention.sentence.span for mention in mentions]
-    return min(spans)[0], max(spans)[1]
+    return spanning([mention.sentence for mention in mentions])

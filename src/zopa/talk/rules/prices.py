@@ -2,23 +2,23 @@
 
 from zopa.game import Numeric
 from zopa.talk.english.words import word_set
-from zopa.talk.rules.dialogue import OfferBook
+from zopa.talk.rules.dialogue import Dialogue
 from zopa.talk.rules.mentions import Mention
 from zopa.talk.rules.roles import TermRole
 
 _LOWBALL = 0.2  # of the other's offer: the least that a first answer to it is taken to be
 _PLUNGE = 0.5  # of the lowest offer that stands: the least that a later one is taken to be
-_SMALLEST = 0.02  # of the highest price: the least that a bare number opens with
+_FEW = 10
 _BEFORE_A_PRICE = word_set("about do take pay offer accept go") | {""}
 
 
 class Prices:
-    def __init__(self, issue: Numeric, table: OfferBook) -> None:
+    def __init__(self, issue: Numeric, talk: Dialogue) -> None:
         self._low, self._high, self._step = map(float, (issue.low, issue.high, issue.step))
-        self._table = table
+        self._talk = talk
 
     def among(self, mentions: list[Mention], seat: int) -> list[Mention]:
-        offers = self._table.last_of
+        offers = self._talk.last_of
         standing = [self._low + self._step * index for (index,) in offers.values()]
         if self._low > 0:
             least = self._low / 2
@@ -36,17 +36,18 @@ class Prices:
         size, role = mention.size, mention.role
         if size is None or role < TermRole.LOOSE:
             return mention
+        if size == 1 and not mention.has_unit and self._high > _FEW:  # "I may buy a new one"
+            return None
+        if size * 1000 in standing and not mention.has_unit:  # "Fine, twenty-two"
+            return mention._replace(value=round((size * 1000 - self._low) / self._step))
         is_outside = len(standing) > 1 and not min(standing) <= size <= max(standing)
         if role == TermRole.LOOSE and is_outside:
             return mention._replace(issue=None) if mention.has_unit else None
-        if not (standing or mention.has_unit or role == TermRole.OFFER):
-            least = max(least, self._high * _SMALLEST)
         outright = mention.has_unit and "offer" in mention.sentence.words[: mention.cue.start][-3:]
-        if (
-            0 <= size < least and not outright
-        ):  # "Meet at 5" is no price, and "How about 18" may be short for one
+        if 0 <= size < least and not outright:  # "Meet at 5", or "How about 18" for 1,800
             before = mention.sentence.word(mention.cue.start - 1)
             may_count = role == TermRole.OFFER and (mention.has_unit or before in _BEFORE_A_PRICE)
-            return mention._replace(role=TermRole.CHANGE) if may_count else None
+            is_gap = size == max(standing, default=0) - min(standing, default=0)
+            return mention._replace(role=TermRole.CHANGE) if may_count and not is_gap else None
         meant = role == TermRole.OFFER and (mention.has_unit or mention.issue is not None)
         return None if size > self._high and not meant else mention

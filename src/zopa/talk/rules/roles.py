@@ -1,7 +1,7 @@
 """What a sentence does with each figure or option in it: offers it, refuses it, or cites it."""
 
 from enum import IntEnum
-from itertools import pairwise
+from itertools import pairwise, product
 
 from zopa.talk.english.cues import JOINTS, Cue, Sentence
 from zopa.talk.english.lexicon import PhraseKind
@@ -36,7 +36,9 @@ _AFTER_A_CHANGE |= word_set("below under above over minus")
 _AFTER_A_FACT = word_set("new deposit fee value worth profit retail online")
 _REFUSING_VERBS = word_set("reject decline refuse afford down deal")
 _CHARGES = frozenset({"deposit", "fee"})  # "a 50 cleaning fee"
-_COMMITS = frozenset({("i", "can"), ("we", "can"), ("i", "will"), ("i", "am")})  # "... at $40"
+_AUXILIARIES = word_set("can will would am is does")
+_COMMITS = frozenset(product(("i", "we"), _AUXILIARIES))  # "I would paint it for $40"
+_YIELDING = frozenset({"accept", "accept_verb", "can_do", "deal", "approve", "yes", "praise"})
 _ONWARD = frozenset({",", ":", "-"})
 _REACH = 12  # cues after a term in which its verdict is looked for
 _SHORT = 5  # words in a sentence that can be nothing but an offer: "OK, $40 then"
@@ -94,7 +96,7 @@ def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> Te
     after = sentence.word(end)
     before = sentence.cues[number - 1] if number else None
     touching = before.kind if before and before.end >= start else None
-    if touching == "instead":
+    if touching == "instead" or sentence.words[max(0, start - 2) : start] == ["off", "the"]:
         return TermRole.QUOTED
     if cue.kind != "figure":
         return TermRole.REFUSED if touching in ("not", "no") else None
@@ -102,7 +104,10 @@ def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> Te
         return TermRole.FACT  # "That is 10 more than I offered"
     if sentence.word(start - 1) == "extra" and sentence.word(start - 2) in ("the", "that", "your"):
         return TermRole.FACT  # the gap between the offers
-    if after in _AFTER_A_CHANGE or sentence.word(start - 1) in _BEFORE_A_CHANGE:
+    by_an_hour = sentence.word(start - 1) == "by" and end - start == 1 and after != "to"
+    if after in _AFTER_A_CHANGE or (
+        sentence.word(start - 1) in _BEFORE_A_CHANGE and not by_an_hour
+    ):
         return TermRole.CHANGE
     charge = sentence.word(start - 1) in ("a", "the") and sentence.word(end + 1) in _CHARGES
     if "issue" not in sentence.kinds and (charge or after in _AFTER_A_FACT):
@@ -119,20 +124,32 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
     if cue.denied and governor != TermRole.FACT:
         compared = any(c.kind == "compare" for c in sentence.cues[max(0, number - 3) : number])
         return TermRole.LIMIT if compared else TermRole.REFUSED
-    if governor is not None and governor not in (TermRole.QUOTED, TermRole.LOOSE):
+    if cue.supposed and sentence.cues[0].kind == "else":
+        return TermRole.FACT  # "Otherwise I'll sell it to a friend for 40"
+    later = [each.kind for each in sentence.cues[number : number + _REACH]]
+    if governor == TermRole.LIMIT and "but" in later and _YIELDING & {*later[later.index("but") :]}:
+        return TermRole.FACT  # "I had hoped for 40, but I accept"
+    is_subject = sentence.word(cue.end + 1) == "not" and sentence.word(cue.end) in _AUXILIARIES
+    if (
+        governor is not None
+        and governor not in (TermRole.QUOTED, TermRole.LOOSE)
+        and not is_subject
+    ):
         return governor
     verdict = _verdict(sentence, number)
     if governor == TermRole.QUOTED and verdict != TermRole.REFUSED:
         return governor
     if verdict is not None:
         return verdict
-    if cue.kind != "figure" and cue.supposed:
+    if cue.supposed and (cue.kind != "figure" or "can" in sentence.words[: cue.start][-6:]):
         return TermRole.OFFER
-    assents = number > 0 and sentence.cues[number - 1].kind in ("yes", "praise")
+    earlier = [each.kind for each in sentence.cues[:number][-2:] if each.kind != "pause"]
+    assents = earlier[-1:] in (["yes"], ["praise"])
     short = len(sentence.words) <= _SHORT and "is" not in sentence.words[cue.end :]
     leads = cue.start <= 1 and "and" in sentence.words[cue.end :][:2]  # "40 and I'll collect it"
     clause = sentence.words[max(0, cue.start - _REACH) : cue.start]
-    commits = clause[-2:] == ["at", "$"] and not _COMMITS.isdisjoint(pairwise(clause))
+    is_priced = clause[-2:] in (["at", "$"], ["for", "$"], ["to", "$"])
+    commits = is_priced and not _COMMITS.isdisjoint(pairwise(clause))
     return TermRole.OFFER if assents or short or leads or commits else TermRole.LOOSE
 
 
@@ -147,7 +164,8 @@ def _verdict(sentence: Sentence, number: int) -> TermRole | None:
         if kind == "limit" or (kind == "offer" and sentence.words[cue.start] in ("my", "our")):
             return TermRole.OFFER  # "40 is my limit"
         if kind in ("fact", "quote"):  # "40 is your offer"
-            return _GOVERNORS[kind] if gap <= 1 else None
+            fits = sentence.words[cue.start] in ("within", "fits")
+            return _GOVERNORS[kind] if gap <= 1 and not fits else None
         if kind == "pause" and sentence.word(cue.end) == "take":
             continue  # "40, take it or leave it"
         if kind in JOINTS or kind in ("offer", "suggest", "subject"):

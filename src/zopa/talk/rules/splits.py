@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from zopa.talk.english.cues import Sentence
+from zopa.talk.english.cues import spanning
 from zopa.talk.reader import Doubt
 from zopa.talk.rules.claims import OPPOSITE, Claim, ClaimParser, Claims, Receiver
-from zopa.talk.rules.dialogue import NamedTerms, OfferBook, Values
+from zopa.talk.rules.dialogue import Dialogue, NamedTerms, Utterance, Values
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.stance import Assent, Dissent, Stance
 
@@ -26,28 +26,23 @@ class _Unreadable(Exception):
 
 
 class Splits:
-    def __init__(self, goods: Goods, table: OfferBook) -> None:
-        self._goods, self._table = goods, table
+    def __init__(self, goods: Goods, talk: Dialogue) -> None:
+        self._goods, self._talk = goods, talk
 
-    def read(self, seat: int, sentences: list[Sentence], stance: Stance) -> NamedTerms | None:
-        parsed = [
-            ClaimParser(sentence, self._goods, seat).parse()
-            for sentence in sentences
-            if self._goods.may_be_in(sentence.words)
-        ]
+    def read(self, said: Utterance) -> NamedTerms | None:
+        seat, sentences, stance = said.seat, said.sentences, said.stance
+        parsed = [ClaimParser(sentence, self._goods, seat).parse() for sentence in sentences]
         named = set().union(*(found.named for found in parsed))
         owned = [f for f in parsed if _is_owned(f)]
         listed = [f for f in parsed if not _is_owned(f) and self._is_bare_list(f)]
         if not (owned or listed):
             return None
         terms = self._terms(seat, owned or listed, named, stance)
-        counted = any(_is_counted(claim) for found in owned[:-1] for claim in found.claims)
-        sums_up = len(owned) > 1 and not (counted and _has_rest(owned[-1].claims))
-        if terms.values is None and sums_up:  # the last sentence may give the whole offer
-            last = self._terms(seat, owned[-1:], set(), stance, in_full=True)
-            return last if last.values else terms
-        if not terms.firm and terms.values is None and stance.dissent >= Dissent.REFUSE:
-            return None
+        is_whole = len(owned) > 1 and len({c.side for c in owned[-1].claims}) > 1
+        if terms.values is None and is_whole:  # the last sentence may sum the offer up
+            counted = any(_is_counted(claim) for found in owned[:-1] for claim in found.claims)
+            last = self._terms(seat, owned[-1:], set(), stance)
+            return last if last.values and not (counted and _has_rest(owned[-1].claims)) else terms
         placed = {claim.item for found in owned for claim in found.claims}
         unplaced = any(_is_counted(c) and c.item not in placed for f in listed for c in f.claims)
         if owned and unplaced and None not in placed:
@@ -66,18 +61,12 @@ class Splits:
         return (counted and offered) or (brief and bool(definite or counted))
 
     def _terms(
-        self,
-        seat: int,
-        parsed: list[Claims],
-        named: set[int],
-        stance: Stance,
-        in_full: bool = False,
+        self, seat: int, parsed: list[Claims], named: set[int], stance: Stance
     ) -> NamedTerms:
-        span = parsed[0].sentence.span[0], parsed[-1].sentence.span[1]
+        span = spanning([found.sentence for found in parsed])
         claims = [claim for found in parsed for claim in found.claims]
         firm = any(claim.quantity != "some" for claim in claims)
-        if self._table.agreed and not any(map(_is_counted, claims)):  # "Enjoy the hats!"
-            firm &= any(_is_owned(found) and not found.fond for found in parsed)
+        firm &= not self._talk.agreed or any(map(_is_counted, claims))  # "Enjoy the hats!"
         asked = parsed[-1].sentence.asks
         shares: Shares = {}
         try:
@@ -88,13 +77,9 @@ class Splits:
                 claims += self._claims_of_other(seat, claims[0].side)
             shares = self._shares(claims)
             whole = len(shares) == len(self._goods.stock)
-            if in_full and not whole:
-                raise _Unreadable(Doubt.INCOMPLETE)
             full = shares if whole else self._completed(seat, shares, claims, parsed, named, stance)
         except _Unreadable as doubt:
-            return NamedTerms(
-                span, doubt=doubt.args[0], firm=firm, known=self._turned(seat, shares)
-            )
+            return NamedTerms(span, None, doubt.args[0], firm, known=self._turned(seat, shares))
         values = tuple(value for _, value in sorted(self._turned(seat, full).items()))
         return NamedTerms(span, values, asked=asked)
 
@@ -108,7 +93,7 @@ class Splits:
         if self._goods.is_one_sum or any("=" in found.sentence.words for found in parsed):
             holds = [holder == seat for holder in self._goods.holders]  # the issue's own value
             return [_given(c, "speaker" if holds[c.item or 0] else "other") for c in claims]
-        if sides == {None} and self._table.proposer is None:
+        if sides == {None} and self._talk.proposer is None:
             return [_given(claim, "speaker") for claim in claims]
         if claims[0].side and not _has_rest([c for c in claims if c.side is None]):
             raise _Unreadable(Doubt.UNCLEAR)
@@ -124,23 +109,22 @@ class Splits:
         left = list(stock)
         for claim in claims:
             if claim.item is not None:
-                left[claim.item] -= (
-                    claim.quantity if isinstance(claim.quantity, int) else stock[claim.item]
-                )
+                count = claim.quantity
+                left[claim.item] -= count if isinstance(count, int) else stock[claim.item]
         return len({claim.side for claim in claims}) == 2 and (_has_rest(claims) or not any(left))
 
     def _repeats(self, seat: int, claims: list[Claim], stance: Stance) -> bool:
         """Whether "OK, two hats and a book" is just what one side gets from the standing offer."""
-        offer = self._table.offer
-        if offer is None or not (stance.assent >= Assent.YES or self._table.agreed):
+        offer = self._talk.offer
+        if offer is None or not (stance.assent >= Assent.YES or self._talk.agreed):
             return False
         return self._implied(self._shares(claims), claims[0].side) == self._standing(seat, offer)
 
     def _claims_of_other(self, seat: int, side: Receiver | None) -> list[Claim]:
         """ "I'll take the rest" is the rest after what the other has just asked for."""
-        table = self._table
-        known = dict(enumerate(table.offer)) if table.offer else table.known
-        if side != "speaker" or table.proposer == seat or not known:
+        talk = self._talk
+        known = dict(enumerate(talk.offer)) if talk.offer else talk.known
+        if side != "speaker" or talk.proposer == seat or not known:
             raise _Unreadable(Doubt.UNCLEAR)
         return [Claim(i, count, "speaker") for i, count in self._turned(seat, known).items()]
 
@@ -194,20 +178,20 @@ class Splits:
         To name what one side gets leaves the rest to the other. But in answer to an offer, a
         single item may as well be a change to that offer.
         """
-        table, side = self._table, claims[0].side
+        talk, side = self._talk, claims[0].side
         one_sided = all(claim.side == side and claim.quantity != "half" for claim in claims)
         adds = parsed[0].adds or parsed[0].sentence.word(0) == "and"
         implied = self._implied(shares, side)
-        if table.offer:
-            standing = self._standing(seat, table.offer)
+        if talk.offer:
+            standing = self._standing(seat, talk.offer)
             amended = standing | shares
             assents = stance.assent >= Assent.YES and stance.dissent == Dissent.NONE
-            restates = table.agreed or (table.proposer == seat and len(shares) == 1)
-            only = any(found.only for found in parsed) and not table.agreed
+            restates = talk.agreed or (talk.proposer == seat and len(shares) == 1)
+            only = any(found.only for found in parsed) and not talk.agreed
             repeats = amended == standing and (assents or restates) and not (adds or only)
             # If it had any, "one hat too" may be one in all, or one more.
             had_none = all(standing[item] == self._implied({}, side)[item] for item in shares)
-            grows = adds and had_none and table.proposer != seat
+            grows = adds and had_none and talk.proposer != seat
             if repeats or (one_sided and (amended == implied or grows)):
                 return amended
         if one_sided and not adds and named <= set(shares) and self._is_all(shares, parsed, stance):
@@ -216,14 +200,14 @@ class Splits:
 
     def _is_all(self, shares: Shares, parsed: list[Claims], stance: Stance) -> bool:
         """Whether the goods that are named are all that their side is to get."""
-        table = self._table
-        opens = table.proposer is None
+        talk = self._talk
+        opens = talk.proposer is None
         if len(shares) > 1:
-            most = _WORDS_FOR_SEVERAL if opens or table.offer else _WORDS_AFTER_UNREAD_TERMS
+            most = _WORDS_FOR_SEVERAL if opens or talk.offer else _WORDS_AFTER_UNREAD_TERMS
             return stance.length <= most
         [(item, count)] = shares.items()
         entire = count in (0, self._goods.stock[item])
-        only = any(found.only for found in parsed) and (table.offer is not None or entire)
+        only = any(found.only for found in parsed) and (talk.offer is not None or entire)
         return (opens or only) and stance.length <= _WORDS_FOR_ONE_ITEM
 
     def _implied(self, shares: Shares, side: Receiver | None) -> Shares:

@@ -37,7 +37,7 @@ class Stance:
     farewell: TextSpan | None = None
     relents: bool = False  # the assent comes last: "A bit low, but I'll take it"
     conditional: bool = False  # "Deal, if you deliver"
-    may_be_aside: bool = False  # "I can do that" may answer "Can you deliver?"
+    takes: bool = False  # "I'll buy it" can only be of the deal, unlike "I can do that"
     hedges: bool = False  # "maybe"
     haggles: bool = False  # "Can you come down?"
     stalls: bool = False  # "Let me think about it"
@@ -46,12 +46,16 @@ class Stance:
     retracts: bool = False  # "Just kidding"
     arranges: bool = False  # "Sure, I can come today"
     says_more: bool = False  # than yes and thanks: "Sure, I'll ask my manager"
-    asks: bool = False
+    asks: bool = False  # anything but "Where do I send the deposit?"
     length: int = 0  # in words
 
     @property
     def objects(self) -> bool:
         return self.contrasts and not self.relents
+
+    @property
+    def refuses(self) -> bool:
+        return self.dissent >= Dissent.REFUSE and not self.relents
 
     @property
     def invites(self) -> bool:
@@ -73,8 +77,7 @@ ASSENTS: dict[PhraseKind, Assent] = {
     "close": Assent.CLOSE,
     "thanks": Assent.THANKS,
 }
-TAKING = word_set("accept accepted deal take yours buy purchase pay sold book")
-"""With one of these, a yes can only be to the deal."""
+_TAKING = word_set("accept accepted deal take yours buy purchase pay sold book")
 _DISSENTS: dict[PhraseKind, Dissent] = {
     "no": Dissent.NO,
     "refuse": Dissent.REFUSE,
@@ -91,8 +94,6 @@ _ACCEPTED = _TERMS | word_set(
     buying trading purchasing paying an anything less"""
 )
 _REFUSED = _TERMS | word_set("that this it lower higher less more low high me")
-_FLAT = 10  # words in a refusal that leaves no room: "I cannot go any lower"
-_REGRETS = word_set("sorry afraid")  # which may take as many words again
 _BARE_DENIALS = {(verb, "not") for verb in ("can", "will", "would", "do")}
 _MODALS = word_set("can will would am are")
 _BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set(
@@ -106,8 +107,10 @@ _AFTER_AN_OBJECT |= word_set(
     "now today tonight tomorrow then off from with too sure my no just right"
 )
 _CONCEDING = word_set("though although while")  # "I accept, though it is more than I wanted"
-_THREATENS = word_set("may might prepared ready willing can rather hate hope want feel free")
-_WITH_A_YES = frozenset(ASSENTS) | {"pause", "figure", "option", "issue"}
+_THREATENS = word_set(
+    "may might prepared ready willing can rather hate hope want feel free told should"
+)
+_WITH_A_YES = frozenset(ASSENTS) | {"pause", "figure", "option", "issue", "idle"}
 _IDLE_WORDS = word_set("well and then man sir friend buddy dude my thing me to for it is do $")
 
 
@@ -118,7 +121,7 @@ def stance_of(sentences: list[Sentence]) -> Stance:
             kind = cue.kind
             if cue.denied and kind in _REFUSES_IF_DENIED:
                 if not (cue.supposed or cue.asked) and _refuses(sentence, number):
-                    declines = kind == "accept" or "accept" in sentence.words[cue.start : cue.end]
+                    declines = "accept" in sentence.words[cue.start : cue.end]
                     _note_dissent(stance, sentence, Dissent.DECLINE if declines else Dissent.REFUSE)
             elif kind in ASSENTS:
                 _weigh_assent(stance, sentence, number)
@@ -130,19 +133,13 @@ def stance_of(sentences: list[Sentence]) -> Stance:
                 stance.retracts = True
         _weigh_sentence(stance, sentence)
     _weigh_the_yes(stance, sentences)
-    regrets = any(not _REGRETS.isdisjoint(sentence.words) for sentence in sentences)
-    is_brief = stance.length <= _FLAT * (1 + regrets)
-    flat = stance.denies and is_brief and stance.assent <= Assent.THANKS and not stance.contrasts
-    if flat and stance.dissent == Dissent.REFUSE:
-        stance.dissent = Dissent.DECLINE
     return stance
 
 
 def _weigh_the_yes(stance: Stance, sentences: list[Sentence]) -> None:
     """Notes what else a message that assents goes on to say."""
     stance.arranges = any(map(_arranges, sentences))
-    if stance.assent >= Assent.YES:  # "Sounds good. Where do I send the deposit?"
-        stance.asks = any(s.asks and not _arranges(s) for s in sentences)
+    stance.asks = any(s.asks and not _arranges(s) for s in sentences)
     if stance.assent == Assent.YES and not stance.arranges:
         stance.says_more = any(map(_says_more, sentences))
     if stance.hedges and stance.assent >= Assent.APPROVE:  # "I see. Deal! Maybe I can come today."
@@ -169,7 +166,6 @@ def _weigh_sentence(stance: Stance, sentence: Sentence) -> None:
     kinds = sentence.kinds
     denies = "not" in sentence.words or "doubt" in kinds
     stance.length += len(sentence.words)
-    stance.asks |= sentence.asks
     stance.contrasts |= "but" in kinds
     stance.denies |= denies
     stance.hedges |= "hedge" in kinds or "doubt" in kinds
@@ -196,7 +192,7 @@ def _weigh_assent(stance: Stance, sentence: Sentence, number: int) -> None:
     stance.relents |= (bool(stance.dissent) and firmly) or (assent >= Assent.YES and after_a_but)
     if assent > stance.assent:
         stance.assent, stance.assent_span = assent, sentence.span
-        stance.may_be_aside = cue.kind == "can_do"
+    stance.takes |= assent == Assent.ACCEPT and not _TAKING.isdisjoint(sentence.words)
 
 
 def _means_assent(sentence: Sentence, number: int) -> bool:
@@ -296,9 +292,6 @@ def _ends_clause(sentence: Sentence, number: int) -> bool:
 
 
 def _touches_next(sentence: Sentence, number: int) -> bool:
-    cues = sentence.cues
-    return (
-        number + 1 < len(cues)
-        and cues[number + 1].start == cues[number].end
-        and cues[number + 1].kind not in ("fair", "fact", "change", "compare")
-    )
+    cue, *later = sentence.cues[number : number + 2]
+    touching = (each for each in later if each.start == cue.end)
+    return any(each.kind not in ("fair", "fact", "change", "compare") for each in touching)
