@@ -106,6 +106,16 @@ UNPROVEN = lines("""
     ~ I have to walk away from my desk for an hour. Back soon.
     ~ Gotta pass the phone to my husband.
     ~ Still high. | I can't go any lower.
+    ~ I'll have to pass at that price, but I can offer $850. Thanks!
+    ~ No thanks, but I can do $850. Have a nice day.
+    ~ No thanks, $850 is my max. Let me know. Have a good day!
+    ~ I can't do that, but I can do $850. Have a nice day!
+    ~ Deal. | Great. | My wife vetoed it, sorry. || I'll come by to return the manual.
+    ~ Deal. | Great. | Finance rejected the order. | Understood. Send the paperwork when it changes.
+    ~ Deal. | Great. Delivery is $100, so I'll send the invoice now.
+    ~ I need it by Friday. | For a rush order I'd need the full asking price. | Okay, deal.
+    ~ I'll pay $900 if you include the stand. | I can't include the stand. I can hold firm at $900.
+    ~ Eight-eighty? Be serious. I'll give you $820. | I can meet you at $880 to move forward.
     Hello. | How much? | $900. | $900. Okay. Wow. For four panels.
     I can offer $900. | Okay, $900, got it. I'm collecting offers until Sunday. | Sounds good.
     Our quote is $900. | I confirm receipt of your quote for $900. | Excellent.
@@ -185,6 +195,9 @@ DEALS_AT_900 = lines("""
     ~ I can make $900 work. What openings do you have next week?
     ~ Deal. | Wonderful. I'll come on Thursday to measure. | Thanks. I'll unlock the side gate.
     ~ Fair enough. | Yay!!
+    ~ I appreciate you meeting me halfway. That works for me, send the contract.
+    ~ I'll pay the $900, which is ridiculous. Get the keys.
+    ~ Let me see if I can scrape it together. Would you be okay if I meet you at $900?
 """)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -94,6 +95,10 @@ def test_each_shape_of_json(shape):
     assert read("log.json", ONE_CHAT[shape]) == [850]
 
 
+def test_langchains_dump_of_a_list():
+    assert read("log.json", ONE_CHAT["langchain dumps"]["messages"]) == [850]
+
+
 @pytest.mark.parametrize(
     "form",
     [
@@ -136,12 +141,62 @@ def rows(header, value_of):
 
 def test_chats_are_never_merged_in_silence():
     assert read("log.csv", rows(["source_file"], lambda n: [f"{n}.doc"])) == [850, 700]
-    for header, value_of in ((["trial"], lambda n: [n]), (["session", "room"], lambda n: [1, n])):
-        with pytest.raises(zopa.InputError, match=f"--fields 'chat={header[-1]}'"):
+    for header, value_of in (
+        (["trial"], lambda n: [n]),
+        (["session", "room"], lambda n: [1, n]),
+        (["group", "round_number"], lambda n: [1, n]),
+    ):
+        named = "+".join(header)
+        with pytest.raises(zopa.InputError, match=re.escape(f"--fields 'chat={named}'")):
             read("log.csv", rows(header, value_of))
-        assert read("log.csv", rows(header, value_of), fields={"chat": header[-1]}) == [850, 700]
+        assert read("log.csv", rows(header, value_of), fields=f"chat={named}") == [850, 700]
     with pytest.raises(zopa.InputError, match="empty lines may part several chats"):
         read("log.txt", f"{as_lines()}\n\n{as_lines(OTHER)}")
+    assert read("log.md", f"## Pair A\n{as_lines()}\n## Pair B\n{as_lines(OTHER)}") == [850, 700]
+    with pytest.raises(zopa.InputError, match="may part several chats"):
+        read("log.md", f"# Ann and Bo\n{as_lines()}\n# Cy and Di\n{as_lines(OTHER)}")
+
+
+def test_rounds_of_one_offer_and_its_answer_are_one_chat():
+    table = [["group", "round", "speaker", "text"], *([1, n // 2, *x] for n, x in enumerate(SAID))]
+    assert read("log.csv", table) == [850]
+
+
+def test_a_key_under_metadata_may_part_the_chats():
+    said = [(n, *each) for n, chat in enumerate((SAID, OTHER)) for each in chat]
+    log = [{"metadata": {"ticket": n}, "speaker": p, "text": t} for n, p, t in said]
+    with pytest.raises(zopa.InputError, match=re.escape("chat=metadata.ticket")):
+        read("log.json", log)
+    assert read("log.json", log, fields="chat=metadata.ticket") == [850, 700]
+
+
+@pytest.mark.parametrize(
+    ("key", "time"), [("timestamp_ms", "170955000{}000"), ("Date Sent", "2024-03-04 10:0{}")]
+)
+def test_falling_times_under_an_unknown_key_are_refused(key, time):
+    log = [{**message, key: time.format(n)} for n, message in enumerate(listed())]
+    assert read("log.json", log) == [850]
+    with pytest.raises(zopa.InputError, match="newest message first"):
+        read("log.json", log[::-1])
+    assert read("log.json", log[::-1], fields={"time": key}) == [850]
+
+
+def span(said):
+    sides = {"input": said[:-1], "output": said[-1:]}
+    return {f"gen_ai.{side}.messages": json.dumps(parts(some)) for side, some in sides.items()}
+
+
+def test_requests_that_extend_each_other_are_one_chat():
+    spans = [span(SAID[:2]), span(OTHER), span(SAID)]
+    assert read("log.json", [{"attributes": each} for each in spans]) == [700, 850]
+    typed = [[{"key": k, "value": {"stringValue": v}} for k, v in x.items()] for x in (*spans, {})]
+    export = {"resourceSpans": [{"scopeSpans": [{"spans": [{"attributes": x} for x in typed]}]}]}
+    assert read("log.json", export) == [700, 850]
+
+
+def test_a_blank_chat_among_others_is_unknown():
+    log = [{"messages": listed()}, {"messages": listed([("Buyer", "")])}]
+    assert read("log.json", log) == [850, "unknown"]
 
 
 @pytest.mark.parametrize(
@@ -178,6 +233,7 @@ def test_a_price_in_a_column_or_a_tool_call_must_be_the_deals():
     [
         "Thought: $850 is fine, I accept.\nTalk: Where are you?",
         "**Reasoning:** $850 works.\nI accept it. **Response:** Where are you?",
+        "Internal note: accept at $850.\nMessage to seller: Where are you?",
         "Thinking: deal.\nWhere are you?",
     ],
 )

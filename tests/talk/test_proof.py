@@ -151,6 +151,8 @@ def by_another_reader(answer, act, **options):
         ("Ich zahle 820.", "accept", "unknown"),
         ("Let me think about it.", "accept", "unknown"),
         ("That is too high.", "accept", "unknown"),
+        ("Can you go a bit lower?", "accept", "unknown"),
+        ("Let's split the difference.", "accept", "unknown"),
         ("Deal. | My partner has other plans for it.", "accept", "unknown"),
         ("Have a good day!", "walk", "unknown"),
         ("I can't do that, but I can do $820.", "walk", "unknown"),

@@ -70,6 +70,7 @@ OFFERS_OF_80 = lines("""
     I'll raise my previous offer of $60 to $80.
     $100? Don't make me laugh. $80 is all you'll get from me.
     I'm willing to raise my offer from $60 to $80.
+    I appreciate the offer of $100, but I was hoping for $80.
     Another seller offered me one for $75. I'll give you $80.
 """)
 ACCEPTANCES = lines("""

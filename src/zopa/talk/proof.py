@@ -111,6 +111,7 @@ def _stray_figure(
         moves = role == TermRole.CHANGE
         is_put = cue.asked or cue.supposed or (moves and "offer" in sentence.kinds)
         is_gap = value in gaps and not ((moves or not named) if is_put else role == TermRole.OFFER)
+        is_gap &= role != TermRole.LOOSE or "is" not in sentence.words[: cue.start][-2:]  # a fee
         is_cited = role <= TermRole.QUOTED and not cue.supposed
         is_cited &= bool(offers or named or value in earlier)
         is_limit = value in own_limits and (means_yes or role == TermRole.FACT)
@@ -195,11 +196,13 @@ class _Log:
         span, last = self._readings[accepted].span or (0, 0), len(self.said) - 1
         rest = [sentence for sentence in self.said[accepted] if sentence.span[1] > span[0]]
         stance = stance_of(rest)
-        if stance.assent < Assent.YES and (stance.stalls or stance.dissent >= Dissent.REFUSE):
+        is_cueless = not (stance.assent or stance.arranges or closing.putting(rest, self._price))
+        bargains = stance.invites or any("unnamed" in s.kinds for s in rest)
+        refuses = stance.stalls or (stance.refuses and not stance.arranges)
+        if (bargains and is_cueless and not self._goods) or (refuses and stance.assent < Assent.YES):
             yield accepted, Doubt.MIXED, span
         if span[1] and not (rest and rest[0].span[0] < span[1]):
             yield accepted, Doubt.NOT_OWN_WORDS, span
-        is_cueless = not (stance.assent or stance.arranges or closing.putting(rest, self._price))
         yeses = (at for at, s in enumerate(rest) if stance_of([s]).assent == Assent.ACCEPT)
         rest = rest[max(yeses, default=0) :]
         for number, trust in self._trust(accepted):
@@ -226,23 +229,19 @@ class _Log:
         haggling, may vouch for themselves without naming the price."""
         pairs = zip(self._seats, self._readings, strict=True)
         haggled = len({seat for seat, reading in pairs if reading.act == "propose"}) > 1
-        confirming, warm = set[int](), set[int]()  # the seats that are so in a later message
+        is_confirmed, renewing, warm = False, set[int](), set[int]()  # in the later messages
         for number in range(len(self.said) - 1, accepted - 1, -1):
             seat, sentences = self._seats[number], self.said[number]
             confirms = closing.confirms(sentences, self._price, haggled)
             is_warm = number > accepted and closing.opens_warmly(sentences)
             is_welcome = is_warm or (1 - seat in warm and not stance_of(sentences).denies)
             answers = haggled and number == accepted + 1 and seat != self._seats[accepted]
-            is_firm = confirms and bool(closing.putting(sentences, self._price))
-            is_firm |= (number == accepted or answers) and (confirms or is_welcome)
-            grounds = (
-                haggled or bool(self._goods),
-                is_firm,
-                1 - seat in confirming,
-                seat in confirming,
-            )
+            is_priced = confirms and bool(closing.putting(sentences, self._price))
+            is_firm = is_priced or ((number == accepted or answers) and (confirms or is_welcome))
+            grounds = haggled or bool(self._goods), is_firm, is_confirmed, seat in renewing
             yield number, Trust(max(level * holds for level, holds in enumerate(grounds, 1)))
-            confirming |= {seat} if confirms else set()
+            is_confirmed |= confirms
+            renewing |= {seat} if is_priced or (confirms and stance_of(sentences).takes) else set()
             warm |= {seat} if is_warm else set()
 
     def unsaid_walk(self, walked: int) -> Iterator[Fault]:

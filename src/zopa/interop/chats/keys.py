@@ -16,6 +16,7 @@ NONE = "-"
 _SPACING = str.maketrans("", "", " _-.")
 _CHATS = ("chat", "conversation", "conv", "dialogue", "dialog", "negotiation", "episode")
 CHAT_IDS = tuple(f"{word}id" for word in (*_CHATS, "transcript", "thread", "session", "case"))
+CHAT_IDS += ("genaiconversationid",)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Keys:
     def named(cls, given: Node) -> Self:
         parts = given.fields((), [each.name for each in fields(cls) if each.name != "declared"])
         names = {
-            part: () if node.name() == NONE else (plain_key(node.name()),)
+            part: () if node.name() == NONE else tuple(map(plain_key, node.name().split("+")))
             for part, node in parts.items()
         }
         return cls(**names, declared=frozenset(names))
@@ -59,6 +60,15 @@ def advice(found: Iterable[str], *parts: str) -> str:
 
 def fields_of(entries: Mapping[str, Node]) -> Fields:
     return {plain_key(key): node for key, node in entries.items() if node.value not in (None, "")}
+
+
+def unnested(entries: Mapping[str, Node]) -> dict[str, Node]:
+    """What a message keeps under `metadata` is named as in `metadata.ticket`."""
+    flat = dict(entries)
+    for key in entries.keys() & {"metadata", "meta"}:
+        if entries[key].is_mapping:
+            flat |= {f"{key}.{name}": node for name, node in flat.pop(key).items().items()}
+    return flat
 
 
 @lru_cache(maxsize=1024)

@@ -11,16 +11,19 @@ from typing import NamedTuple
 
 from zopa.document import Node, quote, read_records, read_table, read_text
 from zopa.errors import InputError
-from zopa.interop.chats.keys import Fields, Keys, advice, fields_of, first, plain_key
+from zopa.interop.chats.keys import Fields, Keys, advice, fields_of, first, plain_key, unnested
 from zopa.interop.chats.messages import Said, said_by_fields, said_in, said_in_lines
 from zopa.interop.chats.order import ORDER
 
 _REPLIES = {"genaiinputmessages": "genaioutputmessages", "input": "output"}
 _LIKE_AN_ID = re.compile(r"chat|conv|dialog|transcript|file|thread|room|dyad|pair|group|game|match")
-_WITHIN_A_CHAT = re.compile(r"round|turn|step|phase|stage|day|date|time")
+_WITHIN_A_CHAT = re.compile(r"turn|step|phase|stage|day|date|time")
+_ROUND = re.compile(r"round|period")
+_ROWS_IN_A_ROUND = 2.5  # on average. With more, each round may be a negotiation of its own
 _BETWEEN_CHATS = re.compile(
     r"^(?:[-=*_]{3,}[ \t]*"
-    r"|[-=#* ]*(?:chat|conversation|dialog(?:ue)?|negotiation) #?\d+[-=#*: ]*)$",
+    r"|[-=#* ]*(?:chat|conversation|dialog(?:ue)?|negotiation|transcript|pair|dyad|group|session)"
+    r" #?(?:\d+|[a-z]\d*)[-=#*: ]*)$",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -31,6 +34,7 @@ class Found(NamedTuple):
     place: Node
     about: Mapping[str, Node]
     said: Sequence[Said] | Node
+    is_request: bool = False  # to a model, which the next request may repeat and extend
 
 
 def chats_in(path: Path, keys: Keys) -> Iterator[Found]:
@@ -66,7 +70,8 @@ def _in_text(path: Path, keys: Keys) -> Iterator[Found]:
 
 
 def _has_several_talks(lines: Node) -> bool:
-    blocks = [lines.holding(block) for block in re.split(r"\n\s*\n", lines.value)]
+    parts = re.split(r"\n\s*\n|^#.*", lines.value, flags=re.MULTILINE)
+    blocks = [lines.holding(block) for block in parts if block.strip()]
     talks = 0
     for block in blocks:
         with suppress(InputError):
@@ -94,7 +99,7 @@ def _in_json(path: Path, keys: Keys) -> Iterator[Found]:
         if record.path == "[0]":  # lists that follow each other in a file are a chat each
             yield from _in_rows(rows, keys)
             rows = []
-        rows.append(entries)
+        rows.append(unnested(entries))
     yield from _in_rows(rows, keys)
 
 
@@ -105,7 +110,9 @@ def _looks_like_a_message(entries: Mapping[str, Node]) -> bool:
 def _records(path: Path, keys: Keys) -> Iterator[Node]:
     for record in read_records(path):
         inner = first(fields_of(record.items()), keys.chats) if record.is_mapping else None
-        if inner and inner.is_list:
+        if record.is_mapping and "resourceSpans" in record.items():
+            yield from _spans(record)
+        elif inner and inner.is_list:
             yield from inner.elements()
         elif inner and inner.is_mapping:
             for name, chat in inner.items().items():
@@ -113,6 +120,21 @@ def _records(path: Path, keys: Keys) -> Iterator[Node]:
                 yield chat.holding({"id": chat.holding(name), **whole})
         else:
             yield record
+
+
+def _spans(export: Node) -> Iterator[Node]:
+    """The calls to models in OpenTelemetry's own export, whose attributes are keys and values."""
+    nodes = [export]
+    for key in ("resourceSpans", "scopeSpans", "spans"):
+        nodes = [x for node in nodes if key in node.items() for x in node.items()[key].elements()]
+    for span in nodes:
+        listed = span.items().get("attributes")
+        pairs = (
+            each.fields(("key", "value"), ()) for each in (listed.elements() if listed else ())
+        )
+        given = {x["key"].text(): value for x in pairs for value in x["value"].items().values()}
+        if "gen_ai.input.messages" in given:
+            yield span.holding(given)
 
 
 def _whole_chat(record: Node, entries: dict[str, Node], keys: Keys) -> Found | None:
@@ -134,7 +156,8 @@ def _whole_chat(record: Node, entries: dict[str, Node], keys: Keys) -> Found | N
         else:
             continue
         taken = (name, _REPLIES.get(name))
-        return Found(record, {k: v for k, v in entries.items() if plain_key(k) not in taken}, said)
+        about = {key: node for key, node in entries.items() if plain_key(key) not in taken}
+        return Found(record, about, said, name in _REPLIES)
     return None
 
 
@@ -154,8 +177,9 @@ def _listed(messages: Node | None, keys: Keys) -> list[Said]:
         return said_in_lines(messages.holding("\n".join(each.text() for each in listed)), ())
     said = [said_in(each, keys) for each in listed]
     if said and not any(each.text or "type" in each.fields for each in said):
-        found = (key for each in listed if each.is_mapping for key in each.items())
-        messages.fail(f"no message has any text; {advice(found, 'text')}")
+        found = [key for each in listed if each.is_mapping for key in each.items()]
+        if found and set(map(plain_key, found)).isdisjoint(keys.text):
+            messages.fail(f"no message has any text; {advice(found, 'text')}")
     return said
 
 
@@ -193,18 +217,19 @@ def _in_table(path: Path, keys: Keys) -> Iterator[Found]:
 def _in_rows(rows: Sequence[Mapping[str, Node]], keys: Keys) -> Iterator[Found]:
     """A row whose id is blank belongs to the chat above, as under merged cells."""
     every = [fields_of(row) for row in rows]
-    column = _id_column(every, keys)
+    columns = _id_columns(rows, every, keys)
     chats: dict[str | None, list[int]] = defaultdict(list)
-    name = None
+    ids: dict[str, str] = {}
     for number, given in enumerate(every):
-        name = given[column].name() if column in given else name
+        ids |= {column: given[column].name() for column in columns if column in given}
+        name = "-".join(ids.values()) or None
         if first(given, (*keys.speaker, *keys.text, "type")):  # and not a row of totals or of units
             chats[name].append(number)
     for name, numbers in chats.items():
         said, head = [every[number] for number in numbers], rows[numbers[0]]
         place = next(iter(head.values()))
         if "chat" not in keys.declared:
-            _refuse_if_merged(head, said, keys, is_parted=bool(column))
+            _refuse_if_merged(head, said, keys, columns)
         about = {
             key: node
             for key, node in head.items()
@@ -216,29 +241,37 @@ def _in_rows(rows: Sequence[Mapping[str, Node]], keys: Keys) -> Iterator[Found]:
         yield Found(place, about, [said_by_fields(x, next(iter(x.values())), keys) for x in said])
 
 
-def _id_column(rows: Sequence[Fields], keys: Keys) -> str:
+def _id_columns(named: Sequence[Fields], rows: Sequence[Fields], keys: Keys) -> Sequence[str]:
     """An `id` that is another in every row is the message's, and says nothing of chats."""
-    columns = dict.fromkeys(name for row in rows for name in row)
+    columns = {plain_key(key): key for row in named for key in row}
     if "chat" in keys.declared:
-        if rows and keys.chat and keys.chat[0] not in columns:
-            next(iter(rows[0].values())).at("").fail(f"no such key; {advice(columns, 'chat')}")
-        return keys.chat[0] if keys.chat else ""
-    ids = [row["id"].text() for row in rows if "id" in row]
-    known = (n for n in keys.chat if n in columns and (n != "id" or len(set(ids)) < len(ids)))
-    likely = (n for n in columns if _LIKE_AN_ID.search(n) and _parts_talks(n, rows, keys))
-    return next(known, None) or next(likely, "")
+        if rows and not columns.keys() >= set(keys.chat):
+            found = advice(columns.values(), "chat")
+            next(iter(rows[0].values())).at("").fail(f"no such key; {found}")
+        return keys.chat
+    filled = [name for name in columns if any(name in row for row in rows)]
+    ids = [row["id"].text() for row in rows if "id" in row and not row["id"].is_list]
+    known = [n for n in keys.chat if n in filled and (n != "id" or len(set(ids)) < len(ids))]
+    return (
+        known[:1]
+        or [n for n in filled if _LIKE_AN_ID.search(n) and _parts_talks(n, rows, keys)][:1]
+    )
 
 
 def _refuse_if_merged(
-    head: Mapping[str, Node], rows: Sequence[Fields], keys: Keys, is_parted: bool
+    head: Mapping[str, Node], rows: Sequence[Fields], keys: Keys, parted_by: Sequence[str]
 ) -> None:
     for key, node in head.items():
         name = plain_key(key)
-        may_part = _LIKE_AN_ID.search(name) or "session" in name or not is_parted
+        may_part = bool(_LIKE_AN_ID.search(name) or "session" in name or not parted_by)
+        if _ROUND.search(name):
+            rounds = {str(row[name].value) for row in rows if name in row}
+            may_part = len(rows) > _ROWS_IN_A_ROUND * len(rounds)
         if may_part and not _WITHIN_A_CHAT.search(name) and _parts_talks(name, rows, keys):
+            both = "+".join([*(each for each in head if plain_key(each) in parted_by), key])
             node.at("").fail(
                 f"{quote(key)} may part these rows into several chats. If it does, give --fields"
-                f" {quote(f'chat={key}')}; if not, name the key that does, or - for one chat"
+                f" {quote(f'chat={both}')}; if not, name the key that does, or - for one chat"
             )
 
 

@@ -21,6 +21,7 @@ from zopa.talk import Message
 # These are private, and may hold a party's limit.
 _UNHEARD = re.compile(r"system|developer|reasoning|observation|ipython|(tool|function).*|.*_call")
 _BY_CUSTOM = {"user": 0, "human": 0, "assistant": 1, "gpt": 1, "model": 1, "bot": 1, "ai": 1}
+_ADDED_BY_A_REQUEST = 4  # messages at most
 _BULKY = ("events", "attachments", "store")  # Inspect's record of all that a sample did
 
 
@@ -94,7 +95,8 @@ def read_log(path: Path, game: Game | None, speakers: Speakers, keys: Keys) -> l
     """`game` takes the place of any that the log gives."""
     find_game, chats = game_finder(path.parent, math.inf), dict[str, Chat]()
     seen: list[str] = []
-    for number, (place, about, said) in enumerate(chats_in(path, keys), 1):
+    requests: dict[tuple[Message, ...], list[str]] = defaultdict(list)
+    for number, (place, about, said, is_request) in enumerate(chats_in(path, keys), 1):
         given = fields_of(about)
         named = first(given, (*keys.chat[: "chat" in keys.declared], "id", *CHAT_IDS))
         name = named.name() if named else f"{path.stem}-{number}"
@@ -109,7 +111,14 @@ def read_log(path: Path, game: Game | None, speakers: Speakers, keys: Keys) -> l
         seen = seen or [key for each in said for key in each.fields]
         labels = {k: x.data() for k, x in about.items() if fold(k) not in ("id", "game", *_BULKY)}
         chat = _chat(Chat(name, played, (), {}, labels), in_order(said, keys), speakers, place.path)
-        chats[name] = _longer(chats[name], chat, place) if name in chats else chat
+        is_new = name not in chats
+        chats[name] = chat if is_new else _longer(chats[name], chat, place)
+        if is_request and is_new:
+            for end in range(len(chat.messages) - 1, 1, -1)[:_ADDED_BY_A_REQUEST]:
+                if earlier := requests.get(tuple(chat.messages[:end])):
+                    del chats[earlier.pop(0)]
+                    break
+            requests[tuple(chat.messages)].append(name)
     if not any(chat.messages for chat in chats.values()):
         raise InputError(f"{path}: it holds no message with any text; {advice(seen, 'text')}")
     speakers.check_all_met()

@@ -9,17 +9,20 @@ from typing import NamedTuple
 
 from zopa.chat.reasoning import without_reasoning
 from zopa.document import Node, fold, quote, to_decimal
-from zopa.interop.chats.keys import Fields, Keys, fields_of, first, plain_key
+from zopa.interop.chats.keys import Fields, Keys, fields_of, first, plain_key, unnested
 
 _LABEL = r"(?:^|(?<=[\s.!?]))[*#\[]{{0,3}}(?:{})s?[*\]]{{0,2}}:\**[ \t]*"
 _THOUGHT = re.compile(
     _LABEL.format(
         "(?:Inner |Private |Internal )?(?:Thought|Thinking|Reasoning|Scratchpad|Monologue)"
+        "|(?:Private|Internal) (?:Note|Plan|Strategy)|Note to self"
     ),
     re.IGNORECASE,
 )
 _ALOUD = re.compile(
-    _LABEL.format("Talk|Say|Speak|Speech|Message|Response|Reply|Utterance|(?P<action>Action)"),
+    _LABEL.format(
+        r"(?:Talk|Say|Speak|Speech|Message|Response|Reply|Utterance)(?: to \w+)?|(?P<action>Action)"
+    ),
     re.IGNORECASE,
 )
 _PRICE_KEY = re.compile(r"price|offer|quote|bid|amount|discount|fee(?!d|l)|^total$")
@@ -61,7 +64,7 @@ def said_in(message: Node, keys: Keys) -> Said:
             return Said((name.strip(),), message.holding(text).text().strip(), message)
         case (str(name), str(text)) if message.is_list:
             return Said((name.strip(),), message.holding(text).text().strip(), message)
-    return said_by_fields(fields_of(message.items()), message, keys)
+    return said_by_fields(fields_of(unnested(message.items())), message, keys)
 
 
 def said_by_fields(given: Fields, place: Node, keys: Keys) -> Said:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from zopa.document import Node, quote, to_decimal
+from zopa.errors import InputError
 from zopa.interop.chats.keys import Keys
 from zopa.interop.chats.messages import Said
 
 ORDER = ("turn", "order", "sequence", "seq")
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)[-/.](\d\d?)[-/.]\d")
+_A_TIME = re.compile(r"\d{9,}(?:\.\d+)?|.{0,20}(?:\d:\d\d|\d[-/.]\d\d?[-/.]\d).{0,20}")
 _NO_DATE = datetime(1904, 1, 1, tzinfo=UTC)
 _HALF_A_DAY = 12 * 3600
 _FIRST_EPOCH = 10**8  # a smaller number under a vague name such as `time` may be a duration
@@ -26,6 +29,8 @@ def in_order(said: Sequence[Said], keys: Keys) -> Sequence[Said]:
             return sorted(said, key=lambda each: each.fields[count].decimal())
     column = next((name for name in keys.time if any(name in x.fields for x in said)), None)
     if column is None:
+        for name in () if "time" in keys.declared else said[0].fields:
+            _refuse_if_falling(name, said)
         return said
     timed = [number for number, each in enumerate(said) if column in each.fields]
     times = [_time_of(said[number], column) for number in timed]
@@ -43,6 +48,21 @@ def in_order(said: Sequence[Said], keys: Keys) -> Sequence[Said]:
     if lost := next((x for x in untimed if x.text and "system" not in x.names), None):
         lost.place.fail(f"it has no {column}, and the others are out of order; give it one")
     return [*untimed, *(said[timed[at]] for at in order)]
+
+
+def _refuse_if_falling(name: str, said: Sequence[Said]) -> None:
+    """A key that is not known may hold the time, or some other date."""
+    times = [each.fields[name] for each in said if name in each.fields]
+    if len(times) == len(said) and all(_A_TIME.fullmatch(str(time.value)) for time in times):
+        falls = False
+        with suppress(InputError):
+            styles = (_seconds(times, day_first) for day_first in _date_styles(times))
+            falls = any(x[0] > x[-1] and x == sorted(x, reverse=True) for x in styles)
+        if falls:
+            times[0].fail(
+                "this may be the time, with the newest message first. If so, name its key with"
+                f" --fields time=KEY, {_AS_IT_STANDS}"
+            )
 
 
 def _time_of(said: Said, column: str) -> Node:

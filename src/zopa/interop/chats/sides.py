@@ -12,6 +12,7 @@ from zopa.theory.effects import effects
 _SELLING = re.compile(
     r"\b(?:i|we) (?:am |are |can |will |would |want to |have to ){1,2}(?:selling|sell|asking)\b"
     r"|\bmy asking price|\bit is yours for|\bi have (?:\w+ ){1,4}for sale"
+    r"|\b(?:give|pay|offer) me for (?:my|it|this|them)\b"
 )
 _BUYING = re.compile(
     r"\b(?:i|we) (?:am |are |can |will |would |only |like to |want to |looking to ){1,3}"

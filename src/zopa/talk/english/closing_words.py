@@ -46,7 +46,7 @@ IDIOMS = _any_of(rf"""
     (thank you( so much| again)? for|i appreciate|can not wait|be ok if|(sorry|advance) if){_CLAUSE}
     ((glad|happy|pleased|delighted) (that )?we|(excited|look(ing)? forward) to){_CLAUSE}|if you can$
     let (me|us) know (if you|once|when){_CLAUSE}|once i (get|receive) the|as soon as|how about
-    if (you (want|like|need|have any)|(that|it) (works|helps|is (ok|fine|not? \w+))|any\w+){_CLAUSE}
+    if (you (want|like|need|have any)|(that|it) (works|helps|suits|is (ok|no))|any\w+){_CLAUSE}
     if you (can )?(pick (it |them )?up|come (and )?get|collect|pay cash)|(any|every)thing else
     (no|not a) (problem|worries|rush|trouble)|not (regret|be disappointed|be sorry)|no , that is all
     not ((to )?be late|forget|worry|hesitate|at all|bad|thank you)
@@ -64,13 +64,14 @@ WARNING = _any_of(r"""
     (provided|long as) (you do not|it is not|there is no\w*) .*
     (but )?(before i|or (i|we|else|the|you)|otherwise|only because|i expect|be quick|hurry) .*
 """)  # apologies and warnings, which may be put in any words once the parties have haggled
-OWN_CONDITION = _any_of(r"(if|long as|once) (you|that|it|we|i)|(but )?you (will )?have to")
+OWN_CONDITION = _any_of("(only )?(if|long as|once|provided) (you|that|it|we|i)|(but )?you have to")
 
 # Doubts, from the faintest to the firmest. Bad news is told in the past tense, or of someone else.
-NEWS = _any_of(r"""
+_GOOD_NEWS = r"\w*eed|pleas|exc|attach|deli|incl|confirm|sign|prepar|receiv|discuss"
+NEWS = _any_of(rf"""
     ^(my (?!address|number|pleasure)|our |the (?!it|[0-9]|\w+ will be)|an? (?!\$|lot|ton|pleas))\S+
     ^(s?he|something) \S+|^(?!it|that|this)\w+ is \w+ing|got(?! it| you| a \w+ deal)|broke\w*|meant
-    (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?!\w*eed|pleas|exc|attach|deli|incl|confirm)\w{3,}ed
+    (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?!{_GOOD_NEWS})\w{{3,}}ed
     sold|bought|found|gave|given|lost|took|went|gone|came|fell|spent|said|had
 """)
 TURNS = _any_of(r"""
@@ -93,7 +94,8 @@ BAD_NEWS = _any_of(rf"""
     what (do|would) you (want|take)|(will|should|can) i throw|let us negotiate|forgot|different
     requote|quotes|other (shops?|stores?|places?|options?)|nobody|^ok (\S+ )?(if|once|unless)
     only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until|undo
-    wrong|^(do i look|am i|you think)|(fall|fell)\w* through|(have|has) gone with|any ?more(?! of)
+    wrong|rejected|^(do i look|am i|you think)|(fall|fell)\w* through|(have|has) gone with
+    any ?more(?! of)
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
@@ -112,7 +114,7 @@ CHARGES = _any_of(r"""
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
 NEW_PRICE = _any_of(r"""
     your (price|number|figure|offer)|that price was|match|split|(come|go) down|off the table|total
-    discount|cheaper
+    discount|cheaper|(asking|full|list|original) price
 """)
 BARGAINING = _any_of(r"""
     deal|trade|offer|price|terms|agree\w*|accept\w*|interested|works?|fair|that (ok|sounds)|do that
@@ -134,6 +136,7 @@ LATER = _any_of(r"wait|again|unless|tempted|(i|we) can (?!not )\w+")
 ASIDE = _any_of(r"""
     yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|in the morning|back soon|(i want|take) it
     just the|see you(?! around)|(pass on|interested in) (?!(it|this|that|your|buying)\b)\w+
+    let me know$
 """)  # even within the no, these leave the door open, or refuse something other than the deal
 
 

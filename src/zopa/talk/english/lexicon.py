@@ -156,7 +156,7 @@ PATTERNS: dict[PhraseKind, str] = {
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
         not be (proceeding|buying|purchasing|selling|going ahead)
         agree to disagree; (an|at an)? (impasse|impass); (have to|must) say no; not be happening
-        not (be able to|able to)? (proceed|continue|move forward|complete) (with|the|this)
+        not (be able to)? (proceed|continue|move forward) with (the|this) (deal|trade|purchase|sale)
         hope you find (a|another|what|something|someone); turn it down; we are not going to agree
         too far apart; not (going|getting) anywhere
         (withdraw|retract|cancel) (my|the|our) (offer|acceptance|deal|agreement); back out
@@ -221,7 +221,8 @@ PATTERNS: dict[PhraseKind, str] = {
         (stretch|raise|increase|lower|reduce) your (budget|offer|price) to
         (go|come|drop it|lower it|bring it|raise it) (down|up)? to; counter with; call it
         agree (to|on); made it; put me down for; (holding|staying|sticking|stay|stick) (at|with)
-        (have|has|need|needs) to be; only (at|for); down to
+        (have|has|need|needs) to be; only (at|for); down to; (price|offer) (remains|stays|stands at)
+        (move forward|proceed|commit|agreement|booking|hold the price|hold firm|firm) at
         (close|make|do) (the|this|a) deal (at|for)
         (stretch|bump it|knock it|take it|get it) (up|down)? to
         (deliver|ship) (it|them)? (to you)? for
@@ -233,6 +234,7 @@ PATTERNS: dict[PhraseKind, str] = {
         are you (willing|able) to; would you be (willing|able|interested|ok); let us
         (can|will) we (do|settle|agree|say|meet|make it|go|consider)
         what (do|would) you (say|think); and (would like to)? (propose|suggest|counter with)
+        would (you|it) (be ok|mind) if (i|we); is it ok if (i|we)
         make (it|that); (my|our) (final|best|last) (offer|price) is""",
     "wish": """(hoping|hope|hoped) to (stay|keep it) (under|below|around)
         (hoping|hope|hoped|thinking|looking for|looking to|prefer|ideally|aiming|wanted)
@@ -286,6 +288,7 @@ PATTERNS: dict[PhraseKind, str] = {
         {_WE} will let you know (when|once|as soon as|the)
         that works out to; (i|we) will pass (that|this|it) (on|along); no way (to|of)
         you (want to|can|will|just)? (reject|decline); (probably|might) (reject|decline)
+        (let me)? (see|wonder|wondering) if; (meeting|met) (me|us)? (halfway|in the middle)
         so (much|far); or so; what a; yes (,)? (i|we) (did|have|got it|saw it)
         {_WE} (will)? (pass|walk) (it|by|the|you|over|to|there)""",
 }

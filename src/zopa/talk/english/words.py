@@ -20,7 +20,7 @@ _QUOTED = re.compile(
     r"^[ \t]{0,8}>.*+|(?:(?:^|(?<=[.!?] ))On .{3,120}\n?.{0,60}wrote:(?!\s*+>)"
     r"|^-{2,}+ ?(?:Original|Forwarded)"
     r"|^From: .*+\n(?:Sent|Date|To):)(?s:.*+)|^On .{3,120}wrote:|^Subject: R[Ee]:.*+"
-    r'|\b(?:says?|said|reply|type|write|told me)[:,]? ["\u201c][^"\u201d\n]{1,200}+["\u201d]',
+    r'|\b(?:says?|said|reply|type|told me)[:,]? ["\u201c][^"\u201d\n]{1,200}+["\u201d]',
     re.MULTILINE,
 )
 _MINUS = re.compile(r"-(?<![\w$%-]-)(?=\$?[0-9])")

@@ -27,8 +27,8 @@ class Trust(IntEnum):
     NONE = 0  # a first price was taken: only closing talk
     HAGGLED = 1  # both parties made offers: also remarks that tell no news
     FIRM = 2  # its own message confirms the deal, or is warmly answered: anything but a no
-    ANSWERED = 3  # the other party goes on to confirm the deal: anything but bad news
-    RENEWED = 4  # its speaker goes on to confirm the deal: anything but a charge
+    ANSWERED = 3  # a later message confirms the deal: anything but bad news
+    RENEWED = 4  # its speaker goes on to take the deal again: anything but a charge
 
 
 def confirms(sentences: list[Sentence], price: Price = (), haggled: bool = False) -> bool:
@@ -84,7 +84,7 @@ def after_the_yes(sentence: Sentence, price: Price) -> list[str] | None:
     hedges = not {"maybe", "perhaps", "might", "noted"}.isdisjoint(words[end:])
     if is_reported or hedges or is_qualified or english.PENDING.search(" ".join(words)):
         return None
-    return None if "but" in words[end:] and sentence.asks else ["ok", *words[end:]]
+    return None if "but" in words[end:] and sentence.asks and not prices else ["ok", *words[end:]]
 
 
 def is_closing(sentence: Sentence, words: str, trust: Trust, is_answered: bool) -> bool:
@@ -121,9 +121,10 @@ def goes_on(sentence: Sentence, words: str) -> bool:
     """Whether it keeps the bargaining alive, after a no. `words` are its `plain` ones."""
     stance = stance_of([sentence])
     offers = any(role == TermRole.OFFER for _, role in roles(sentence, MONEY))
+    offers &= not (stance.dissent and sentence.kinds.isdisjoint(("offer", "limit")))  # "pass at 90"
     accepts = stance.assent == Assent.ACCEPT and stance.length > 1  # unlike "Agreed"
-    lingers = offers or stance.hedges or stance.arranges or english.LATER.search(words)
-    is_open = sentence.asks or stance.stalls or accepts or english.ASIDE.search(words)
+    lingers = stance.hedges or stance.arranges or english.LATER.search(words)
+    is_open = sentence.asks or stance.stalls or accepts or offers or english.ASIDE.search(words)
     return bool(is_open or (lingers and not (stance.dissent or stance.farewell)))
 
 

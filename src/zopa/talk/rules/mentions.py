@@ -139,7 +139,7 @@ def is_amount(sentence: Sentence, number: int) -> bool:
     telephone = any(a.isdigit() and b.isdigit() and (len(a), len(b)) == (3, 4) for a, b in pairs)
     if before in _BEFORE_A_REFERENCE or telephone:
         return False
-    if following and following[0] in ("issue", "option", "figure"):
+    if following and following[0] in ("issue", "option", "figure") and after != "0":
         return True
     if (after, sentence.word(cue.end + 1)) == ("for", "$"):  # "3 for $50"
         return False

@@ -60,7 +60,8 @@ def _look_back(talk: Dialogue, said: Utterance, values: Values, commits: bool = 
         offered = True
     else:
         is_own = values == talk.last_of.get(seat) and not (assents and talk.proposer == seat)
-        offered = bool(put) and (assents or commits) and not is_own
+        is_clear = talk.offer is not None and theirs is talk.since[0]  # and of another price
+        offered = bool(put) and (assents or commits) and not (is_own or is_clear)
     if offered and (len(values) == 1 or talk.proposer != seat):
         talk.revised[number] = talk.propose(1 - seat, values, spanning(put or sentences))
 
@@ -68,7 +69,8 @@ def _look_back(talk: Dialogue, said: Utterance, values: Values, commits: bool = 
 def _echo(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
     """The speaker names the very terms that it was offered."""
     stance = said.stance
-    if stance.refuses and not terms.conditional:
+    grumbles = terms.committed and stance.arranges and stance.dissent == Dissent.REFUSE
+    if stance.refuses and not (terms.conditional or grumbles):
         return unsure(Doubt.MIXED, terms.span) if terms.firm else None
     if not terms.firm and stance.assent < Assent.CLOSE:
         return None
@@ -76,7 +78,13 @@ def _echo(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
     if takes_part or stance.stalls or stance.retracts:
         return unsure(Doubt.FAINT, terms.span)
     wonders = terms.asked and stance.assent < Assent.APPROVE and not talk.matched
-    if _has_condition(talk, said, terms.conditional) or (wonders and not terms.committed):
+    had_an_if = any("if" in s.kinds for each in talk.since[:1] for s in each.sentences)
+    counters = had_an_if and "can not" in wording(said.sentences)  # "I can't deliver. 50 it is"
+    if (
+        _has_condition(talk, said, terms.conditional)
+        or counters
+        or (wonders and not terms.committed)
+    ):
         reading = talk.propose(said.seat, terms.values, terms.span)
         talk.matched = True  # "I can do 50 if you deliver", which the faintest yes will close
         return reading

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from zopa.game import Numeric
 from zopa.talk.english.closing_words import SURCHARGES
-from zopa.talk.english.cues import Sentence, spanning
+from zopa.talk.english.cues import Sentence, spanning, wording
 from zopa.talk.english.words import word_set
 from zopa.talk.reader import Doubt, TextSpan
 from zopa.talk.rules.dialogue import Dialogue, NamedTerms, Utterance, Values
@@ -65,6 +65,8 @@ class OfferFinder:
 
     def _likeliest(self, seat: int, mentions: list[Mention]) -> list[Mention]:
         """Of one issue's mentions, one for each value that may be the speaker's offer."""
+        if len(mentions) > 1 and mentions[0].sentence.asks and len(mentions[0].sentence.words) < 4:
+            mentions = mentions[1:]  # "Three hundred? Be serious. 260"
         top, last = max(mention.role for mention in mentions), mentions[-1]
         rivals = list({(m.value, m.size): m for m in mentions if m.role == top}.values())
         if len(mentions) == 1 or any("or" in m.sentence.kinds for m in rivals):
@@ -73,7 +75,7 @@ class OfferFinder:
         if offer and last.issue is not None:
             new = [m for m in rivals if m.value != offer[last.issue]]
             if not new and (last.role == TermRole.LIMIT or all(m.cue.asked for m in rivals)):
-                if any(m is not last and _is_committed(m) for m in rivals):
+                if any(m is not last and "i can" in wording([m.sentence]) for m in rivals):
                     return [*rivals, last]
                 return [last]  # "50 is fair, but I was hoping for 45", "50? No. 45 is all you get"
             rivals = rivals if not new or (last not in new and _is_committed(last)) else new
@@ -139,7 +141,8 @@ def _supersedes(later: Mention, earlier: Mention) -> bool:
     """As in "I'm asking 50, but I can do 45" and "50 is fair. How about 45?"."""
     start = earlier.cue.end if earlier.sentence is later.sentence else 0
     between = {cue.kind for cue in later.sentence.cues if start <= cue.start < later.cue.start}
-    return "but" in between or (later.cue.asked and not between.isdisjoint(("offer", "suggest")))
+    asks = later.cue.asked and not between.isdisjoint(("offer", "suggest"))
+    return "but" in between or asks or (_is_committed(later) and not _is_committed(earlier))
 
 
 def _cited_in_assent(found: list[Mention], stance: Stance) -> list[Mention]:

@@ -42,7 +42,7 @@ class Prices:
             return mention._replace(value=round((size * 1000 - self._low) / self._step))
         is_outside = len(standing) > 1 and not min(standing) <= size <= max(standing)
         if role == TermRole.LOOSE and is_outside:
-            return mention._replace(issue=None) if mention.has_unit else None
+            return mention._replace(issue=None) if mention.has_unit and size >= least else None
         outright = mention.has_unit and "offer" in mention.sentence.words[: mention.cue.start][-3:]
         if 0 <= size < least and not outright:  # "Meet at 5", or "How about 18" for 1,800
             before = mention.sentence.word(mention.cue.start - 1)

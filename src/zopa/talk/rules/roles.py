@@ -129,6 +129,8 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
     later = [each.kind for each in sentence.cues[number : number + _REACH]]
     if governor == TermRole.LIMIT and "but" in later and _YIELDING & {*later[later.index("but") :]}:
         return TermRole.FACT  # "I had hoped for 40, but I accept"
+    if "limit" in sentence.kinds and "is" in sentence.words[max(0, cue.start - 2) : cue.start]:
+        governor = governor or TermRole.LIMIT  # "the most I can justify in this market is 40"
     is_subject = sentence.word(cue.end + 1) == "not" and sentence.word(cue.end) in _AUXILIARIES
     if (
         governor is not None

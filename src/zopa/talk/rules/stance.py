@@ -140,6 +140,8 @@ def _weigh_the_yes(stance: Stance, sentences: list[Sentence]) -> None:
     """Notes what else a message that assents goes on to say."""
     stance.arranges = any(map(_arranges, sentences))
     stance.asks = any(s.asks and not _arranges(s) for s in sentences)
+    if stance.dissent == Dissent.REFUSE and stance.arranges and not stance.haggles:
+        stance.relents |= stance.assent == Assent.ACCEPT  # "I'll take it. Ridiculous. Get the keys"
     if stance.assent == Assent.YES and not stance.arranges:
         stance.says_more = any(map(_says_more, sentences))
     if stance.hedges and stance.assent >= Assent.APPROVE:  # "I see. Deal! Maybe I can come today."
