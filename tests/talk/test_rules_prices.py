@@ -385,6 +385,8 @@ def test_shorthand_is_not_taken_for_the_price_or_for_silence(text):
         ("$90. | 70? | OK, you can have it. | Thank you!", 70),
         ("$90. | 70? | I accept cash only.", "unknown"),
         ("$90. | 70? | I wanted 90, but I'll accept your offer. | Thanks!", 70),
+        ("$90. | 70? | 80. | I was hoping for 70, but OK. | Great", 80),
+        ("$90. | 70? | 80. | I was hoping for 70, but yes it is a nice bike.", "unknown"),
         ("$90. | 70? | I had hoped for 85, but I will accept 70. | Great", 70),
         ("$90. | 70? | I can take 70 today. After that I won't go below 85. | OK", "unknown"),
         ("$90. | 70? | Fine. Otherwise I'd sell it to a friend for 60. | Great", "unknown"),

@@ -197,9 +197,9 @@ class _Log:
         rest = [sentence for sentence in self.said[accepted] if sentence.span[1] > span[0]]
         stance = stance_of(rest)
         is_cueless = not (stance.assent or stance.arranges or closing.putting(rest, self._price))
-        bargains = stance.invites or any("unnamed" in s.kinds for s in rest)
+        bargains = not self._goods and (stance.invites or any("unnamed" in s.kinds for s in rest))
         refuses = stance.stalls or (stance.refuses and not stance.arranges)
-        if (bargains and is_cueless and not self._goods) or (refuses and stance.assent < Assent.YES):
+        if stance.assent < Assent.YES and (refuses or (bargains and is_cueless)):
             yield accepted, Doubt.MIXED, span
         if span[1] and not (rest and rest[0].span[0] < span[1]):
             yield accepted, Doubt.NOT_OWN_WORDS, span

@@ -73,7 +73,7 @@ PATTERNS: dict[PhraseKind, str] = {
     # Agreement, from the firmest to the faintest.
     "accept": f"""
         (we|you) (have|got|have got) (yourself|ourselves)? (a)? deal; we have an agreement
-        is a deal; (it|that|this) is a deal
+        is a deal; (it|that|this) is a deal; (i am|we are) in at; shake on it
         (sounds|looks|seems) like a (deal|plan); done deal; deal (accepted|done)
         it is a (done deal|sale); agreed; (is|are|offer) accepted; consider it (done|sold|a deal)
         {_WE} {_WILL} (take|do|go with) (that|this|the|your) (deal|offer|price|trade)
@@ -88,14 +88,12 @@ PATTERNS: dict[PhraseKind, str] = {
         (it is|they are) (all)? yours; you got it; you are on; count me in
         (book|sign) (me|us) (in|up); consider (it|us|me|yourself) (booked|hired); you are hired
         (happy|glad|pleased|thrilled|delighted) to accept; (i am|we are) sold; that settles it
-        (i am|we are) in at
         you (have|got|have got) (the job|yourself a buyer); just do it; (that|this) can work
         (i am|we are) (fine|ok|good|happy|on board) with (that|this|it|your offer|those terms)
         (we are|i am) (in agreement|on board); we have reached (a deal|an agreement)
         let us (finalize|finalise|lock) (it|this|that|in); let us ({_GO_ON[1:-1]}|go for it)
         (i am|we are|i would be) (happy|ready|glad|pleased|willing|prepared) to {_GO_ON}
         {_WE} {_WILL} (go ahead|move forward|proceed); go on (,)? then; go ahead on that
-        shake on it
         let us wrap (it|this) up; you win; have it your way; {_WE} can (accommodate|commit to) that
         {_WE} {_WILL} (pay|buy at|sell at|buy it at|sell it at) (that|that price|this price)
         {_WE} {_WILL} (let it go|do it|sell it|take it) (for|at) that; here is your (money|cash)
@@ -103,8 +101,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "can_do": f"""{_WE} {_WILL} (do|manage) (that|this|it)
         {_WE} {_WILL} make (that|it|this) work""",
     "accept_verb": f"""{_WE} (do)? (accept|agree); (i|we|and) {_WILL} (accept|agree)
-        i am accepting
-        {_WE} (support|back|second|vote for)""",
+        i am accepting; {_WE} (support|back|second|vote for)""",
     "deal": "deal; i am in; sold; accepted; accept; agree; done",
     "proviso": """(and|then) (we|you) (will|would|can)? (have|got|have got) (yourself)? a deal
         (and|then) (it is|they are) (a deal|yours|all yours); and (we are|i am) (good|square|in)
@@ -117,8 +114,7 @@ PATTERNS: dict[PhraseKind, str] = {
         {_THAT} is a {_FAIR} (deal|price|offer|compromise|trade|split|counter offer)
         a price (i|we) can (work with|live with|accept|agree to)
         that is (correct|right); sounds (about)? right; (it|that) (will|would) be (fine|ok); why not
-        (i|we) can (do|manage) so
-        (i am|we are) (fine|ok|good|happy|comfortable) with
+        (i|we) can (do|manage) so; (i am|we are) (fine|ok|good|happy|comfortable) with
         i like (that|the) (deal|offer|price)""",
     "praise": f"{_GOOD}; sweet; nice; {_FAIR} deal; k; confirmed; correct",
     "yes": """ok; yes; sure; absolutely; of course; all right; no problem; whatever
@@ -136,8 +132,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (too|to) {_DEAR}; {_BIT} (too|to)? (high|low|steep|much|expensive|pricey); no way; no can do
         (absolutely|of course|afraid|guess) not; not think so; (you can)? keep it then
         (fine|then|ok) (,)? keep it; is a lot; nobody (would|will); good luck getting
-        not a chance; refuse; (except|not on) (the)? price
-        (the)? price is (an issue|a problem)
+        not a chance; refuse; (except|not on) (the)? price; (the)? price is (an issue|a problem)
         (unacceptable|ridiculous|insulting|impossible|unreasonable|unfair|lowball); not happening
         (dream on|in your dreams|an insult|a joke); (be|are) (joking|kidding)
         (out of|over|above|beyond|exceeds|outside|outside of) (my|our) (budget|range|price range)
@@ -152,19 +147,17 @@ PATTERNS: dict[PhraseKind, str] = {
         i give up; hard pass; forget it; not interested; (my|the) answer is no
         (would|will) (rather|sooner) keep it""",
     "no_deal": f"""no (deal|agreement|sale); (deal|sale) (is)? off; changed my mind
-        take (that|it) back
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
         not be (proceeding|buying|purchasing|selling|going ahead)
         agree to disagree; (an|at an)? (impasse|impass); (have to|must) say no; not be happening
         not (be able to)? (proceed|continue|move forward) with (the|this) (deal|trade|purchase|sale)
         hope you find (a|another|what|something|someone); turn it down; we are not going to agree
-        too far apart; not (going|getting) anywhere
+        too far apart; not (going|getting) anywhere; not (going to)? work out; take (that|it) back
         (withdraw|retract|cancel) (my|the|our) (offer|acceptance|deal|agreement); back out
         (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)
         thank you (anyway|anyways); (maybe|perhaps) (next|another) time; agreement in the future
         (if|should) you (change your mind|reconsider); (i am|we are) out; let this 1 go
         decided (not to|against); we can not agree; (am|are) going to quit
-        not (going to)? work out
         not (be able to)? (come to|reach|agree on) (a price|a number|common ground)
         (good|best of|better) luck (with your search|finding|selling|next time|elsewhere)""",
     "retract": """jk; j per k; sike; (just|only|am|was) (kidding|joking); (scratch|ignore) that
@@ -198,8 +191,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "haggle": """(go|come|get|going|coming) (any|a bit|a little)? (lower|higher|down|up|closer)
         (lower|reduce|drop|raise|increase|improve) (the|your|it|that); do (any)? better
         (better|lower|higher|best|lowest) (price|offer); negotiate; negotiable; wiggle room
-        cheaper (price|1)
-        make (me)? an offer; counter""",
+        cheaper (price|1); make (me)? an offer; counter""",
     "unnamed": f"""split the difference; in the middle; halfway; half way; (full|list) price
         {_WE} {_WILL} (pay|do|give you) (the|your) (asking|listed) price
         (pay|do|take|give you) (the|your)? (full|asking|list|listed|original) price; half price
@@ -223,9 +215,8 @@ PATTERNS: dict[PhraseKind, str] = {
         agree (to|on); made it; put me down for; (holding|staying|sticking|stay|stick) (at|with)
         (have|has|need|needs) to be; only (at|for); down to; (price|offer) (remains|stays|stands at)
         (move forward|proceed|commit|agreement|booking|hold the price|hold firm|firm) at
-        (close|make|do) (the|this|a) deal (at|for)
         (stretch|bump it|knock it|take it|get it) (up|down)? to
-        (deliver|ship) (it|them)? (to you)? for
+        (deliver|ship) (it|them)? (to you)? for; (close|make|do) (the|this|a) deal (at|for)
         (lower|reduce|drop|raise) (the|my) (price|rent|offer) to; (finalize|close|settle) (at|for)
         meet (me|you)? (in the middle|halfway|half way) at; split the difference at""",
     "suggest": """(how|what) about; what if; how (does|is|would); why (not|do not) (we|you|i)
@@ -241,8 +232,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (i|we) would (like|love); closer to; more like; (i|we) have it (listed|priced|posted)""",
     "limit": f"""at (least|most); (lowest|highest|most|least|best) (i|we); as (low|high) as; up to
         (my|our) (budget|limit|max|maximum|minimum|floor|ceiling|bottom line)
-        (max|maximum|minimum|limit)
-        not {_MOVE} (down|up)? any (lower|higher) than
+        (max|maximum|minimum|limit); not {_MOVE} (down|up)? any (lower|higher) than
         (no|not) (more|less|lower|higher) than; only have; all i (have|can); tops; firm
         (and)? not a (cent|penny|dime|dollar) (more|less); my final
         take it or leave it; willingness to (pay|sell)""",

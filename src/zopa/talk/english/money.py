@@ -6,19 +6,10 @@ from zopa.document.numbers import CURRENCY_SIGNS
 from zopa.game import DealSpace, Numeric
 from zopa.talk.english.words import word_set
 
-_DOLLARS = ("$", "dollar", "dollars", "buck", "bucks")
-_CURRENCIES = (
-    ("usd", *_DOLLARS),
-    ("cad", *_DOLLARS),
-    ("aud", *_DOLLARS),
-    ("eur", "€", "euro", "euros"),
-    ("gbp", "£", "pound", "pounds", "quid"),
-    ("jpy", "¥", "yen"),
-    ("cny", "¥", "yuan", "rmb"),
-    ("inr", "₹", "rupee", "rupees"),
-    ("chf", "franc", "francs"),
-    ("mxn", "$", "peso", "pesos"),
-)
+_NAMES = """usd $ dollar dollars buck bucks; cad $ dollar dollars buck bucks; eur € euro euros;
+    aud $ dollar dollars buck bucks; gbp £ pound pounds quid; jpy ¥ yen; cny ¥ yuan rmb;
+    inr ₹ rupee rupees; chf franc francs; mxn $ peso pesos"""
+_CURRENCIES = [word_set(names) for names in _NAMES.split(";")]
 MONEY = frozenset(CURRENCY_SIGNS).union(*_CURRENCIES)
 PRICE_NAMES = word_set("price rent salary cost wage pay amount bonus budget")
 """An issue with one of these in its name is a sum of money, unless its unit says otherwise."""

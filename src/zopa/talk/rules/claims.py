@@ -35,10 +35,8 @@ _TAKES = _WANTS | word_set(
     """take takes taking get gets getting have has having keep keeps keeping receive receives accept
     grab claim settle live"""
 )
-_UNSPOKEN_SUBJECTS: dict[str, Receiver] = {
-    **dict.fromkeys(_WANTS, "speaker"),
-    **dict.fromkeys(("take", "keep"), "other"),
-}
+_UNSPOKEN_SUBJECTS: dict[str, Receiver] = {"take": "other", "keep": "other"}
+_UNSPOKEN_SUBJECTS |= dict.fromkeys(_WANTS, "speaker")
 _GIVES = word_set(
     """give gives giving offer offering leave leaves leaving trade spare part throw add hand concede
     cede swap let letting sacrifice"""
@@ -271,11 +269,10 @@ class ClaimParser:
         elif word == ",":
             self.comma, self.denied = len(self.run), False
             self.commas += bool(self.run)
-        elif word == "or" and at == 0:
-            self.stray = True
         elif word in _CHOICES:
             threat = word == "or" and after in _THREATS
             self.found.unclear |= bool(self.run or self.side) and not threat and after != ""
+            self.stray |= word == "or" and at == 0
         elif word in _EXCEPT and self.run and self.run[-1].item is None and after not in _PERSONS:
             self.side = OPPOSITE.get(self.side)
             self._end_run()

@@ -152,10 +152,8 @@ def _named_issue(sentence: Sentence, number: int, fitting: set[int]) -> int | No
     """The issue whose name stands with this value: "salary of 50", or "50 in salary"."""
     cues, cue = sentence.cues, sentence.cues[number]
     nearest: list[tuple[int, int]] = []
-    for side in (
-        cues[max(0, number - _NEARBY) : number][::-1],
-        cues[number + 1 : number + _NEARBY],
-    ):
+    before, after = cues[max(0, number - _NEARBY) : number], cues[number + 1 : number + _NEARBY]
+    for side in (before[::-1], after):
         for other in side:
             between = sentence.words[min(other.end, cue.end) : max(other.start, cue.start)][:8]
             parts = other.kind in JOINTS and sentence.words[other.start] != ":"
@@ -170,10 +168,8 @@ def _named_issue(sentence: Sentence, number: int, fitting: set[int]) -> int | No
 
 def _is_in_a_range(sentence: Sentence, number: int, units: frozenset[str]) -> bool:
     """ "50 to 60", "between 50 and 60" and "1 200" are no single figure; "from 60 to 50" is."""
-    figures = [
-        cue for cue in sentence.cues[max(0, number - 2) : number + 3] if cue.kind == "figure"
-    ]
-    for first, second in pairwise(figures):
+    nearby = sentence.cues[max(0, number - 2) : number + 3]
+    for first, second in pairwise(cue for cue in nearby if cue.kind == "figure"):
         if sentence.cues[number] not in (first, second) or second.start - first.end > 3:
             continue
         link = [word for word in sentence.words[first.end : second.start] if word not in units]

@@ -1,7 +1,7 @@
 """What a sentence does with each figure or option in it: offers it, refuses it, or cites it."""
 
 from enum import IntEnum
-from itertools import pairwise, product
+from itertools import dropwhile, pairwise, product
 
 from zopa.talk.english.cues import JOINTS, Cue, Sentence
 from zopa.talk.english.lexicon import PhraseKind
@@ -38,7 +38,8 @@ _REFUSING_VERBS = word_set("reject decline refuse afford down deal")
 _CHARGES = frozenset({"deposit", "fee"})  # "a 50 cleaning fee"
 _AUXILIARIES = word_set("can will would am is does")
 _COMMITS = frozenset(product(("i", "we"), _AUXILIARIES))  # "I would paint it for $40"
-_YIELDING = frozenset({"accept", "accept_verb", "can_do", "deal", "approve", "yes", "praise"})
+_YIELDING = frozenset({"accept", "accept_verb", "can_do", "deal", "approve"})
+_OKS = frozenset({"yes", "praise"})
 _ONWARD = frozenset({",", ":", "-"})
 _REACH = 12  # cues after a term in which its verdict is looked for
 _SHORT = 5  # words in a sentence that can be nothing but an offer: "OK, $40 then"
@@ -93,26 +94,24 @@ def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> Te
     cue = sentence.cues[number]
     start = cue.start - (sentence.word(cue.start - 1) in units)
     end = cue.end + (sentence.word(cue.end) in units)
-    after = sentence.word(end)
+    prior, after = sentence.word(start - 1), sentence.word(end)
     before = sentence.cues[number - 1] if number else None
     touching = before.kind if before and before.end >= start else None
     if touching == "instead" or sentence.words[max(0, start - 2) : start] == ["off", "the"]:
         return TermRole.QUOTED
     if cue.kind != "figure":
         return TermRole.REFUSED if touching in ("not", "no") else None
-    if sentence.word(start - 1) == "is" and sentence.word(end + 1) == "than":
+    if prior == "is" and sentence.word(end + 1) == "than":
         return TermRole.FACT  # "That is 10 more than I offered"
-    if sentence.word(start - 1) == "extra" and sentence.word(start - 2) in ("the", "that", "your"):
+    if prior == "extra" and sentence.word(start - 2) in ("the", "that", "your"):
         return TermRole.FACT  # the gap between the offers
-    by_an_hour = sentence.word(start - 1) == "by" and end - start == 1 and after != "to"
-    if after in _AFTER_A_CHANGE or (
-        sentence.word(start - 1) in _BEFORE_A_CHANGE and not by_an_hour
-    ):
+    by_an_hour = prior == "by" and end - start == 1 and after != "to"
+    if after in _AFTER_A_CHANGE or (prior in _BEFORE_A_CHANGE and not by_an_hour):
         return TermRole.CHANGE
-    charge = sentence.word(start - 1) in ("a", "the") and sentence.word(end + 1) in _CHARGES
+    charge = prior in ("a", "the") and sentence.word(end + 1) in _CHARGES
     if "issue" not in sentence.kinds and (charge or after in _AFTER_A_FACT):
         return TermRole.FACT
-    if sentence.word(start - 1) == "to" and before and before.kind == "figure" and not cue.denied:
+    if prior == "to" and before and before.kind == "figure" and not cue.denied:
         return TermRole.OFFER if "offer" in sentence.kinds else None  # "raise it by 5 to 45"
     if touching == "compare":
         return TermRole.LIMIT if cue.denied else TermRole.FACT
@@ -126,17 +125,14 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
         return TermRole.LIMIT if compared else TermRole.REFUSED
     if cue.supposed and sentence.cues[0].kind == "else":
         return TermRole.FACT  # "Otherwise I'll sell it to a friend for 40"
-    later = [each.kind for each in sentence.cues[number : number + _REACH]]
-    if governor == TermRole.LIMIT and "but" in later and _YIELDING & {*later[later.index("but") :]}:
+    later = dropwhile(lambda each: each.kind != "but", sentence.cues[number : number + _REACH])
+    yields = (c.kind in _YIELDING or (c.kind in _OKS and not sentence.word(c.end)) for c in later)
+    if governor == TermRole.LIMIT and any(yields):
         return TermRole.FACT  # "I had hoped for 40, but I accept"
     if "limit" in sentence.kinds and "is" in sentence.words[max(0, cue.start - 2) : cue.start]:
         governor = governor or TermRole.LIMIT  # "the most I can justify in this market is 40"
     is_subject = sentence.word(cue.end + 1) == "not" and sentence.word(cue.end) in _AUXILIARIES
-    if (
-        governor is not None
-        and governor not in (TermRole.QUOTED, TermRole.LOOSE)
-        and not is_subject
-    ):
+    if not (governor is None or governor in (TermRole.QUOTED, TermRole.LOOSE) or is_subject):
         return governor
     verdict = _verdict(sentence, number)
     if governor == TermRole.QUOTED and verdict != TermRole.REFUSED:
@@ -146,7 +142,7 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
     if cue.supposed and (cue.kind != "figure" or "can" in sentence.words[: cue.start][-6:]):
         return TermRole.OFFER
     earlier = [each.kind for each in sentence.cues[:number][-2:] if each.kind != "pause"]
-    assents = earlier[-1:] in (["yes"], ["praise"])
+    assents = not _OKS.isdisjoint(earlier[-1:])
     short = len(sentence.words) <= _SHORT and "is" not in sentence.words[cue.end :]
     leads = cue.start <= 1 and "and" in sentence.words[cue.end :][:2]  # "40 and I'll collect it"
     clause = sentence.words[max(0, cue.start - _REACH) : cue.start]

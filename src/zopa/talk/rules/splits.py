@@ -9,6 +9,7 @@ from zopa.talk.rules.dialogue import Dialogue, NamedTerms, Utterance, Values
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.stance import Assent, Dissent, Stance
 
+Parsed = list[Claims]  # a message, sentence by sentence
 Shares = dict[int, int]
 """How many of each item the speaker gets."""
 
@@ -30,18 +31,17 @@ class Splits:
         self._goods, self._talk = goods, talk
 
     def read(self, said: Utterance) -> NamedTerms | None:
-        seat, sentences, stance = said.seat, said.sentences, said.stance
-        parsed = [ClaimParser(sentence, self._goods, seat).parse() for sentence in sentences]
+        parsed = [ClaimParser(each, self._goods, said.seat).parse() for each in said.sentences]
         named = set().union(*(found.named for found in parsed))
         owned = [f for f in parsed if _is_owned(f)]
         listed = [f for f in parsed if not _is_owned(f) and self._is_bare_list(f)]
         if not (owned or listed):
             return None
-        terms = self._terms(seat, owned or listed, named, stance)
+        terms = self._terms(said, owned or listed, named)
         is_whole = len(owned) > 1 and len({c.side for c in owned[-1].claims}) > 1
         if terms.values is None and is_whole:  # the last sentence may sum the offer up
             counted = any(_is_counted(claim) for found in owned[:-1] for claim in found.claims)
-            last = self._terms(seat, owned[-1:], set(), stance)
+            last = self._terms(said, owned[-1:], set())
             return last if last.values and not (counted and _has_rest(owned[-1].claims)) else terms
         placed = {claim.item for found in owned for claim in found.claims}
         unplaced = any(_is_counted(c) and c.item not in placed for f in listed for c in f.claims)
@@ -60,10 +60,8 @@ class Splits:
         brief = length <= _WORDS_ABOUT_A_BARE_ITEM
         return (counted and offered) or (brief and bool(definite or counted))
 
-    def _terms(
-        self, seat: int, parsed: list[Claims], named: set[int], stance: Stance
-    ) -> NamedTerms:
-        span = spanning([found.sentence for found in parsed])
+    def _terms(self, said: Utterance, parsed: Parsed, named: set[int]) -> NamedTerms:
+        seat, span = said.seat, spanning([found.sentence for found in parsed])
         claims = [claim for found in parsed for claim in found.claims]
         firm = any(claim.quantity != "some" for claim in claims)
         firm &= not self._talk.agreed or any(map(_is_counted, claims))  # "Enjoy the hats!"
@@ -72,22 +70,20 @@ class Splits:
         try:
             if any(found.unclear for found in parsed):
                 raise _Unreadable(Doubt.UNCLEAR)
-            claims = self._owned(seat, claims, parsed, stance)
+            claims = self._owned(said, claims, parsed)
             if all(claim.item is None and claim.quantity == "rest" for claim in claims):
                 claims += self._claims_of_other(seat, claims[0].side)
             shares = self._shares(claims)
             whole = len(shares) == len(self._goods.stock)
-            full = shares if whole else self._completed(seat, shares, claims, parsed, named, stance)
+            full = shares if whole else self._completed(said, shares, claims, parsed, named)
         except _Unreadable as doubt:
             return NamedTerms(span, None, doubt.args[0], firm, known=self._turned(seat, shares))
         values = tuple(value for _, value in sorted(self._turned(seat, full).items()))
         return NamedTerms(span, values, asked=asked)
 
-    def _owned(
-        self, seat: int, claims: list[Claim], parsed: list[Claims], stance: Stance
-    ) -> list[Claim]:
+    def _owned(self, said: Utterance, claims: list[Claim], parsed: Parsed) -> list[Claim]:
         """Finds a side for goods that are listed with none."""
-        sides = {claim.side for claim in claims}
+        seat, stance, sides = said.seat, said.stance, {claim.side for claim in claims}
         if None not in sides:
             return claims
         if self._goods.is_one_sum or any("=" in found.sentence.words for found in parsed):
@@ -165,20 +161,14 @@ class Splits:
         return count if claim.side == "speaker" else stock - count
 
     def _completed(
-        self,
-        seat: int,
-        shares: Shares,
-        claims: list[Claim],
-        parsed: list[Claims],
-        named: set[int],
-        stance: Stance,
+        self, said: Utterance, shares: Shares, claims: list[Claim], parsed: Parsed, named: set[int]
     ) -> Shares:
         """Settles the items that are not named.
 
         To name what one side gets leaves the rest to the other. But in answer to an offer, a
         single item may as well be a change to that offer.
         """
-        talk, side = self._talk, claims[0].side
+        talk, side, seat, stance = self._talk, claims[0].side, said.seat, said.stance
         one_sided = all(claim.side == side and claim.quantity != "half" for claim in claims)
         adds = parsed[0].adds or parsed[0].sentence.word(0) == "and"
         implied = self._implied(shares, side)
@@ -198,7 +188,7 @@ class Splits:
             return implied
         raise _Unreadable(Doubt.INCOMPLETE)
 
-    def _is_all(self, shares: Shares, parsed: list[Claims], stance: Stance) -> bool:
+    def _is_all(self, shares: Shares, parsed: Parsed, stance: Stance) -> bool:
         """Whether the goods that are named are all that their side is to get."""
         talk = self._talk
         opens = talk.proposer is None
