@@ -91,13 +91,14 @@ def _stray_figure(
     named = [at for at, value in enumerate(values) if value in agreed]
     last_put = max((at for at in named if found[at][2] >= TermRole.LOOSE), default=-1)
     own_limits = {figure.value for figure in statement(text).figures if figure.is_limit}
-    gaps = {abs(price - other) for price in agreed for other in earlier | figures}
+    top = max(agreed, default=0)
+    gaps = {abs(top - other) for other in earlier | figures}
     means_yes = offers or named or stance_of(marked(text)).assent >= Assent.APPROVE
     for at, ((sentence, number, role), value) in enumerate(zip(found, values, strict=True)):
         cue = sentence.cues[number]
         near = set(sentence.words[max(0, cue.start - 5) : cue.end + 4])
         is_money = not units.isdisjoint(sentence.words[max(0, cue.start - 1) : cue.end + 1])
-        in_range = value > _LATEST_HOUR and any(p / 2 <= value <= p * 2 for p in agreed)
+        in_range = value > _LATEST_HOUR and top / 2 <= value <= top * 2
         is_sum = role > TermRole.FACT and (value > _LATEST_HOUR or near & english.SURCHARGES)
         is_time = in_range and sentence.word(cue.start - 1) in ("by", "before", "after")
         is_bare = (is_amount(sentence, number) and not is_time) or (in_range and not cue.start)

@@ -28,6 +28,7 @@ HANDOVER = _any_of(
     (when|where|what time|how) \w+ (i|you|we)( \w+){0,2} (come|meet|pay|sign|start\w*|deliver)
     (send|bring|transfer|paid|take) (you )?(the|your) \$|(go|went) ahead(?! and)|put (me|us) down"""
 )
+AT_THAT_PRICE = _any_of("(at|for|pay) (that|your) (price|number|figure|amount|rate)")
 TAKES_IT = _any_of("(take|buy) (it|them)|accept your offer")
 COLLECTING = _any_of(r"pick(ing)? ?(it |them )?up|come (and |to )?get|collect|(pay|with|in) cash")
 PLANS = _any_of(r"""

@@ -280,7 +280,7 @@ PATTERNS: dict[PhraseKind, str] = {
         you (want to|can|will|just)? (reject|decline); (probably|might) (reject|decline)
         (let me)? (see|wonder|wondering) if; (meeting|met) (me|us)? (halfway|in the middle)
         so (much|far); or so; what a; yes (,)? (i|we) (did|have|got it|saw it)
-        {_WE} (will)? (pass|walk) (it|by|the|you|over|to|there)""",
+        {_WE} (will)? (pass|walk) (it|by|the|you|your|over|to|there)""",
 }
 
 _READY = "|".join(

@@ -21,7 +21,6 @@ _SAME_UNITS = (
 )
 _MEASURES = frozenset({"day", "days", "week", "weeks", "month", "months"}).union(*_SAME_UNITS)
 SMALL_WORDS = frozenset({"a", "an", "the", "of", "to", "for", "per", "in", "on", "with", "and"})
-_SPOKEN_IN_THOUSANDS = 12_000  # "twenty-two" for 22,000
 STEM = 4
 """Letters before the noun in a compound: "basket" in "basketball", but not "t" in "that"."""
 
@@ -126,11 +125,11 @@ def scale_of(issue: Numeric) -> int:
 
 
 def figures_of(space: DealSpace, deal: Deal) -> set[Decimal]:
-    """The numbers by which its terms may be named."""
+    """The numbers by which its terms may be named, as 22,000 is by "twenty-two"."""
     pairs = zip(space.issues, space.indices(deal), strict=True)
     numeric = [(x, Decimal(str(x.term(index)))) for x, index in pairs if isinstance(x, Numeric)]
     whole = {value * scale for x, value in numeric for scale in (1, scale_of(x))}
-    return whole | {value / 1000 for value in whole if value > _SPOKEN_IN_THOUSANDS}
+    return whole | {value / 1000 for value in whole if value > 12_000}
 
 
 def words_of_game(space: DealSpace) -> frozenset[str]:

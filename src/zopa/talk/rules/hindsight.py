@@ -1,6 +1,7 @@
 """A yes or a no that is too faint to end a live talk, but that the rest of a log bears out."""
 
-from zopa.talk.english.cues import spanning
+from zopa.talk.english.closing_words import AT_THAT_PRICE
+from zopa.talk.english.cues import spanning, wording
 from zopa.talk.reader import NOTHING, Reading, TextSpan
 from zopa.talk.rules import closing
 from zopa.talk.rules.dialogue import Dialogue
@@ -52,9 +53,10 @@ def _faint_yes(talk: Dialogue) -> tuple[int, TextSpan] | None:
         shown = {
             "a yes": stance.assent >= Assent.YES and not is_idle,
             "approval": stance.assent >= Assent.APPROVE and not is_idle and talk.refuser is None,
-            "the price said back": priced,
+            "the price said back": priced or AT_THAT_PRICE.search(wording(sentences)),
             "a commitment to it": priced and closing.confirms(sentences, price, haggled),
             "the handover": stance.arranges,
+            "thanks with it": haggled and stance.arranges and stance.assent == Assent.THANKS,
             "a condition met": talk.matched and stance.assent and not stance.denies,
         }
         signs.update(sign for sign in shown if shown[sign])

@@ -9,6 +9,7 @@ from zopa.talk.rules.roles import TermRole
 _LOWBALL = 0.2  # of the other's offer: the least that a first answer to it is taken to be
 _PLUNGE = 0.5  # of the lowest offer that stands: the least that a later one is taken to be
 _FEW = 10
+_LOWER = word_set("off less knock lower cheaper discount minus down")
 _BEFORE_A_PRICE = word_set("about do take pay offer accept go") | {""}
 
 
@@ -34,6 +35,9 @@ class Prices:
 
     def _sized(self, mention: Mention, least: float, standing: list[float]) -> Mention | None:
         size, role = mention.size, mention.role
+        is_gap = size == max(standing, default=0) - min(standing, default=0)
+        if is_gap and role == TermRole.CHANGE and _LOWER.isdisjoint(mention.sentence.words):
+            return None  # "I'll find another 50"
         if size is None or role < TermRole.LOOSE:
             return mention
         if size == 1 and not mention.has_unit and self._high > _FEW:  # "I may buy a new one"
@@ -47,7 +51,6 @@ class Prices:
         if 0 <= size < least and not outright:  # "Meet at 5", or "How about 18" for 1,800
             before = mention.sentence.word(mention.cue.start - 1)
             may_count = role == TermRole.OFFER and (mention.has_unit or before in _BEFORE_A_PRICE)
-            is_gap = size == max(standing, default=0) - min(standing, default=0)
             return mention._replace(role=TermRole.CHANGE) if may_count and not is_gap else None
         meant = role == TermRole.OFFER and (mention.has_unit or mention.issue is not None)
         return None if size > self._high and not meant else mention
