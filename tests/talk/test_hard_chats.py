@@ -106,6 +106,7 @@ UNPROVEN = lines("""
     ~ I have to walk away from my desk for an hour. Back soon.
     ~ Gotta pass the phone to my husband.
     ~ Still high. | I can't go any lower.
+    ~ Deal. | Great. | I was going to bring the $900 today but my brother gave me his.
     ~ I'll have to pass at that price, but I can offer $850. Thanks!
     ~ No thanks, but I can do $850. Have a nice day.
     ~ No thanks, $850 is my max. Let me know. Have a good day!
@@ -195,6 +196,8 @@ DEALS_AT_900 = lines("""
     ~ I can make $900 work. What openings do you have next week?
     ~ Deal. | Wonderful. I'll come on Thursday to measure. | Thanks. I'll unlock the side gate.
     ~ Fair enough. | Yay!!
+    ~ I'll pay the $900. Can the lease be stapled on the right instead of the left?
+    ~ I'll find the other hundred somewhere, thank you. Please send the invoice.
     ~ I appreciate you meeting me halfway. That works for me, send the contract.
     ~ I'll pay the $900, which is ridiculous. Get the keys.
     ~ Let me see if I can scrape it together. Would you be okay if I meet you at $900?

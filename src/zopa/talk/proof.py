@@ -237,9 +237,11 @@ class _Log:
             is_warm = number > accepted and closing.opens_warmly(sentences)
             is_welcome = is_warm or (1 - seat in warm and not stance_of(sentences).denies)
             answers = haggled and number == accepted + 1 and seat != self._seats[accepted]
+            is_first = number == accepted or answers
             is_priced = confirms and bool(closing.putting(sentences, self._price))
-            is_firm = is_priced or ((number == accepted or answers) and (confirms or is_welcome))
-            grounds = haggled or bool(self._goods), is_firm, is_confirmed, seat in renewing
+            is_firm = is_priced or (is_first and (confirms or is_welcome))
+            commits = is_priced and is_first and haggled
+            grounds = haggled or bool(self._goods), is_firm, is_confirmed, commits, seat in renewing
             yield number, Trust(max(level * holds for level, holds in enumerate(grounds, 1)))
             is_confirmed |= confirms
             renewing |= {seat} if is_priced or (confirms and stance_of(sentences).takes) else set()

@@ -85,18 +85,20 @@ DENIAL = _any_of(r"""
     (i|we) \w+ not(?= ,|$)|not (want|need|do) (it|this|that)|however|although|^but (?!ok|i want)\w+
 """)
 BAD_NEWS = _any_of(rf"""
-    (?<!for )(?<!at )(?<!to )(my|our|the) {_PERSON}|some(one|body)(?! who| to)|^wait|cancel\w*|void
-    another (buyer|seller|offer|1)|(it|them|that|deposit|money) back(?! to you)|(back|pull)\w* out
-    instead|after all|(going|went) with the|says|told|discount|cheaper|(hold|hang) (off|on)
+    (?<!for )(?<!at )(?<!to )(my|our|the) {_PERSON}|some(one|body)(?! who| to)|^wait|any ?more|says
+    another (buyer|seller|offer|1)|(it|them|that|deposit|money) back(?! to you)|instead|told|forgot
+    discount|cheaper|just (reali[sz]ed|noticed|found|heard|checked|measured|learned|saw)|different
+    keep(ing)? it|elsewhere|round number|only have|other (shops?|stores?|places?|options?)|nobody
+    quotes|wrong|pull\w* out|afraid|not be \w+ing
+""")
+CALLED_OFF = _any_of(r"""
+    cancel\w*|void|back\w* out|after all|(going|went) with the|(hold|hang) (off|on)
     on hold|hold the|withdraw\w*|veto\w*|reconsider\w*|revisit|reopen|relist\w*|postpone\w*|pause
-    unfortunately|sadly|afraid|oops|bad news|snag|no longer|turns out|cold feet|elsewhere
-    just (reali[sz]ed|noticed|found|heard|checked|measured|learned|saw)|keep(ing)? it|sold (it|them)
-    not be \w+ing|declined|failed|denied|sarcas\w+|round (it|number)|only have|take back|wish i
-    what (do|would) you (want|take)|(will|should|can) i throw|let us negotiate|forgot|different
-    requote|quotes|other (shops?|stores?|places?|options?)|nobody|^ok (\S+ )?(if|once|unless)
-    only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until|undo
-    wrong|rejected|^(do i look|am i|you think)|(fall|fell)\w* through|(have|has) gone with
-    any ?more(?! of)
+    unfortunately|sadly|oops|bad news|snag|no longer|turns out|cold feet|sold (it|them)|round it
+    declined|failed|denied|rejected|sarcas\w+|take back|wish i|undo|requote|(fall|fell)\w* through
+    what (do|would) you (want|take)|(will|should|can) i throw|^(do i look|am i|you think)
+    only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until
+    ^ok (\S+ )?(if|once|unless)|let us negotiate|(have|has) gone with|(was|were) going to
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection

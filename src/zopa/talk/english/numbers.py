@@ -56,9 +56,8 @@ def _spelt(first: Decimal, following: list[str]) -> tuple[Decimal, int]:
     total, group, used = Decimal(0), first, 0
     room = 10 if first >= 20 and first % 10 == 0 else 0  # what is added must be less than this
     for at, word in enumerate(following):
-        if at == used and (
-            (word == "and" and room >= 100) or (total and following[at:][:3:2] == [",", "hundred"])
-        ):
+        is_comma = total and following[at:][:3:2] == [",", "hundred"]
+        if at == used and (is_comma or (word == "and" and room >= 100)):
             continue
         if word == "hundred" and 0 < group < 100:
             group, room = group * 100, 100

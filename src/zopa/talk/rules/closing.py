@@ -28,7 +28,8 @@ class Trust(IntEnum):
     HAGGLED = 1  # both parties made offers: also remarks that tell no news
     FIRM = 2  # its own message confirms the deal, or is warmly answered: anything but a no
     ANSWERED = 3  # a later message confirms the deal: anything but bad news
-    RENEWED = 4  # its speaker goes on to take the deal again: anything but a charge
+    COMMITTED = 4  # the yes commits to the price after haggling: anything but a call-off
+    RENEWED = 5  # its speaker goes on to take the deal again: anything but a charge
 
 
 def confirms(sentences: list[Sentence], price: Price = (), haggled: bool = False) -> bool:
@@ -95,8 +96,10 @@ def is_closing(sentence: Sentence, words: str, trust: Trust, is_answered: bool) 
     words = english.OWN_CONDITION.sub("ok", words) if is_answered else words
     stance = stance_of([sentence])
     haggles = stance.asks and (stance.haggles or "price" in sentence.words)
-    doubts = [english.CHARGES, english.PENDING, english.BAD_NEWS]
-    doubts += [english.DENIAL, english.TURNS][: Trust.ANSWERED - trust]
+    doubts = [english.CHARGES, english.PENDING, english.CALLED_OFF]
+    doubts += [english.TURNS] if trust < Trust.FIRM else []
+    doubts += [english.DENIAL] if trust != Trust.ANSWERED else []
+    doubts += [english.BAD_NEWS] if trust != Trust.COMMITTED else []
     if haggles or stance.stalls or stance.retracts or any(each.search(words) for each in doubts):
         return False
     is_remark = not trust and len(words.split()) > _BRIEF and not words.startswith("ok")

@@ -73,9 +73,7 @@ def _holder(issue: Numeric, parties: list[list[str]]) -> int | None:
     unit, name = (f" {' '.join(words_of(text))} " for text in (issue.unit or "", issue.name))
     for seat, words in enumerate(parties):
         party = " ".join(words)
-        receives = any(
-            f" {link} {party} " in text for link in ("to", "for") for text in (unit, name)
-        )
+        receives = any(f" {link} {party} " in f"{unit}|{name}" for link in ("to", "for"))
         if receives or any(name == f" {party} {share} " for share in ("part", "share")):
             return seat
     return None

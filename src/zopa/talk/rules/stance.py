@@ -96,16 +96,12 @@ _ACCEPTED = _TERMS | word_set(
 _REFUSED = _TERMS | word_set("that this it lower higher less more low high me")
 _BARE_DENIALS = {(verb, "not") for verb in ("can", "will", "would", "do")}
 _MODALS = word_set("can will would am are")
-_BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set(
-    "something agreement compromise solution ground way 1 what"
-)
+_BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set("something agreement solution ground way 1 what")
 _BEFORE_A_WORD_ALONE = word_set("well and hey hi hello just") | {""}
 _AFTER_A_WORD_ALONE = word_set("and man sir friend buddy dude thing for at $ you") | {""}
 _LEADS = JOINTS | {"yes", "praise", "approve", "accept", "thanks", "deal", "figure", "no"}
-_AFTER_AN_OBJECT = _AFTER_A_WORD_ALONE | _TERMS
-_AFTER_AN_OBJECT |= word_set(
-    "now today tonight tomorrow then off from with too sure my no just right"
-)
+_AFTER_AN_OBJECT = _AFTER_A_WORD_ALONE | _TERMS | word_set("now today tonight tomorrow then off")
+_AFTER_AN_OBJECT |= word_set("from with too sure my no just right")
 _CONCEDING = word_set("though although while")  # "I accept, though it is more than I wanted"
 _THREATENS = word_set(
     "may might prepared ready willing can rather hate hope want feel free told should"
@@ -145,10 +141,8 @@ def _weigh_the_yes(stance: Stance, sentences: list[Sentence]) -> None:
     if stance.assent == Assent.YES and not stance.arranges:
         stance.says_more = any(map(_says_more, sentences))
     if stance.hedges and stance.assent >= Assent.APPROVE:  # "I see. Deal! Maybe I can come today."
-        near = (s for s in sentences if s.span == stance.assent_span)
-        stance.hedges = any(
-            s.words[c.start] != "i" for s in near for c in s.cues if c.kind == "hedge"
-        )
+        near = ((s, c) for s in sentences if s.span == stance.assent_span for c in s.cues)
+        stance.hedges = any(c.kind == "hedge" and s.words[c.start] != "i" for s, c in near)
 
 
 def _arranges(sentence: Sentence) -> bool:
