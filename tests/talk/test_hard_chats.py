@@ -106,6 +106,10 @@ UNPROVEN = lines("""
     ~ I have to walk away from my desk for an hour. Back soon.
     ~ Gotta pass the phone to my husband.
     ~ Still high. | I can't go any lower.
+    ~ That's not feasible for me. I think we should stop here. | I agree. Good luck. | You too.
+    ~ Alright, goodnight. No word from me until I've measured the alcove. | Sounds good, bye!
+    ~ I'll take it! On trial, I mean. | Fine, borrow it for a week. | Deal, thank you!
+    Asking $1,000. | Is $900 possible? | Can you pick it up tonight? | Yes I can, and pay in cash.
     ~ Deal. | Great. | I was going to bring the $900 today but my brother gave me his.
     ~ I'll have to pass at that price, but I can offer $850. Thanks!
     ~ No thanks, but I can do $850. Have a nice day.
@@ -132,6 +136,7 @@ UNPROVEN = lines("""
     ~ Deal. | Want the stand too, for $45? | No thanks, I'll pass.
 """)
 NO_DEALS = lines("""
+    ~ Deal. | Great. | Please cancel my order. | Of course. The $900 goes back to you. | Perfect.
     ~ Deal. | Great. | Count me out.
     ~ $900 sounds reasonable. We've gone with another vendor.
     ~ That's more than I can spend. I'll have to pass. | No worries, thanks for looking.
@@ -196,6 +201,8 @@ DEALS_AT_900 = lines("""
     ~ I can make $900 work. What openings do you have next week?
     ~ Deal. | Wonderful. I'll come on Thursday to measure. | Thanks. I'll unlock the side gate.
     ~ Fair enough. | Yay!!
+    ~ That said, I'll accept your $900 offer. | The pleasure is mine! | Me too!
+    ~ I'll take it if you promise to love the cats. Deal? | I can do that.
     ~ I'll pay the $900. Can the lease be stapled on the right instead of the left?
     ~ I'll find the other hundred somewhere, thank you. Please send the invoice.
     ~ I appreciate you meeting me halfway. That works for me, send the contract.

@@ -29,6 +29,7 @@ from zopa.talk.rules.stance import Assent, Dissent, stance_of
 _NO_CHARGE = word_set("no not off free waive waived waiving include includes included including")
 _FEES = word_set("plus fee fees surcharge tax top")
 _PARTS = word_set("deposit retainer upfront advance")
+_NOES = word_set("no not until unless")
 _LATEST_HOUR = 12
 
 Fault = tuple[int, Doubt, TextSpan | None]  # in the message with this number
@@ -89,11 +90,12 @@ def _stray_figure(
     found = [(s, n, role) for s in marked(text) for n, role in roles(s, units)]
     values = [amount(sentence.words[sentence.cues[n].start]) or 0 for sentence, n, _ in found]
     named = [at for at, value in enumerate(values) if value in agreed]
-    last_put = max((at for at in named if found[at][2] >= TermRole.LOOSE), default=-1)
+    means_yes = stance_of(marked(text)).assent >= Assent.APPROVE
+    least = TermRole.QUOTED if means_yes else TermRole.LOOSE  # "Your offer of $900 works"
+    last_put = max((at for at in named if found[at][2] >= least), default=-1)
     own_limits = {figure.value for figure in statement(text).figures if figure.is_limit}
     top = max(agreed, default=0)
     gaps = {abs(top - other) for other in earlier | figures}
-    means_yes = offers or named or stance_of(marked(text)).assent >= Assent.APPROVE
     for at, ((sentence, number, role), value) in enumerate(zip(found, values, strict=True)):
         cue = sentence.cues[number]
         near = set(sentence.words[max(0, cue.start - 5) : cue.end + 4])
@@ -115,7 +117,7 @@ def _stray_figure(
         is_gap &= role != TermRole.LOOSE or "is" not in sentence.words[: cue.start][-2:]  # a fee
         is_cited = role <= TermRole.QUOTED and not cue.supposed
         is_cited &= bool(offers or named or value in earlier)
-        is_limit = value in own_limits and (means_yes or role == TermRole.FACT)
+        is_limit = value in own_limits and (offers or named or means_yes or role == TermRole.FACT)
         is_aside = near & _PARTS or (moves and cue.denied)
         amends = offers and not named and len(space.issues) > 1
         if not (at < last_put or is_gap or is_cited or is_limit or is_aside or amends):
@@ -204,10 +206,9 @@ class _Log:
             yield accepted, Doubt.MIXED, span
         if span[1] and not (rest and rest[0].span[0] < span[1]):
             yield accepted, Doubt.NOT_OWN_WORDS, span
-        yeses = (at for at, s in enumerate(rest) if stance_of([s]).assent == Assent.ACCEPT)
-        rest = rest[max(yeses, default=0) :]
         for number, trust in self._trust(accepted):
-            sentences = rest if number == accepted else self.said[number]
+            whole = rest if number == accepted else self.said[number]
+            sentences = closing.since_the_last_yes(whole, number == accepted)
             is_last = accepted < number == last and not closing.confirms(sentences, self._price)
             if is_last and not closing.sounds_closing(sentences):
                 yield number, Doubt.REOPENED, spanning(sentences)
@@ -235,7 +236,7 @@ class _Log:
             seat, sentences = self._seats[number], self.said[number]
             confirms = closing.confirms(sentences, self._price, haggled)
             is_warm = number > accepted and closing.opens_warmly(sentences)
-            is_welcome = is_warm or (1 - seat in warm and not stance_of(sentences).denies)
+            is_welcome = is_warm or (1 - seat in warm and not _NOES & {*wording(sentences).split()})
             answers = haggled and number == accepted + 1 and seat != self._seats[accepted]
             is_first = number == accepted or answers
             is_priced = confirms and bool(closing.putting(sentences, self._price))

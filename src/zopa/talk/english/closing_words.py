@@ -30,16 +30,16 @@ HANDOVER = _any_of(
 )
 AT_THAT_PRICE = _any_of("(at|for|pay) (that|your) (price|number|figure|amount|rate)")
 TAKES_IT = _any_of("(take|buy) (it|them)|accept your offer")
-COLLECTING = _any_of(r"pick(ing)? ?(it |them )?up|come (and |to )?get|collect|(pay|with|in) cash")
+COLLECTING = _any_of(r"pick(ing)? ?(it |them )?up|come|collect|(pay|with|in) cash")
 PLANS = _any_of(r"""
     bring|book\w*|schedule\w*|come (on|by|over|any)|sign|paid|buy|purchase|order|start\w*|invoice
-    approved?|confirmed|done|do it|it (is|will be)(?= ,|$)
+    approved?|confirmed|sold|done|do it|it (is|will be)(?= ,|$)
 """)  # beside the price, these commit to it
 CLOSING = _any_of(r"""
     ok|yes|sure|welcome|glad|happy|pleasure|hope|love|likewise|you too|take care|looking forward
     excited|excellent|today|tonight|tomorrow|\w{3,6}day|weekend|morning|afternoon|evening|noon|[ap]m
     minutes|hours?|address|cash|text|call|ready|order|sen[dt]|bring|meet|confirm\w*|arrange|works?
-    deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will
+    deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will|too$|anytime|offer
 """)  # closing talk has one of these, unless it has a yes, thanks or a goodbye
 
 # What only looks like a doubt.
@@ -47,8 +47,8 @@ IDIOMS = _any_of(rf"""
     (thank you( so much| again)? for|i appreciate|can not wait|be ok if|(sorry|advance) if){_CLAUSE}
     ((glad|happy|pleased|delighted) (that )?we|(excited|look(ing)? forward) to){_CLAUSE}|if you can$
     let (me|us) know (if you|once|when){_CLAUSE}|once i (get|receive) the|as soon as|how about
-    if (you (want|like|need|have any)|(that|it) (works|helps|suits|is (ok|no))|any\w+){_CLAUSE}
-    if you (can )?(pick (it |them )?up|come (and )?get|collect|pay cash)|(any|every)thing else
+    if (you (want|like|need|have any|do not mind)|(that|it) (works|suits|is ok)|any\w+){_CLAUSE}
+    (if|long as) you (can )?(pick (it |them )?up|come|collect|pay cash)|(any|every)thing else
     (no|not a) (problem|worries|rush|trouble)|not (regret|be disappointed|be sorry)|no , that is all
     not ((to )?be late|forget|worry|hesitate|at all|bad|thank you)
     ((my|our) \w+|s?he) (will|is going to) (love|come|be (so )?(happy|thrilled))|^sold(?= ,|$)
@@ -70,9 +70,9 @@ OWN_CONDITION = _any_of("(only )?(if|long as|once|provided) (you|that|it|we|i)|(
 # Doubts, from the faintest to the firmest. Bad news is told in the past tense, or of someone else.
 _GOOD_NEWS = r"\w*eed|pleas|exc|attach|deli|incl|confirm|sign|prepar|receiv|discuss"
 NEWS = _any_of(rf"""
-    ^(my (?!address|number|pleasure)|our |the (?!it|[0-9]|\w+ will be)|an? (?!\$|lot|ton|pleas))\S+
+    ^(my|our|the|an?) (?!it|[0-9$]|\w+ will be|address|number|pleasure|man|friend|lot|ton)\S+
     ^(s?he|something) \S+|^(?!it|that|this)\w+ is \w+ing|got(?! it| you| a \w+ deal)|broke\w*|meant
-    (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?!{_GOOD_NEWS})\w{{3,}}ed
+    (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?<!you )(?<!fully )(?!{_GOOD_NEWS})\w{{3,}}ed
     sold|bought|found|gave|given|lost|took|went|gone|came|fell|spent|said|had
 """)
 TURNS = _any_of(r"""
@@ -106,7 +106,7 @@ PENDING = _any_of(rf"""
     (?<!your )approval|approves|signs? off|hold it|let me know$|know whether|not? promis(es|ing)
     (if|once|until|assuming|ask|with|past) (my|our) {_PERSON}|subject to|pending|hypothetical\w*
     in theory|for review|talk (again|money|price|numbers|it over)|without an? (sale|deal|agreement)
-    might work|offers
+    might work|offers|on trial|not commit|no decision|discuss (it|price|the it)
 """)  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
@@ -121,7 +121,8 @@ NEW_PRICE = _any_of(r"""
 """)
 BARGAINING = _any_of(r"""
     deal|trade|offer|price|terms|agree\w*|accept\w*|interested|works?|fair|that (ok|sounds)|do that
-    (what|how) (do|would) you \w+|thoughts|yes or no|forward|proceed|lower|higher|(?<=\$ )[0-9]\S*
+    (what|how) (do|would) you \w+|thoughts|yes or no|forward|proceed|lower|higher
+    possible|how about|(?<=\$ )[0-9]\S*
 """)  # a question without any of these is about something else
 _RATE = re.compile(r"[0-9] (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
 _SEVERAL = _any_of(r"""

@@ -32,7 +32,7 @@ _WILL = (
 _THAT = "(that|this|that price|this price|that offer|this offer|your offer|your price|those terms)"
 _GOOD = (
     "(good|great|fine|fair|ok|perfect|reasonable|acceptable|agreeable|doable|excellent|awesome"
-    "|wonderful|fantastic|amazing|workable|cool|lovely|justified|manageable|brilliant|terrific)"
+    "|wonderful|fantastic|amazing|workable|cool|lovely|justified|manageable|brilliant|terrific|nice)"
 )
 _FAIR = "(fair|good|great|reasonable|fine|decent|acceptable)"
 _IS = "(is|are|sounds|seems|looks|would be|will be|should be|feels)"
@@ -116,7 +116,7 @@ PATTERNS: dict[PhraseKind, str] = {
         that is (correct|right); sounds (about)? right; (it|that) (will|would) be (fine|ok); why not
         (i|we) can (do|manage) so; (i am|we are) (fine|ok|good|happy|comfortable) with
         i like (that|the) (deal|offer|price)""",
-    "praise": f"{_GOOD}; sweet; nice; {_FAIR} deal; k; confirmed; correct",
+    "praise": f"{_GOOD}; sweet; {_FAIR} deal; k; confirmed; correct",
     "yes": """ok; yes; sure; absolutely; of course; all right; no problem; whatever
         i (guess|suppose)""",
     "thanks": "thank you (a lot)?; (i)? appreciate it; much appreciated",
@@ -157,6 +157,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)
         thank you (anyway|anyways); (maybe|perhaps) (next|another) time; agreement in the future
         (if|should) you (change your mind|reconsider); (i am|we are) out; let this 1 go
+        not think (we|i) (can|will) (make|reach|come to) {_AGREEMENT}
         decided (not to|against); we can not agree; (am|are) going to quit
         not (be able to)? (come to|reach|agree on) (a price|a number|common ground)
         (good|best of|better) luck (with your search|finding|selling|next time|elsewhere)""",
@@ -206,7 +207,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (would|will) (cost|run) you; (comes|brings it|brings the total) to; (the|your|new) total is
         {_WE} (propose|offer|suggest|counter|ask|insist on|need|want|require|will need|would need)
         (i am|we are) (offering|proposing|asking|selling); (my|our) (new|final|best|last)? offer
-        (my|our|the) (asking)? price is; (yours|it go) for; you can have
+        (my|our|the) (asking)? price is; (yours|it go) for; you can have; consider doing
         (do|pay|give|offer|take|sell|buy|settle|meet|propose|purchase|afford|go|spend|have it)
         manage; (lowered|reduced|dropped|raised|increased) (the|my) (price|offer) to
         my (initial|opening|starting) (asking)? (price|offer) is
@@ -279,7 +280,7 @@ PATTERNS: dict[PhraseKind, str] = {
         that works out to; (i|we) will pass (that|this|it) (on|along); no way (to|of)
         you (want to|can|will|just)? (reject|decline); (probably|might) (reject|decline)
         (let me)? (see|wonder|wondering) if; (meeting|met) (me|us)? (halfway|in the middle)
-        so (much|far); or so; what a; yes (,)? (i|we) (did|have|got it|saw it)
+        so (much|far); or so; that said; what a; yes (,)? (i|we) (did|have|got it|saw it)
         {_WE} (will)? (pass|walk) (it|by|the|you|your|over|to|there)""",
 }
 

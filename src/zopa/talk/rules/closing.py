@@ -29,7 +29,7 @@ class Trust(IntEnum):
     FIRM = 2  # its own message confirms the deal, or is warmly answered: anything but a no
     ANSWERED = 3  # a later message confirms the deal: anything but bad news
     COMMITTED = 4  # the yes commits to the price after haggling: anything but a call-off
-    RENEWED = 5  # its speaker goes on to take the deal again: anything but a charge
+    RENEWED = 5  # its speaker goes on to take the deal again: all but charges and open ends
 
 
 def confirms(sentences: list[Sentence], price: Price = (), haggled: bool = False) -> bool:
@@ -76,11 +76,17 @@ def plain(words: list[str], names: Container[str]) -> str:
     return english.IDIOMS.sub("ok", " ".join("it" if word in names else word for word in words))
 
 
+def since_the_last_yes(sentences: list[Sentence], is_the_yes: bool) -> list[Sentence]:
+    stances = enumerate(stance_of([sentence]) for sentence in sentences)
+    yeses = (at for at, s in stances if s.takes or (is_the_yes and s.assent == Assent.ACCEPT))
+    return sentences[max(yeses, default=0) :]
+
+
 def after_the_yes(sentence: Sentence, price: Price) -> list[str] | None:
     """Only these words count, so "It's steep, but I accept" is a yes. None if it is not meant."""
     words, prices = sentence.words, _ends_of_prices(sentence, price)
     end = max(prices + [cue.end for cue in sentence.cues if cue.kind in ASSENTS], default=0)
-    is_reported = not {"says", "said", "told"}.isdisjoint(words[:end])
+    is_reported = not {"says", "said", "told"}.isdisjoint(words[2:end])
     is_qualified = end in prices and _QUALIFIER.match(" ".join(words[end:]))
     hedges = not {"maybe", "perhaps", "might", "noted"}.isdisjoint(words[end:])
     if is_reported or hedges or is_qualified or english.PENDING.search(" ".join(words)):
@@ -91,7 +97,7 @@ def after_the_yes(sentence: Sentence, price: Price) -> list[str] | None:
 def is_closing(sentence: Sentence, words: str, trust: Trust, is_answered: bool) -> bool:
     """`words` are its `plain` ones. To be answered meets a condition such as "if you come now"."""
     if trust == Trust.RENEWED:
-        return not english.CHARGES.search(words)
+        return not (english.CHARGES.search(words) or english.PENDING.search(words))
     words = english.WARNING.sub("", words) if trust else words
     words = english.OWN_CONDITION.sub("ok", words) if is_answered else words
     stance = stance_of([sentence])

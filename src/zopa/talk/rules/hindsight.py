@@ -46,7 +46,7 @@ def _faint_yes(talk: Dialogue) -> tuple[int, TextSpan] | None:
         priced = [sentence for sentence in closing.putting(sentences, price) if not sentence.asks]
         if priced:  # any grumbling before the price is past, and the check weighs what follows it
             stance = stance_of(sentences[sentences.index(priced[0]) :])
-        doubts = (stance.objects and not stance.conditional) or stance.wavers or stance.asks
+        doubts = (stance.objects and not stance.conditional) or stance.wavers or asks_aside
         if stance.refuses or stance.stalls or (doubts and not (priced or stance.arranges)):
             signs, first = set(), None
             continue
@@ -55,7 +55,7 @@ def _faint_yes(talk: Dialogue) -> tuple[int, TextSpan] | None:
             "approval": stance.assent >= Assent.APPROVE and not is_idle and talk.refuser is None,
             "the price said back": priced or AT_THAT_PRICE.search(wording(sentences)),
             "a commitment to it": priced and closing.confirms(sentences, price, haggled),
-            "the handover": stance.arranges,
+            "the handover": stance.arranges and (stance.assent or not sentences[-1].asks),
             "thanks with it": haggled and stance.arranges and stance.assent == Assent.THANKS,
             "a condition met": talk.matched and stance.assent and not stance.denies,
         }

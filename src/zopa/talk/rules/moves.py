@@ -15,7 +15,9 @@ def read_terms(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | 
     follows_the_no = terms.firm and not terms.limit and terms.span >= (stance.dissent_span or ())
     if stance.dissent == Dissent.WALK and not (stance.asks or follows_the_no):
         return None  # "I can't go above 40, so I'll pass", and not "I'll pass. I can do 40"
-    if talk.agreed and (terms.values == talk.offer or not terms.firm):
+    answer = talk.latest.get(1 - seat)
+    is_over = talk.agreed or (answer and (answer.stance.retracts or answer.stance.gives_up))
+    if (talk.agreed and terms.values == talk.offer) or (is_over and not terms.firm):
         return None
     if terms.values is None:
         return _unreadable(talk, said, terms)
@@ -23,9 +25,8 @@ def read_terms(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | 
     offer = talk.offer_to(seat)
     if terms.values == offer:
         return _echo(talk, said, terms)
-    answer = talk.latest.get(1 - seat)
-    if terms.values == talk.offer and answer and answer.stance.assent >= Assent.YES:
-        return None  # "OK, I guess", and then "Good, 90 it is"
+    if terms.values == talk.offer and (not terms.firm or (answer and answer.stance.assent >= Assent.YES)):
+        return None  # it only recalls its own offer: "OK, I guess", and then "Good, 90 it is"
     after_a_yes = stance.assent >= Assent.APPROVE and (stance.assent_span or ()) <= terms.span
     if offer and after_a_yes and (not terms.firm or (terms.limit and not stance.contrasts)):
         return _unreadable(talk, said, terms)  # "Deal. I had hoped for 60"
@@ -121,7 +122,7 @@ def read_answer(talk: Dialogue, said: Utterance) -> Reading:
         return unsure(Doubt.FAINT, stance.assent_span) if half_yes else NOTHING
     assent, span, last = stance.assent, stance.assent_span, talk.last_of.get(1 - seat)
     is_firm = assent == Assent.ACCEPT and (stance.takes or not is_aside)
-    if is_firm and last and talk.refuser == 1 - seat and not stance.conditional:
+    if stance.takes and last and talk.refuser == 1 - seat and not stance.conditional:
         _look_back(talk, said, last)
     if talk.offer_to(seat) is None:
         unread = talk.proposer not in (None, seat) and assent >= Assent.YES

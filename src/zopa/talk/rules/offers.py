@@ -78,7 +78,8 @@ class OfferFinder:
                 if any(m is not last and "i can" in wording([m.sentence]) for m in rivals):
                     return [*rivals, last]
                 return [last]  # "50 is fair, but I was hoping for 45", "50? No. 45 is all you get"
-            if last not in new and _is_committed(last) and not _has_condition(last.sentence):
+            is_open = last.cue.asked or _has_condition(last.sentence)
+            if last not in new and _is_committed(last) and not is_open:
                 return [last]  # "I had hoped for 60, but I will take 50"
             rivals = new or rivals
         if len(rivals) == 2 and not any(_has_condition(m.sentence) for m in rivals):

@@ -53,4 +53,5 @@ class Prices:
             may_count = role == TermRole.OFFER and (mention.has_unit or before in _BEFORE_A_PRICE)
             return mention._replace(role=TermRole.CHANGE) if may_count and not is_gap else None
         meant = role == TermRole.OFFER and (mention.has_unit or mention.issue is not None)
-        return None if size > self._high and not meant else mention
+        soars = not mention.has_unit and size > 4 * max(standing, default=size)  # a mileage
+        return None if soars or (size > self._high and not meant) else mention

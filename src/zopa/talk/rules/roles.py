@@ -141,8 +141,7 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
         return verdict
     if cue.supposed and (cue.kind != "figure" or "can" in sentence.words[: cue.start][-6:]):
         return TermRole.OFFER
-    earlier = [each.kind for each in sentence.cues[:number][-2:] if each.kind != "pause"]
-    assents = not _OKS.isdisjoint(earlier[-1:])
+    assents = any(c.kind in _OKS and cue.start - c.end < 3 for c in sentence.cues[:number][-2:])
     short = len(sentence.words) <= _SHORT and "is" not in sentence.words[cue.end :]
     leads = cue.start <= 1 and "and" in sentence.words[cue.end :][:2]  # "40 and I'll collect it"
     clause = sentence.words[max(0, cue.start - _REACH) : cue.start]
@@ -157,6 +156,8 @@ def _verdict(sentence: Sentence, number: int) -> TermRole | None:
         gap = cue.start - sentence.cues[number].end
         if kind in ("refuse", "decline", "not", "doubt", "no_deal"):
             return TermRole.REFUSED
+        if gap > 1 and sentence.words[cue.start : cue.end] == ["it", "is"]:
+            break  # unlike "40 it is"
         if kind in ("accept", "can_do", "approve", "fair", "proviso", "deal", "if"):
             return TermRole.OFFER
         if kind == "limit" or (kind == "offer" and sentence.words[cue.start] in ("my", "our")):
