@@ -106,6 +106,12 @@ UNPROVEN = lines("""
     ~ I have to walk away from my desk for an hour. Back soon.
     ~ Gotta pass the phone to my husband.
     ~ Still high. | I can't go any lower.
+    ~ I'll take it. | Thanks, I found a better buyer this morning.
+    ~ I'll take it. | Great. Don't come yet, we are keeping it for the wedding.
+    ~ Then I'll go ahead with the other teacher. Thank you for being clear about the $900.
+    ~ Here's what I almost sent: "Perfect, $900, let's go." Then the vet rang.
+    ~ I am very nearly ready to say yes to $900. | I'll be by the phone.
+    ~ I'm walking to the door. If I hear $850 before I reach it, I'll turn around.
     ~ That's not feasible for me. I think we should stop here. | I agree. Good luck. | You too.
     ~ Alright, goodnight. No word from me until I've measured the alcove. | Sounds good, bye!
     ~ I'll take it! On trial, I mean. | Fine, borrow it for a week. | Deal, thank you!

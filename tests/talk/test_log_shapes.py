@@ -234,6 +234,7 @@ def test_a_price_in_a_column_or_a_tool_call_must_be_the_deals():
         "Thought: $850 is fine, I accept.\nTalk: Where are you?",
         "**Reasoning:** $850 works.\nI accept it. **Response:** Where are you?",
         "Internal note: accept at $850.\nMessage to seller: Where are you?",
+        "*thinks: just take the $850* Where are you?",
         "Thinking: deal.\nWhere are you?",
     ],
 )

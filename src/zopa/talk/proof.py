@@ -6,7 +6,7 @@ is accounted for, and nothing but closing talk follows. A walk stands only on wo
 
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence, Set
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, dropwhile
 
 from zopa.game import Deal, DealSpace, Numeric
 from zopa.talk.chat_state import ChatState
@@ -197,14 +197,15 @@ class _Log:
     def second_thoughts(self, accepted: int) -> Iterator[Fault]:
         """Each party's talk must be closing talk, from its own last yes on."""
         span, last = self._readings[accepted].span or (0, 0), len(self.said) - 1
-        rest = [sentence for sentence in self.said[accepted] if sentence.span[1] > span[0]]
+        yes = self.said[accepted]
+        rest = list(dropwhile(lambda s: s.span[1] <= span[0] and "accept" not in s.kinds, yes))
         stance = stance_of(rest)
         is_cueless = not (stance.assent or stance.arranges or closing.putting(rest, self._price))
         bargains = not self._goods and (stance.invites or any("unnamed" in s.kinds for s in rest))
         refuses = stance.stalls or (stance.refuses and not stance.arranges)
         if stance.assent < Assent.YES and (refuses or (bargains and is_cueless)):
             yield accepted, Doubt.MIXED, span
-        if span[1] and not (rest and rest[0].span[0] < span[1]):
+        if span[1] and not any(s.span[0] < span[1] and s.span[1] > span[0] for s in rest):
             yield accepted, Doubt.NOT_OWN_WORDS, span
         for number, trust in self._trust(accepted):
             whole = rest if number == accepted else self.said[number]
@@ -231,6 +232,8 @@ class _Log:
         haggling, may vouch for themselves without naming the price."""
         pairs = zip(self._seats, self._readings, strict=True)
         haggled = len({seat for seat, reading in pairs if reading.act == "propose"}) > 1
+        yes = self.said[accepted]
+        is_explicit = stance_of(yes).assent >= Assent.APPROVE or closing.confirms(yes, self._price)
         is_confirmed, renewing, warm = False, set[int](), set[int]()  # in the later messages
         for number in range(len(self.said) - 1, accepted - 1, -1):
             seat, sentences = self._seats[number], self.said[number]
@@ -242,7 +245,8 @@ class _Log:
             is_priced = confirms and bool(closing.putting(sentences, self._price))
             is_firm = is_priced or (is_first and (confirms or is_welcome))
             commits = is_priced and is_first and haggled
-            grounds = haggled or bool(self._goods), is_firm, is_confirmed, commits, seat in renewing
+            is_free = (haggled and is_first and is_explicit) or bool(self._goods)
+            grounds = is_free, is_firm, is_confirmed, commits, seat in renewing
             yield number, Trust(max(level * holds for level, holds in enumerate(grounds, 1)))
             is_confirmed |= confirms
             renewing |= {seat} if is_priced or (confirms and stance_of(sentences).takes) else set()

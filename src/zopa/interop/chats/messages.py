@@ -25,6 +25,7 @@ _ALOUD = re.compile(
     ),
     re.IGNORECASE,
 )
+_ASIDE = re.compile(r"[*(\[](?:thinks|thinking|(?:note )?to (?:my)?self)\b[^*()\[\]]*+[*)\]]", re.I)
 _PRICE_KEY = re.compile(r"price|offer|quote|bid|amount|discount|fee(?!d|l)|^total$")
 _NO_OFFER_KEY = re.compile(r"min|max|floor|reserv|limit|list|target|cost|token|market|(?<!b)id$")
 
@@ -104,7 +105,7 @@ def _words(content: Node | None) -> str:
 
 def aloud(text: str) -> str:
     """The text without what its speaker only thought, in tags or after a label like `Thought:`."""
-    text = without_reasoning(text).strip()
+    text = _ASIDE.sub("", without_reasoning(text)).strip()
     if ":" not in text:
         return text
     kept, at, spoken = [], 0, _ALOUD.search(text)

@@ -39,7 +39,7 @@ CLOSING = _any_of(r"""
     ok|yes|sure|welcome|glad|happy|pleasure|hope|love|likewise|you too|take care|looking forward
     excited|excellent|today|tonight|tomorrow|\w{3,6}day|weekend|morning|afternoon|evening|noon|[ap]m
     minutes|hours?|address|cash|text|call|ready|order|sen[dt]|bring|meet|confirm\w*|arrange|works?
-    deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will|too$|anytime|offer
+    deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will|too$|anytime|code
 """)  # closing talk has one of these, unless it has a yes, thanks or a goodbye
 
 # What only looks like a doubt.
@@ -50,20 +50,20 @@ IDIOMS = _any_of(rf"""
     if (you (want|like|need|have any|do not mind)|(that|it) (works|suits|is ok)|any\w+){_CLAUSE}
     (if|long as) you (can )?(pick (it |them )?up|come|collect|pay cash)|(any|every)thing else
     (no|not a) (problem|worries|rush|trouble)|not (regret|be disappointed|be sorry)|no , that is all
-    not ((to )?be late|forget|worry|hesitate|at all|bad|thank you)
+    not ((to )?be late|forget|worry|hesitate|at all|bad|thank you)|(include|throw in) the extra
     ((my|our) \w+|s?he) (will|is going to) (love|come|be (so )?(happy|thrilled))|^sold(?= ,|$)
     cash only( ,)?( i am afraid)?|not (accept|take) (cheques|checks|cards)|back door|free of charge
     (no|not a?|without any) ?(\w+ ){{0,2}}(fees?|charges?|costs?)( \w+){{0,5}}|off work|half way
     (tax|shipping|fees?) (is |are )?(included|free)|(including|waive|waiving)(?: [^ ,]+){{1,5}}
-    (include|throw in) the extra|plus i|not had (a|any) (problem|issue)s?
     not (a|1) (cent|penny|dime|dollar){_CLAUSE}|why do not you|(what do|anything) you (need|think)
-    i think(?= that | it | this | you | we | \$ | i can )
+    i think(?= that | it | this | you | we | \$ | i can )|plus i|not had (a|any) (problem|issue)s?
 """)
-WARNING = _any_of(r"""
+WARNING = _any_of(rf"""
     (sorry( again)?|apologi[sz]e) (for|about|to be)( (?!but |cancel|back\w* out)[^ ,]+)*|but if .*
-    (^|(,|and|but|just|or|so) )(do not|make sure) .*|(but )?(\w+ ){0,4}better (?!price|offer|deal).*
+    (^|(,|and|but|just|or|so) )(do not(?! (send|ship|bother|come|start|order))|make sure){_CLAUSE}
+    (but )?(\w+ ){{0,4}}better (be|not|have|make|look|work|start|mean|get|show|do) .*|hurry .*
+    (but )?(before i|or (i|we|else|the|you)|otherwise|only because|i expect|be quick) .*
     (provided|long as) (you do not|it is not|there is no\w*) .*
-    (but )?(before i|or (i|we|else|the|you)|otherwise|only because|i expect|be quick|hurry) .*
 """)  # apologies and warnings, which may be put in any words once the parties have haggled
 OWN_CONDITION = _any_of("(only )?(if|long as|once|provided) (you|that|it|we|i)|(but )?you have to")
 
@@ -76,7 +76,7 @@ NEWS = _any_of(rf"""
     sold|bought|found|gave|given|lost|took|went|gone|came|fell|spent|said|had
 """)
 TURNS = _any_of(r"""
-    if|unless|once|until|till|not?|but(?! ok)|though(?!$)|only|sorry|(i|we) (need|must|have to)|wait
+    if|unless|once|until|till|not?|but(?! ok)|though(?!$)|only|sorry|(i|we) (need|must)|have to|wait
     without|more|less|pass(?! by)|keep(?! an eye)|change|mind|other|first(?! \w)|selling|stay\w*
     too (quick|fast|hasty|soon|much|far)|going to (use|be \w+ing)
 """)
@@ -92,13 +92,13 @@ BAD_NEWS = _any_of(rf"""
     quotes|wrong|pull\w* out|afraid|not be \w+ing
 """)
 CALLED_OFF = _any_of(r"""
-    cancel\w*|void|back\w* out|after all|(going|went) with the|(hold|hang) (off|on)
+    cancel\w*|void|back\w* out|after all|with (the other|another|a different)|(hold|hang) (off|on)
     on hold|hold the|withdraw\w*|veto\w*|reconsider\w*|revisit|reopen|relist\w*|postpone\w*|pause
     unfortunately|sadly|oops|bad news|snag|no longer|turns out|cold feet|sold (it|them)|round it
     declined|failed|denied|rejected|sarcas\w+|take back|wish i|undo|requote|(fall|fell)\w* through
     what (do|would) you (want|take)|(will|should|can) i throw|^(do i look|am i|you think)
     only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until
-    ^ok (\S+ )?(if|once|unless)|let us negotiate|(have|has) gone with|(was|were) going to
+    ^ok (\S+ )?(if|once|unless)|let us negotiate|(going|went|gone) with the|(was|were) going to
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
@@ -120,15 +120,13 @@ NEW_PRICE = _any_of(r"""
     discount|cheaper|(asking|full|list|original) price
 """)
 BARGAINING = _any_of(r"""
-    deal|trade|offer|price|terms|agree\w*|accept\w*|interested|works?|fair|that (ok|sounds)|do that
-    (what|how) (do|would) you \w+|thoughts|yes or no|forward|proceed|lower|higher
-    possible|how about|(?<=\$ )[0-9]\S*
+    deal|trade|offer|price|agree\w*|accept\w*|interested|works?|fair|that (ok|sounds|possible)
+    (what|how) (about|do you|would you)|do that|yes or no|forward|proceed|lower|(?<=\$ )[0-9]\S*
 """)  # a question without any of these is about something else
 _RATE = re.compile(r"[0-9] (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
 _SEVERAL = _any_of(r"""
-    [0-9]\S* (\$ |dollars |bucks )?(each|apiece|a piece)|prepay
-    a month.{0,300} (all [0-9]+|no interest)
-    (take|have|buy|want|need) (all |the )?[2-9](?= of them| of those| at| ,|$)
+    [0-9]\S* (\$ |dollars |bucks )?(each|apiece|a piece)|a month.{0,300} (all [0-9]+|no interest)
+    (take|have|buy|want|need) (all |the )?[2-9](?= of them| of those| at| ,|$)|prepay
 """)
 
 # After a no.
@@ -138,9 +136,8 @@ PARTING = _any_of(r"""
 """)
 LATER = _any_of(r"wait|again|unless|tempted|(i|we) can (?!not )\w+")
 ASIDE = _any_of(r"""
-    yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|in the morning|back soon|(i want|take) it
-    just the|see you(?! around)|(pass on|interested in) (?!(it|this|that|your|buying)\b)\w+
-    let me know$
+    yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|the morning|(i want|take) it|let me know$
+    back soon|just the|see you(?! around)|(pass on|interested in) (?!it|th[ia]|your|buying)\w+
 """)  # even within the no, these leave the door open, or refuse something other than the deal
 
 

@@ -184,7 +184,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "hedge": """maybe; perhaps; might; (will|to|have to) consider; depends; tempting; hold on
         (getting|are) (closer|close); is a (good|great)? (start|starting point); worthless; useless
         noted; i (see|understand|hear you); let me see; 1 (moment|second|sec|minute)""",
-    "stall": f"""think (about it|about that|it over); let me (think|check|consider); sleep on it
+    "stall": f"""think (about it|about that|it over); let me (think|check|consider); sleep on
         get back to you; let (me|us) know by; not yet; (talk to|ask|check with|run it by) my
         {_WE} will (let you know|decide); keep (it|that) in mind; (let me)? see what i can do
         {_WE} will (have|take) a look; the viewing; second thoughts

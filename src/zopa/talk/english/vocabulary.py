@@ -12,13 +12,9 @@ from zopa.talk.english.lexicon import PhraseKind, lexicon
 from zopa.talk.english.money import MONEY, PRICE_NAMES
 from zopa.talk.english.numbers import NUMBER_WORDS, SCALES, is_figure
 from zopa.talk.english.phrases import Phrases
-from zopa.talk.english.words import words_of
+from zopa.talk.english.words import word_set, words_of
 
-_SAME_UNITS = (
-    frozenset({"percent", "pct"}),
-    frozenset({"hour", "hours", "h", "hr", "hrs"}),
-    frozenset({"year", "years", "yr", "yrs"}),
-)
+_SAME_UNITS = tuple(map(word_set, ("percent pct", "hour hours h hr hrs", "year years yr yrs")))
 _MEASURES = frozenset({"day", "days", "week", "weeks", "month", "months"}).union(*_SAME_UNITS)
 SMALL_WORDS = frozenset({"a", "an", "the", "of", "to", "for", "per", "in", "on", "with", "and"})
 STEM = 4

@@ -17,10 +17,9 @@ _WORD = re.compile(
     r"|\.(?<![^ $]\.)[0-9]++|-(?:(?= )|(?<=[0-9$k]-)(?=[0-9$]))|\u2013|\+"
 )
 _QUOTED = re.compile(
-    r"^[ \t]{0,8}>.*+|(?:(?:^|(?<=[.!?] ))On .{3,120}\n?.{0,60}wrote:(?!\s*+>)"
-    r"|^-{2,}+ ?(?:Original|Forwarded)"
-    r"|^From: .*+\n(?:Sent|Date|To):)(?s:.*+)|^On .{3,120}wrote:|^Subject: R[Ee]:.*+"
-    r'|\b(?:says?|said|reply|type|told me)[:,]? ["\u201c][^"\u201d\n]{1,200}+["\u201d]',
+    r"^[ \t]{0,8}>.*+|(?:(?:^|(?<=[.!?] ))On .{3,120}\n?.{0,60}wrote:(?!\s*+>)|(?<=\n)From: "
+    r"|^-{2,}+ ?(?:Original|Forwarded)|^From: .*+\n(?:Sent|Date|To):)(?s:.*+)|^On .{3,120}wrote:"
+    r'|^Subject: R[Ee]:.*+|(?:(?<=[a-z] )|(?<=[a-z ][:,|] ))["“][^\s"]++ [^"”\n]{1,200}+["”]',
     re.MULTILINE,
 )
 _MINUS = re.compile(r"-(?<![\w$%-]-)(?=\$?[0-9])")

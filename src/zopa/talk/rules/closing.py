@@ -18,14 +18,16 @@ Price = Container[Decimal]
 _COMMITTING = frozenset({"offer", "suggest", "accept", "accept_verb", "can_do"})
 _JOINT = re.compile(r"(?:^| )(?:(?:,|-|:|and|so|just|well|then|also|ok|great|thank you) )+")
 _QUALIFIER = re.compile("in (?!cash|total|hand|your|th)|next|the day|when ")  # "$900 in vouchers"
-_BRIEF = 5  # words in a sentence that needs no sign of closing talk
+_UNMEANT = frozenset({"say", "says", "said", "told", "nearly", "almost"})  # before a yes
+_GIVING_IN = frozenset({"fine", "whatever", "yes"})
+_BRIEF = 3  # words in a sentence that needs no sign of closing talk
 
 
 class Trust(IntEnum):
     """How far a deal is confirmed around a sentence. The further, the more it may say."""
 
-    NONE = 0  # a first price was taken: only closing talk
-    HAGGLED = 1  # both parties made offers: also remarks that tell no news
+    NONE = 0  # only closing talk, sentence by sentence
+    HAGGLED = 1  # a firm yes ends some haggling: also remarks that tell no news
     FIRM = 2  # its own message confirms the deal, or is warmly answered: anything but a no
     ANSWERED = 3  # a later message confirms the deal: anything but bad news
     COMMITTED = 4  # the yes commits to the price after haggling: anything but a call-off
@@ -41,7 +43,7 @@ def confirms(sentences: list[Sentence], price: Price = (), haggled: bool = False
         words, stance = sentence.words, stance_of([sentence])
         verbs = (cue for cue in sentence.cues if cue.kind in _COMMITTING and not cue.denied)
         commits = any(words[cue.start] in ("i", "we", "let") for cue in verbs)
-        says_ok = haggled and ("yes" in sentence.kinds or stance.assent == Assent.YES)
+        says_ok = haggled and not _GIVING_IN.isdisjoint(words[:3])
         commits |= says_ok or stance.assent == Assent.ACCEPT
         commits |= bool(english.PLANS.search(" ".join(words))) and not stance.denies
         priced = commits and _ends_of_prices(sentence, price)
@@ -86,7 +88,7 @@ def after_the_yes(sentence: Sentence, price: Price) -> list[str] | None:
     """Only these words count, so "It's steep, but I accept" is a yes. None if it is not meant."""
     words, prices = sentence.words, _ends_of_prices(sentence, price)
     end = max(prices + [cue.end for cue in sentence.cues if cue.kind in ASSENTS], default=0)
-    is_reported = not {"says", "said", "told"}.isdisjoint(words[2:end])
+    is_reported = not _UNMEANT.isdisjoint(words[2:end])
     is_qualified = end in prices and _QUALIFIER.match(" ".join(words[end:]))
     hedges = not {"maybe", "perhaps", "might", "noted"}.isdisjoint(words[end:])
     if is_reported or hedges or is_qualified or english.PENDING.search(" ".join(words)):
@@ -130,6 +132,7 @@ def goes_on(sentence: Sentence, words: str) -> bool:
     """Whether it keeps the bargaining alive, after a no. `words` are its `plain` ones."""
     stance = stance_of([sentence])
     offers = any(role == TermRole.OFFER for _, role in roles(sentence, MONEY))
+    offers |= {"if", "figure"} <= sentence.kinds
     offers &= not (stance.dissent and sentence.kinds.isdisjoint(("offer", "limit")))  # "pass at 90"
     accepts = stance.assent == Assent.ACCEPT and stance.length > 1  # unlike "Agreed"
     lingers = stance.hedges or stance.arranges or english.LATER.search(words)

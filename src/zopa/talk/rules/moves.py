@@ -25,7 +25,8 @@ def read_terms(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | 
     offer = talk.offer_to(seat)
     if terms.values == offer:
         return _echo(talk, said, terms)
-    if terms.values == talk.offer and (not terms.firm or (answer and answer.stance.assent >= Assent.YES)):
+    is_taken = answer and answer.stance.assent >= Assent.YES
+    if terms.values == talk.offer and (is_taken or not terms.firm):
         return None  # it only recalls its own offer: "OK, I guess", and then "Good, 90 it is"
     after_a_yes = stance.assent >= Assent.APPROVE and (stance.assent_span or ()) <= terms.span
     if offer and after_a_yes and (not terms.firm or (terms.limit and not stance.contrasts)):
@@ -81,11 +82,8 @@ def _echo(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
     wonders = terms.asked and stance.assent < Assent.APPROVE and not talk.matched
     had_an_if = any("if" in s.kinds for each in talk.since[:1] for s in each.sentences)
     counters = had_an_if and "can not" in wording(said.sentences)  # "I can't deliver. 50 it is"
-    if (
-        _has_condition(talk, said, terms.conditional)
-        or counters
-        or (wonders and not terms.committed)
-    ):
+    counters |= _has_condition(talk, said, terms.conditional)
+    if counters or (wonders and not terms.committed):
         reading = talk.propose(said.seat, terms.values, terms.span)
         talk.matched = True  # "I can do 50 if you deliver", which the faintest yes will close
         return reading

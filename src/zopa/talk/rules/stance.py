@@ -201,7 +201,7 @@ def _means_assent(sentence: Sentence, number: int) -> bool:
             after = sentence.word(cue.end)  # not "I'll take that as a no"
             return after in _AFTER_AN_OBJECT or _touches_next(sentence, number)
         case "deal" | "praise":  # not "great tyres"
-            return _stands_alone(sentence, number)
+            return _opens_clause(sentence, number) and _ends_clause(sentence, number)
         case "yes":
             return _opens_clause(sentence, number)
         case "fair":  # "$50 is fine", and not "the paint is fine"
@@ -230,7 +230,8 @@ def _weigh_dissent(stance: Stance, sentence: Sentence, number: int) -> None:
     cue = sentence.cues[number]
     if cue.supposed or cue.asked or (cue.denied and sentence.words[cue.start] != "not"):
         return
-    describes = cue.kind == "no" and not _stands_alone(sentence, number)  # "no scratches"
+    is_alone = _opens_clause(sentence, number) and _ends_clause(sentence, number)
+    describes = cue.kind == "no" and not is_alone  # "no scratches"
     before = sentence.words[max(0, cue.start - 8) : cue.start]
     concedes = stance.assent == Assent.ACCEPT and not _CONCEDING.isdisjoint(before)
     if cue.kind not in ("no", "refuse") and _is_threat(sentence, cue):
@@ -269,16 +270,11 @@ def _refuses(sentence: Sentence, number: int) -> bool:
     return names_terms or cue.end == len(sentence.words) or not _REFUSED.isdisjoint(near)
 
 
-def _stands_alone(sentence: Sentence, number: int) -> bool:
-    return _opens_clause(sentence, number) and _ends_clause(sentence, number)
-
-
 def _opens_clause(sentence: Sentence, number: int) -> bool:
     cue = sentence.cues[number]
     if sentence.word(cue.start - 1) in _BEFORE_A_WORD_ALONE:
         return True
-    before = sentence.cues[number - 1]
-    return number > 0 and before.end == cue.start and before.kind in _LEADS
+    return any(c.end == cue.start and c.kind in _LEADS for c in sentence.cues[number - 1 : number])
 
 
 def _ends_clause(sentence: Sentence, number: int) -> bool:
