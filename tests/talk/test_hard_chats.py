@@ -9,6 +9,15 @@ OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
     ~ Deal! | I will be selling it to my cousin.
+    ~ That is not a price that I could accept.
+    ~ I accept that $900 is your floor. | Thanks.
+    ~ Let me make sure I'm free, and I'll come back to you on the price. | Okay, sounds good.
+    ~ I could do 900, yeah. For the bike on its own. | What's the least you'd take with the rack?
+    ~ I can't go above $850, so shall we agree to part ways? | Yes, I agree completely.
+    ~ I must decline. Were you able to find $50, however, I would sign today.
+    ~ Hmm, how about $850. I can take it for $900 without the rack. | OK, that's fine with me.
+    ~ And with a cat? | I can do $900 and a deposit of $100 ($1,000 total). | That seems fair.
+    Half up front, which is $700, and the other half on delivery. | $700, agreed. | Great.
     ~ Deal! | Great! | Do you think we could reopen the number?
     ~ I'm walking away. | Alright, I agree to your offer. | Thank you.
     ~ Sounds good. If my wife agrees I'll pay $900 and pick it up.

@@ -109,7 +109,9 @@ def _stray_figure(
             continue
         is_fee = is_money and near & _FEES and not (value in earlier or in_range)
         is_past = at < last_put or ((value in earlier or value in gaps) and (named or not role))
-        if near & english.SURCHARGES and not near & _NO_CHARGE and (is_fee or not is_past):
+        adds = near & english.SURCHARGES and not near & _NO_CHARGE and (is_fee or not is_past)
+        rivals = sentence.word(cue.end) == "total" or (role == TermRole.OFFER and not offers)
+        if adds or (rivals and in_range and value not in earlier):
             return sentence.span
         moves = role == TermRole.CHANGE
         is_put = cue.asked or cue.supposed or (moves and "offer" in sentence.kinds)

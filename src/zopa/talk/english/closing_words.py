@@ -106,13 +106,13 @@ PENDING = _any_of(rf"""
     (?<!your )approval|approves|signs? off|hold it|let me know$|know whether|not? promis(es|ing)
     (if|once|until|assuming|ask|with|past) (my|our) {_PERSON}|subject to|pending|hypothetical\w*
     in theory|for review|talk (again|money|price|numbers|it over)|without an? (sale|deal|agreement)
-    might work|offers|on trial|not commit|no decision|discuss (it|price|the it)
+    might work|offers|on trial|not commit|no decision|discuss (it|price|the it)|keep working
 """)  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
     surcharge|tax(es)?|charges|billed|postage|shipping (is|will|costs)|separate(ly)?|refund|double
     grand|knock (it|off|\$)|(pay|do|bring|send|other) half|half (now|price)|at cost|twenties|tens
-    add (an? [0-9$]\S*|[0-9$]\S*|the|it|that)
+    add (an? [0-9$]\S*|[0-9$]\S*|the|it|that)|^for (the|just|[0-9]+ \w+s)|on its own|by itself
 """)  # these may change a price without a figure
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
 NEW_PRICE = _any_of(r"""
@@ -126,7 +126,7 @@ BARGAINING = _any_of(r"""
 _RATE = re.compile(r"[0-9] (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
 _SEVERAL = _any_of(r"""
     [0-9]\S* (\$ |dollars |bucks )?(each|apiece|a piece)|a month.{0,300} (all [0-9]+|no interest)
-    (take|have|buy|want|need) (all |the )?[2-9](?= of them| of those| at| ,|$)|prepay
+    (take|have|buy|want|need) (all |the )?[2-9](?= of them| of those| at| ,|$)|prepay|other half
 """)
 
 # After a no.

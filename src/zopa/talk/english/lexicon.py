@@ -185,14 +185,14 @@ PATTERNS: dict[PhraseKind, str] = {
         (getting|are) (closer|close); is a (good|great)? (start|starting point); worthless; useless
         noted; i (see|understand|hear you); let me see; 1 (moment|second|sec|minute)""",
     "stall": f"""think (about it|about that|it over); let me (think|check|consider); sleep on
-        get back to you; let (me|us) know by; not yet; (talk to|ask|check with|run it by) my
+        (i will)? (get|come) back to you; (talk to|ask|check with|run it by) my; not yet
         {_WE} will (let you know|decide); keep (it|that) in mind; (let me)? see what i can do
-        {_WE} will (have|take) a look; the viewing; second thoughts
+        {_WE} will (have|take) a look; the viewing; second thoughts; let (me|us) know by
         in principle; before (i|we) (decide|commit); on second (thought|thoughts)""",
     "haggle": """(go|come|get|going|coming) (any|a bit|a little)? (lower|higher|down|up|closer)
         (lower|reduce|drop|raise|increase|improve) (the|your|it|that); do (any)? better
         (better|lower|higher|best|lowest) (price|offer); negotiate; negotiable; wiggle room
-        cheaper (price|1); make (me)? an offer; counter""",
+        cheaper (price|1); make (me)? an offer; counter; the (least|lowest|most) you""",
     "unnamed": f"""split the difference; in the middle; halfway; half way; (full|list) price
         {_WE} {_WILL} (pay|do|give you) (the|your) (asking|listed) price
         (pay|do|take|give you) (the|your)? (full|asking|list|listed|original) price; half price

@@ -18,7 +18,7 @@ Price = Container[Decimal]
 _COMMITTING = frozenset({"offer", "suggest", "accept", "accept_verb", "can_do"})
 _JOINT = re.compile(r"(?:^| )(?:(?:,|-|:|and|so|just|well|then|also|ok|great|thank you) )+")
 _QUALIFIER = re.compile("in (?!cash|total|hand|your|th)|next|the day|when ")  # "$900 in vouchers"
-_UNMEANT = frozenset({"say", "says", "said", "told", "nearly", "almost"})  # before a yes
+_UNMEANT = re.compile(r" \S+ (says?|said|told|nearly|almost) |not .{,40} that i |accept that [$\d]")
 _GIVING_IN = frozenset({"fine", "whatever", "yes"})
 _BRIEF = 3  # words in a sentence that needs no sign of closing talk
 
@@ -70,7 +70,8 @@ def putting(sentences: list[Sentence], price: Price, least: int = TermRole.LOOSE
 def asks_aside(sentences: list[Sentence], terms: TextSpan | None) -> bool:
     """Whether a message ends on a question about something other than the deal or its `terms`."""
     last = [sentence for sentence in sentences[-1:] if sentence.span[1] > (terms or (0, 0))[1]]
-    return stance_of(last).asks and not english.BARGAINING.search(wording(last))
+    parts = any(s.asks and s.kinds & {"walk", "no_deal"} for s in sentences)
+    return parts or (stance_of(last).asks and not english.BARGAINING.search(wording(last)))
 
 
 def plain(words: list[str], names: Container[str]) -> str:
@@ -88,10 +89,10 @@ def after_the_yes(sentence: Sentence, price: Price) -> list[str] | None:
     """Only these words count, so "It's steep, but I accept" is a yes. None if it is not meant."""
     words, prices = sentence.words, _ends_of_prices(sentence, price)
     end = max(prices + [cue.end for cue in sentence.cues if cue.kind in ASSENTS], default=0)
-    is_reported = not _UNMEANT.isdisjoint(words[2:end])
+    is_unmeant = _UNMEANT.search(" ".join(words[:end]))
     is_qualified = end in prices and _QUALIFIER.match(" ".join(words[end:]))
     hedges = not {"maybe", "perhaps", "might", "noted"}.isdisjoint(words[end:])
-    if is_reported or hedges or is_qualified or english.PENDING.search(" ".join(words)):
+    if is_unmeant or hedges or is_qualified or english.PENDING.search(" ".join(words)):
         return None
     return None if "but" in words[end:] and sentence.asks and not prices else ["ok", *words[end:]]
 
@@ -131,8 +132,8 @@ def sounds_parting(sentences: list[Sentence]) -> bool:
 def goes_on(sentence: Sentence, words: str) -> bool:
     """Whether it keeps the bargaining alive, after a no. `words` are its `plain` ones."""
     stance = stance_of([sentence])
-    offers = any(role == TermRole.OFFER for _, role in roles(sentence, MONEY))
-    offers |= {"if", "figure"} <= sentence.kinds
+    put = (TermRole.OFFER, TermRole.LOOSE if stance.contrasts else None)
+    offers = any(x in put for _, x in roles(sentence, MONEY)) or {"if", "figure"} <= sentence.kinds
     offers &= not (stance.dissent and sentence.kinds.isdisjoint(("offer", "limit")))  # "pass at 90"
     accepts = stance.assent == Assent.ACCEPT and stance.length > 1  # unlike "Agreed"
     lingers = stance.hedges or stance.arranges or english.LATER.search(words)
