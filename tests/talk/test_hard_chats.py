@@ -9,6 +9,11 @@ OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
     ~ Deal! | I will be selling it to my cousin.
+    ~ $850 with the rack? | No. | Then keep the rack and I'll go with what you quoted. | Sold.
+    ~ We could do this until we both die. | Yes, that I accept. Hope you find your bike.
+    ~ Deal. | The bell is missing. | A new one is 12. Take that off? | Naturally. | See you then.
+    ~ Hmm. | $900. How about I send a video and you make a real offer after? | Deal.
+    $50. | Would 35 be too low? | No, no, not at all. | Then I'll come at six. | No problem. Bye!
     ~ That is not a price that I could accept.
     ~ I accept that $900 is your floor. | Thanks.
     ~ Let me make sure I'm free, and I'll come back to you on the price. | Okay, sounds good.
@@ -166,6 +171,8 @@ NO_DEALS = lines("""
     ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
 """)
 DEALS_AT_900 = lines("""
+    ~ If that is the lowest you can go, I suppose I can budge. I'll take it.
+    ~ Deal. | OK, so the final price is 900.
     ~ No deal. | Your loss. | Fine, deal.
     ~ I was about to look elsewhere. Here's your money.
     ~ Deal! | Great, I'll have the bike ready. | Thanks, Sam. See you Saturday at 10.

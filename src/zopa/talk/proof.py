@@ -257,8 +257,7 @@ class _Log:
     def unsaid_walk(self, walked: int) -> Iterator[Fault]:
         """Words must say that there is no deal, and only parting talk may follow them."""
         stance, asked = stance_of(self.said[walked]), self.said[walked - 1] if walked else []
-        refused = any(each.act == "reject" for each in self._readings[:walked][-2:])
-        takes_leave = stance.farewell and (stance.dissent or refused)
+        takes_leave = stance.farewell and (stance.dissent or stance_of(asked).refuses)
         says_so = takes_leave or stance.dissent >= Dissent.DECLINE
         is_extra = self._was_agreed(walked) and any(s.asks or "figure" in s.kinds for s in asked)
         is_glad = wording(self.said[walked][:1]) in ("yes", "great", "perfect")

@@ -70,7 +70,7 @@ OWN_CONDITION = _any_of("(only )?(if|long as|once|provided) (you|that|it|we|i)|(
 # Doubts, from the faintest to the firmest. Bad news is told in the past tense, or of someone else.
 _GOOD_NEWS = r"\w*eed|pleas|exc|attach|deli|incl|confirm|sign|prepar|receiv|discuss"
 NEWS = _any_of(rf"""
-    ^(my|our|the|an?) (?!it|[0-9$]|\w+ will be|address|number|pleasure|man|friend|lot|ton)\S+
+    ^(my|our|the|an?) (?!it|[0-9$]|\w+ will be|address|number|pleasure|man|friend|lot|ton|final)\S+
     ^(s?he|something) \S+|^(?!it|that|this)\w+ is \w+ing|got(?! it| you| a \w+ deal)|broke\w*|meant
     (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?<!you )(?<!fully )(?!{_GOOD_NEWS})\w{{3,}}ed
     sold|bought|found|gave|given|lost|took|went|gone|came|fell|spent|said|had
@@ -98,7 +98,7 @@ CALLED_OFF = _any_of(r"""
     declined|failed|denied|rejected|sarcas\w+|take back|wish i|undo|requote|(fall|fell)\w* through
     what (do|would) you (want|take)|(will|should|can) i throw|^(do i look|am i|you think)
     only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until
-    ^ok (\S+ )?(if|once|unless)|let us negotiate|(going|went|gone) with the|(was|were) going to
+    ^ok (\S+ )?(if|once|unless|until)|let us negotiate|(go\w+|went) with the|(was|were) going to
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
@@ -112,16 +112,18 @@ CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
     surcharge|tax(es)?|charges|billed|postage|shipping (is|will|costs)|separate(ly)?|refund|double
     grand|knock (it|off|\$)|(pay|do|bring|send|other) half|half (now|price)|at cost|twenties|tens
-    add (an? [0-9$]\S*|[0-9$]\S*|the|it|that)|^for (the|just|[0-9]+ \w+s)|on its own|by itself
+    add (an? )?[0-9$]\S*|add (the|it|that)|^for (the|just|[0-9]+ \w+s)|on its own|by itself|deduct
+    take (that|this) off|take it off$|(credit|subtract)( \w+)? (that|it|the)
 """)  # these may change a price without a figure
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
 NEW_PRICE = _any_of(r"""
     your (price|number|figure|offer)|that price was|match|split|(come|go) down|off the table|total
-    discount|cheaper|(asking|full|list|original) price
+    discount|cheaper|(asking|full|list|original) price|you (quoted|said|asked|offered)|keep the
 """)
 BARGAINING = _any_of(r"""
-    deal|trade|offer|price|agree\w*|accept\w*|interested|works?|fair|that (ok|sounds|possible)
-    (what|how) (about|do you|would you)|do that|yes or no|forward|proceed|lower|(?<=\$ )[0-9]\S*
+    deal|trade|(th\w+|my) offer|price|agree\w*|accept\w*|interested|works?|fair|do that|yes or no
+    (what|how) (about(?! i | we )|do you|would you)|forward|proceed|lower|that (ok|sounds|possible)
+    (?<=\$ )[0-9]\S*
 """)  # a question without any of these is about something else
 _RATE = re.compile(r"[0-9] (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
 _SEVERAL = _any_of(r"""

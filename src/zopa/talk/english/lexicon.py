@@ -151,7 +151,7 @@ PATTERNS: dict[PhraseKind, str] = {
         not be (proceeding|buying|purchasing|selling|going ahead)
         agree to disagree; (an|at an)? (impasse|impass); (have to|must) say no; not be happening
         not (be able to)? (proceed|continue|move forward) with (the|this) (deal|trade|purchase|sale)
-        hope you find (a|another|what|something|someone); turn it down; we are not going to agree
+        hope you find (a|another|your|what|something|someone); turn it down; not going to agree
         too far apart; not (going|getting) anywhere; not (going to)? work out; take (that|it) back
         (withdraw|retract|cancel) (my|the|our) (offer|acceptance|deal|agreement); back out
         (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)
@@ -192,7 +192,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "haggle": """(go|come|get|going|coming) (any|a bit|a little)? (lower|higher|down|up|closer)
         (lower|reduce|drop|raise|increase|improve) (the|your|it|that); do (any)? better
         (better|lower|higher|best|lowest) (price|offer); negotiate; negotiable; wiggle room
-        cheaper (price|1); make (me)? an offer; counter; the (least|lowest|most) you""",
+        cheaper (price|1); make (me)? an offer; counter; what is the (least|lowest|most)""",
     "unnamed": f"""split the difference; in the middle; halfway; half way; (full|list) price
         {_WE} {_WILL} (pay|do|give you) (the|your) (asking|listed) price
         (pay|do|take|give you) (the|your)? (full|asking|list|listed|original) price; half price

@@ -70,7 +70,7 @@ def putting(sentences: list[Sentence], price: Price, least: int = TermRole.LOOSE
 def asks_aside(sentences: list[Sentence], terms: TextSpan | None) -> bool:
     """Whether a message ends on a question about something other than the deal or its `terms`."""
     last = [sentence for sentence in sentences[-1:] if sentence.span[1] > (terms or (0, 0))[1]]
-    parts = any(s.asks and s.kinds & {"walk", "no_deal"} for s in sentences)
+    parts = any(s.asks and s.kinds & {"walk", "no_deal"} for s in sentences)  # "Shall we stop?"
     return parts or (stance_of(last).asks and not english.BARGAINING.search(wording(last)))
 
 
