@@ -171,6 +171,9 @@ NO_DEALS = lines("""
     ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
 """)
 DEALS_AT_900 = lines("""
+    ~ *shakes hand* Deal! I'll bring the truck around.
+    ~ I'll take it! | Congratulations on your purchase! Ride safely.
+    ~ I accept. | The bike is yours for $900. | I shall arrange the payment at once.
     ~ If that is the lowest you can go, I suppose I can budge. I'll take it.
     ~ Deal. | OK, so the final price is 900.
     ~ No deal. | Your loss. | Fine, deal.

@@ -36,7 +36,8 @@ PLANS = _any_of(r"""
     approved?|confirmed|sold|done|do it|it (is|will be)(?= ,|$)
 """)  # beside the price, these commit to it
 CLOSING = _any_of(r"""
-    ok|yes|sure|welcome|glad|happy|pleasure|hope|love|likewise|you too|take care|looking forward
+    ok|yes|sure|welcome|glad|happy|pleas\w+|hope|love|likewise|you too|take (good )?care|splendid
+    looking forward|congrat\w+|safe(ly)?|have (an? \w+ (day|time|trip)|a blast|fun)|ships?|shipping
     excited|excellent|today|tonight|tomorrow|\w{3,6}day|weekend|morning|afternoon|evening|noon|[ap]m
     minutes|hours?|address|cash|text|call|ready|order|sen[dt]|bring|meet|confirm\w*|arrange|works?
     deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will|too$|anytime|code
@@ -49,7 +50,7 @@ IDIOMS = _any_of(rf"""
     let (me|us) know (if you|once|when){_CLAUSE}|once i (get|receive) the|as soon as|how about
     if (you (want|like|need|have any|do not mind)|(that|it) (works|suits|is ok)|any\w+){_CLAUSE}
     (if|long as) you (can )?(pick (it |them )?up|come|collect|pay cash)|(any|every)thing else
-    (no|not a) (problem|worries|rush|trouble)|not (regret|be disappointed|be sorry)|no , that is all
+    (no|not a) (problem|worries|rush|trouble)|not (regret|be disappointed|be sorry)
     not ((to )?be late|forget|worry|hesitate|at all|bad|thank you)|(include|throw in) the extra
     ((my|our) \w+|s?he) (will|is going to) (love|come|be (so )?(happy|thrilled))|^sold(?= ,|$)
     cash only( ,)?( i am afraid)?|not (accept|take) (cheques|checks|cards)|back door|free of charge
@@ -57,6 +58,7 @@ IDIOMS = _any_of(rf"""
     (tax|shipping|fees?) (is |are )?(included|free)|(including|waive|waiving)(?: [^ ,]+){{1,5}}
     not (a|1) (cent|penny|dime|dollar){_CLAUSE}|why do not you|(what do|anything) you (need|think)
     i think(?= that | it | this | you | we | \$ | i can )|plus i|not had (a|any) (problem|issue)s?
+    ^(the|an?) (\w+ ){{1,2}}is ((all )?yours|fine$)|at once|no , that is (all|everything)
 """)
 WARNING = _any_of(rf"""
     (sorry( again)?|apologi[sz]e) (for|about|to be)( (?!but |cancel|back\w* out)[^ ,]+)*|but if .*

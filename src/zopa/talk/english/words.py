@@ -14,7 +14,7 @@ _SENTENCE = re.compile(
 )
 _WORD = re.compile(
     rf"[^\W\d][\w']*+|[0-9]++(?:[,.:/][0-9]++)*+|[,;:{CURRENCY_SIGNS}%&=/@(\n—]"
-    r"|\.(?<![^ $]\.)[0-9]++|-(?:(?= )|(?<=[0-9$k]-)(?=[0-9$]))|\u2013|\+"
+    r"|\.(?<![^ $]\.)[0-9]++|-(?:(?= )|(?<=[0-9$k]-)(?=[0-9$]))|\u2013|\+|(?<=[a-z])\*(?= )"
 )
 _QUOTED = re.compile(
     r"^[ \t]{0,8}>.*+|(?:(?:^|(?<=[.!?] ))On .{3,120}\n?.{0,60}wrote:(?!\s*+>)|(?<=\n)From: "
@@ -41,7 +41,7 @@ _VARIANTS = {
     "can not": "can't cant cannot",
     "offer": "counteroffer counterproposal proposal bid",
     "$": " ".join(CURRENCY_SIGNS),
-    ",": "; — (",
+    ",": "; — ( *",
 }
 _SHORTHAND = """u: you; ur: your; ill: i will; id: i would; im: i am; ive: i have; lets: let us;
     let's: let us; gimme: give me; lemme: let me; gotta: have to; wanna: want to; gonna: going to;

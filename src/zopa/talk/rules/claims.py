@@ -173,7 +173,8 @@ class ClaimParser:
             self.quantity, self.in_digits = count, True
 
     def _everything(self, word: str, at: int) -> None:
-        if word in _THE_REST and self.goods.named_in(self.words[at + 1 : at + 4]):
+        items = (self.goods.item_at(self.words, at + ahead)[0] for ahead in (1, 2, 3))
+        if word in _THE_REST and any(item is not None for item in items):
             self.quantity = "rest"
             return
         whole = word == "everything" and self.word(at + 1) != "else"

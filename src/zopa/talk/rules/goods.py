@@ -21,9 +21,6 @@ class Goods:
     endings: dict[str, int]
     is_one_sum: bool  # a bare number can be nothing else
 
-    def named_in(self, words: list[str]) -> set[int | None]:
-        return {self.item_at(words, at)[0] for at in range(len(words))} - {None}
-
     def item_at(self, words: list[str], at: int) -> tuple[int | None, int]:
         """The item named from this word on, and where its name ends."""
         word = words[at] if at < len(words) else ""
