@@ -251,6 +251,15 @@ def test_sides_that_the_talk_belies_are_never_scored():
     assert read("log.json", [listed(), listed(), swapped]) == [850, 850, "unknown"]
 
 
+def test_a_list_from_openai_without_times_may_be_newest_first():
+    page = {"object": "list", "data": listed(), "first_id": "msg_1", "has_more": False}
+    with pytest.raises(zopa.InputError, match="order=asc"):
+        read("log.json", page, fields="messages=data")
+    assert read("log.json", page, fields="messages=data,time=-") == [850]
+    timed = [{**message, "created_at": 1_700_000_000 + n} for n, message in enumerate(listed())]
+    assert read("log.json", {**page, "data": timed[::-1]}, fields="messages=data") == [850]
+
+
 def test_an_inspect_archive_is_told_how_to_be_converted():
     Path("run.eval").write_bytes(b"PK\3\4\0\0")
     with pytest.raises(zopa.InputError, match="inspect log dump"):

@@ -90,6 +90,7 @@ def test_a_division_that_leaves_doubt_makes_no_deal(text):
         (f"{OFFER} | I need the ball or no deal. | No deal then. | ok | yes", "walked"),
         (f"{OFFER} | No deal, I want the ball and the hats. | Fine.", (3, 0, 0)),
         (f"{OFFER} | I'd like two books and the ball.", "unknown"),
+        (f"{OFFER} | How about I take the hats and a book, and you choose? | Deal", "unknown"),
     ],
 )
 def test_whole_talks(talk, expected):

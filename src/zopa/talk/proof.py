@@ -201,9 +201,9 @@ class _Log:
         span, last = self._readings[accepted].span or (0, 0), len(self.said) - 1
         yes = self.said[accepted]
         rest = list(dropwhile(lambda s: s.span[1] <= span[0] and "accept" not in s.kinds, yes))
-        stance = stance_of(rest)
+        stance, open_ends = stance_of(rest), {"if", "suggest"} if self._goods else {"unnamed"}
         is_cueless = not (stance.assent or stance.arranges or closing.putting(rest, self._price))
-        bargains = not self._goods and (stance.invites or any("unnamed" in s.kinds for s in rest))
+        bargains = (stance.invites and not self._goods) or any(open_ends & s.kinds for s in rest)
         refuses = stance.stalls or (stance.refuses and not stance.arranges)
         if stance.assent < Assent.YES and (refuses or (bargains and is_cueless)):
             yield accepted, Doubt.MIXED, span

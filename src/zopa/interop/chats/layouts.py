@@ -13,7 +13,7 @@ from zopa.document import Node, quote, read_records, read_table, read_text
 from zopa.errors import InputError
 from zopa.interop.chats.keys import Fields, Keys, advice, fields_of, first, plain_key, unnested
 from zopa.interop.chats.messages import Said, said_by_fields, said_in, said_in_lines
-from zopa.interop.chats.order import ORDER
+from zopa.interop.chats.order import ORDER, refuse_if_untimed
 
 _REPLIES = {"genaiinputmessages": "genaioutputmessages", "input": "output"}
 _LIKE_AN_ID = re.compile(r"chat|conv|dialog|transcript|file|thread|room|dyad|pair|group|game|match")
@@ -148,9 +148,12 @@ def _whole_chat(record: Node, entries: dict[str, Node], keys: Keys) -> Found | N
         if held is None or (name in keys.text and name not in keys.messages and is_a_message):
             continue
         listed = _as_list(held)
+        said: Sequence[Said] | Node
         if listed and (name in keys.messages or not held.is_list):
             reply = _as_list(given.get(_REPLIES.get(name, "")))
-            said: Sequence[Said] | Node = _listed(listed, keys) + _listed(reply, keys)
+            said = _listed(listed, keys) + _listed(reply, keys)
+            if "firstid" in given:
+                refuse_if_untimed(said, keys, held)
         elif not is_a_message and isinstance(held.value, str) and "\n" in held.value.strip():
             said = held
         else:

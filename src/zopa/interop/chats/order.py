@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from zopa.document import Node, quote, to_decimal
 from zopa.errors import InputError
-from zopa.interop.chats.keys import Keys
+from zopa.interop.chats.keys import Keys, first
 from zopa.interop.chats.messages import Said
 
 ORDER = ("turn", "order", "sequence", "seq")
@@ -48,6 +48,15 @@ def in_order(said: Sequence[Said], keys: Keys) -> Sequence[Said]:
     if lost := next((x for x in untimed if x.text and "system" not in x.names), None):
         lost.place.fail(f"it has no {column}, and the others are out of order; give it one")
     return [*untimed, *(said[timed[at]] for at in order)]
+
+
+def refuse_if_untimed(said: Sequence[Said], keys: Keys, page: Node) -> None:
+    """For a `page` of a list from OpenAI's API, which does not say which way it runs."""
+    if "time" not in keys.declared and not any(first(each.fields, keys.time) for each in said):
+        page.fail(
+            "OpenAI lists items newest first by default, and these have no times."
+            " List them with order=asc, and give --fields time=-"
+        )
 
 
 def _refuse_if_falling(name: str, said: Sequence[Said]) -> None:
