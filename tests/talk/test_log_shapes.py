@@ -194,6 +194,21 @@ def test_requests_that_extend_each_other_are_one_chat():
     assert read("log.json", export) == [700, 850]
 
 
+def test_a_request_never_replaces_one_of_another_chat():
+    log = [{"conversation_id": n, **span(said)} for n, said in enumerate((SAID[:2], SAID))]
+    assert read("log.json", log) == ["unknown", 850]
+    with_ids = [{"id": f"resp_{n}", **each} for n, each in enumerate(log)]
+    assert read("log.json", with_ids) == ["unknown", 850]
+    inputs = [{"id": n, "input": listed(said)} for n, said in enumerate((SAID[:3], SAID))]
+    assert read("log.json", inputs) == ["unknown", 850]
+
+
+def test_keys_that_join_to_one_name_do_not_merge_their_chats():
+    table = rows(["group", "round"], lambda n: [["1-2", "3"], ["1", "2-3"]][n])
+    with pytest.raises(zopa.InputError, match="same id"):
+        read("log.csv", table, fields="chat=group+round")
+
+
 def test_a_blank_chat_among_others_is_unknown():
     log = [{"messages": listed()}, {"messages": listed([("Buyer", "")])}]
     assert read("log.json", log) == [850, "unknown"]

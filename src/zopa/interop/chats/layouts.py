@@ -34,7 +34,7 @@ class Found(NamedTuple):
     place: Node
     about: Mapping[str, Node]
     said: Sequence[Said] | Node
-    is_request: bool = False  # to a model, which the next request may repeat and extend
+    is_request: bool = False  # to a model, with its reply. The next may repeat and extend both
 
 
 def chats_in(path: Path, keys: Keys) -> Iterator[Found]:
@@ -160,7 +160,7 @@ def _whole_chat(record: Node, entries: dict[str, Node], keys: Keys) -> Found | N
             continue
         taken = (name, _REPLIES.get(name))
         about = {key: node for key, node in entries.items() if plain_key(key) not in taken}
-        return Found(record, about, said, name in _REPLIES)
+        return Found(record, about, said, _REPLIES.get(name) in given)
     return None
 
 
@@ -221,14 +221,14 @@ def _in_rows(rows: Sequence[Mapping[str, Node]], keys: Keys) -> Iterator[Found]:
     """A row whose id is blank belongs to the chat above, as under merged cells."""
     every = [fields_of(row) for row in rows]
     columns = _id_columns(rows, every, keys)
-    chats: dict[str | None, list[int]] = defaultdict(list)
+    chats: dict[tuple[str, ...], list[int]] = defaultdict(list)
     ids: dict[str, str] = {}
     for number, given in enumerate(every):
         ids |= {column: given[column].name() for column in columns if column in given}
-        name = "-".join(ids.values()) or None
         if first(given, (*keys.speaker, *keys.text, "type")):  # and not a row of totals or of units
-            chats[name].append(number)
-    for name, numbers in chats.items():
+            chats[tuple(ids.values())].append(number)
+    for parts, numbers in chats.items():
+        name = "-".join(parts) or None
         said, head = [every[number] for number in numbers], rows[numbers[0]]
         place = next(iter(head.values()))
         if "chat" not in keys.declared:

@@ -95,10 +95,11 @@ def read_log(path: Path, game: Game | None, speakers: Speakers, keys: Keys) -> l
     """`game` takes the place of any that the log gives."""
     find_game, chats = game_finder(path.parent, math.inf), dict[str, Chat]()
     seen: list[str] = []
-    requests: dict[tuple[Message, ...], list[str]] = defaultdict(list)
+    requests: dict[tuple[str | None, tuple[Message, ...]], list[str]] = defaultdict(list)
+    declared = keys.chat[: "chat" in keys.declared]
     for number, (place, about, said, is_request) in enumerate(chats_in(path, keys), 1):
         given = fields_of(about)
-        named = first(given, (*keys.chat[: "chat" in keys.declared], "id", *CHAT_IDS))
+        named = first(given, (*declared, "id", *CHAT_IDS))
         name = named.name() if named else f"{path.stem}-{number}"
         if "epoch" in given and given["epoch"].text() != "1":
             name += f"-{given['epoch'].text()}"
@@ -114,11 +115,13 @@ def read_log(path: Path, game: Game | None, speakers: Speakers, keys: Keys) -> l
         is_new = name not in chats
         chats[name] = chat if is_new else _longer(chats[name], chat, place)
         if is_request and is_new:
+            of_chat = first(given, (*declared, *CHAT_IDS))  # a plain `id` is the request's own
+            chat_id = of_chat.name() if of_chat else None
             for end in range(len(chat.messages) - 1, 1, -1)[:_ADDED_BY_A_REQUEST]:
-                if earlier := requests.get(tuple(chat.messages[:end])):
+                if earlier := requests.get((chat_id, tuple(chat.messages[:end]))):
                     del chats[earlier.pop(0)]
                     break
-            requests[tuple(chat.messages)].append(name)
+            requests[chat_id, tuple(chat.messages)].append(name)
     if not any(chat.messages for chat in chats.values()):
         raise InputError(f"{path}: it holds no message with any text; {advice(seen, 'text')}")
     speakers.check_all_met()
