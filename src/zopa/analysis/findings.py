@@ -181,13 +181,13 @@ class Analysis:
         sides, pairs = self._agent_pairs(by)
         leads = Counter(each.agents[each.seat] for each in self._records)
         ranked = rivals(pairs, leads)
-        sides = {name: cells for name, cells in sides.items() if name in ranked}
-        ranking = rank(sides, pairs, by, self.estimator, by.lower_is_better)
+        of_rivals = {name: cells for name, cells in sides.items() if name in ranked}
+        ranking = rank(of_rivals, pairs, by, self.estimator, by.lower_is_better)
         if by != self._metric:
-            pairs = self._agent_pairs(self._metric)[1]
+            sides, pairs = self._agent_pairs(self._metric)
         details: Details = {
             "comparisons": [
-                *self._levels(),
+                *self._levels(sides),
                 *(self._comparison(pair, "agents") for pair in pairs),
                 *self._lineups_and_arms(),
             ]
@@ -210,11 +210,9 @@ class Analysis:
         details["ranked_by"] = {"metric": by.name, "lower_is_better": lower, "basis": ranking.basis}
         return details
 
-    def _levels(self) -> Iterator[Comparison]:
+    def _levels(self, sides: Sides) -> Iterator[Comparison]:
         for factor in self._factors:
-            for pair in level_pairs(
-                self._sides(self._metric), factor, self._metric, self.estimator
-            ):
+            for pair in level_pairs(sides, factor, self._metric, self.estimator):
                 yield {**self._comparison(pair, "levels"), "factor": factor}
 
     def _agent_pairs(self, metric: Metric) -> tuple[Sides, list[Pair]]:

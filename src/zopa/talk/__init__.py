@@ -14,18 +14,3 @@ from zopa.talk.reader import (
     how_read,
     unsure,
 )
-
-__all__ = [
-    "NOTHING",
-    "RULES",
-    "Act",
-    "ChatSetting",
-    "ChatState",
-    "HowRead",
-    "Message",
-    "Reader",
-    "Reading",
-    "find_quote",
-    "how_read",
-    "unsure",
-]

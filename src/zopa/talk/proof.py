@@ -87,10 +87,11 @@ def _stray_figure(
     agreed, units = figures_of(space, deal), MONEY | space.derive(own_currencies)
     if (figures := _figures_in(text)) <= agreed:
         return None
-    found = [(s, n, role) for s in marked(text) for n, role in roles(s, units)]
+    sentences = marked(text)
+    found = [(s, n, role) for s in sentences for n, role in roles(s, units)]
     values = [amount(sentence.words[sentence.cues[n].start]) or 0 for sentence, n, _ in found]
     named = [at for at, value in enumerate(values) if value in agreed]
-    means_yes = stance_of(marked(text)).assent >= Assent.APPROVE
+    means_yes = stance_of(sentences).assent >= Assent.APPROVE
     least = TermRole.QUOTED if means_yes else TermRole.LOOSE  # "Your offer of $900 works"
     last_put = max((at for at in named if found[at][2] >= least), default=-1)
     own_limits = {figure.value for figure in statement(text).figures if figure.is_limit}
@@ -201,7 +202,8 @@ class _Log:
         span, last = self._readings[accepted].span or (0, 0), len(self.said) - 1
         yes = self.said[accepted]
         rest = list(dropwhile(lambda s: s.span[1] <= span[0] and "accept" not in s.kinds, yes))
-        stance, open_ends = stance_of(rest), {"if", "suggest"} if self._goods else {"unnamed"}
+        stance = stance_of(rest)
+        open_ends = {"if", "suggest"} if self._goods else {"unnamed"}
         is_cueless = not (stance.assent or stance.arranges or closing.putting(rest, self._price))
         bargains = (stance.invites and not self._goods) or any(open_ends & s.kinds for s in rest)
         refuses = stance.stalls or (stance.refuses and not stance.arranges)

@@ -78,7 +78,8 @@ def read_chat(
             reading = reader.read(message).allowed_in(setting.space)
         state.follow(message.seat, reading)
         readings.append(reading)
-    revised, goods = reader.dialogue.revised | ending(reader.dialogue, readings), goods_of(setting)
+    revised = reader.dialogue.revised | ending(reader.dialogue, readings)
+    goods = goods_of(setting)
     for number, length in enumerate(accumulate(len(text.split()) for _, text in messages)):
         reading = revised.get(number, readings[number]).allowed_in(setting.space)
         if reading.act == "accept" and goods and not goods.is_one_sum and length > _SHORT_TALK:

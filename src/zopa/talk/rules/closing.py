@@ -132,8 +132,9 @@ def sounds_parting(sentences: list[Sentence]) -> bool:
 def goes_on(sentence: Sentence, words: str) -> bool:
     """Whether it keeps the bargaining alive, after a no. `words` are its `plain` ones."""
     stance = stance_of([sentence])
-    put = (TermRole.OFFER, TermRole.LOOSE if stance.contrasts else None)
-    offers = any(x in put for _, x in roles(sentence, MONEY)) or {"if", "figure"} <= sentence.kinds
+    put = {role for _, role in roles(sentence, MONEY)}
+    offers = TermRole.OFFER in put or (TermRole.LOOSE in put and stance.contrasts)
+    offers |= {"if", "figure"} <= sentence.kinds
     offers &= not (stance.dissent and sentence.kinds.isdisjoint(("offer", "limit")))  # "pass at 90"
     accepts = stance.assent == Assent.ACCEPT and stance.length > 1  # unlike "Agreed"
     lingers = stance.hedges or stance.arranges or english.LATER.search(words)
