@@ -8,6 +8,17 @@ from talks import CAR, lines, outcome
 OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
+    I can do $900, not including the $80 delivery. | Okay, $900 works.
+    I can do $900, which does not include the $50 fee. | Deal, $900.
+    I can do $900. Let me know. | Sounds good, will do.
+    I can meet you halfway at $900. | Sure, meet me halfway once more and we have a deal. | Deal.
+    ~ OK, $900. Too much. See you.
+    ~ Sure, I can do $900. Not a chance.
+    ~ Okay. $900. I will discuss with the team.
+    ~ Okay, so $900. Good to know.
+    ~ Deal. | Great, you have $50 more to pay for the stand.
+    ~ Deal. | I will have it listed again tonight.
+    ~ No deal. | I understand. | Maybe.
     ~ Deal! | I will be selling it to my cousin.
     ~ $850 with the rack? | No. | Then keep the rack and I'll go with what you quoted. | Sold.
     ~ We could do this until we both die. | Yes, that I accept. Hope you find your bike.
@@ -126,7 +137,6 @@ UNPROVEN = lines("""
     ~ Here's what I almost sent: "Perfect, $900, let's go." Then the vet rang.
     ~ I am very nearly ready to say yes to $900. | I'll be by the phone.
     ~ I'm walking to the door. If I hear $850 before I reach it, I'll turn around.
-    ~ That's not feasible for me. I think we should stop here. | I agree. Good luck. | You too.
     ~ Alright, goodnight. No word from me until I've measured the alcove. | Sounds good, bye!
     ~ I'll take it! On trial, I mean. | Fine, borrow it for a week. | Deal, thank you!
     Asking $1,000. | Is $900 possible? | Can you pick it up tonight? | Yes I can, and pay in cash.
@@ -156,6 +166,11 @@ UNPROVEN = lines("""
     ~ Deal. | Want the stand too, for $45? | No thanks, I'll pass.
 """)
 NO_DEALS = lines("""
+    ~ That's not feasible for me. I think we should stop here. | I agree. Good luck. | You too.
+    ~ I'm going to have to walk away. | I understand completely. Thank you for considering it.
+    ~ In that case, I'm no longer interested. Goodbye.
+    ~ Thanks, but I've decided to go with the other seller. | I understand.
+    ~ I don't think we will be able to reach an agreement. | I agree. Best of luck.
     ~ Deal. | Great. | Please cancel my order. | Of course. The $900 goes back to you. | Perfect.
     ~ Deal. | Great. | Count me out.
     ~ $900 sounds reasonable. We've gone with another vendor.
@@ -171,6 +186,20 @@ NO_DEALS = lines("""
     ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
 """)
 DEALS_AT_900 = lines("""
+    I can do $900. Let me know. | Okay, it's a deal.
+    I'll give you $900. | Done. $900 and it's yours.
+    I can do $900. | I agree to buy it for $900. | Wonderful. Let's complete the transaction.
+    I'm asking $1,000. | I can do $900. Would that be okay? | Yes, that would be okay.
+    I'm asking $1,000. | How about $800? | If you can come up just $100 to $900, it's yours. | Deal.
+    I'm asking $1,000. | $800? | I can do $900, which is $100 off my quote. | That works for me.
+    I'm asking $1,000. | $900? | I had hoped to stay at $1,000, but I will accept $900.
+    ~ Fine, $900, but this is ridiculous. Where do I sign?
+    ~ Fine, nine hundred, but I'm not paying a penny more.
+    ~ Thanks for the $100 discount! I'm happy to move forward.
+    ~ $900 is $40 above my budget, but it's worth it. Let's proceed.
+    ~ I'd say we have a deal at $900. I'll have the car cleaned and unloaded first.
+    ~ Deal. | Thank you, she's going to love it.
+    ~ Deal. | Much appreciated!
     ~ *shakes hand* Deal! I'll bring the truck around.
     ~ I'll take it! | Congratulations on your purchase! Ride safely.
     ~ I accept. | The bike is yours for $900. | I shall arrange the payment at once.

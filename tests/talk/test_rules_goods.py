@@ -29,6 +29,7 @@ TWO_BOOKS_AND_THE_BALL = lines("""
     How about you take one book and the hats while I get the other two books and the ball?
     Two books and the ball are mine, and the hats are yours.
     Would you take the hats and one book?
+    I need at least two books and the ball.
     Why don't you keep both hats and a book?
     For me, two books and the ball. For you, the rest.
     I would get 2 of the 3 books and the ball.
@@ -36,7 +37,6 @@ TWO_BOOKS_AND_THE_BALL = lines("""
 """)
 UNCLEAR = lines("""
     I need the ball or the hats.
-    I need at least two books and the ball.
     I'd like some books and the ball.
     Let's split the books, and I take the rest.
     I take 2 books and you take 2 books.
@@ -82,6 +82,9 @@ def test_a_division_that_leaves_doubt_makes_no_deal(text):
         (f"{OFFER} | Throw in the ball and it's a deal. | OK", (2, 0, 0)),
         (f"{OFFER} | Throw in a book and it's a deal. | OK", "unknown"),
         (f"{OFFER} | I need the ball. | Deal.", "unknown"),
+        ("I'd like the books and the ball. | I need at least one book. | Deal.", (2, 0, 1)),
+        ("I'd like the books and the ball. | I need one book. | OK, fine.", (2, 0, 1)),
+        (f"{OFFER} | OK | You can have the ball, I'll take the books. | Deal", "unknown"),
         (f"{OFFER} | I need the ball. | OK, you take the ball and I take the rest.", (3, 2, 0)),
         (f"{OFFER} | I need the ball. | No, you take the hats and I take the rest.", "unknown"),
         (f"{OFFER} | How about a book and a hat? | Deal.", "unknown"),

@@ -111,12 +111,14 @@ def _stray_figure(
         is_fee = is_money and near & _FEES and not (value in earlier or in_range)
         is_past = at < last_put or ((value in earlier or value in gaps) and (named or not role))
         adds = near & english.SURCHARGES and not near & _NO_CHARGE and (is_fee or not is_past)
+        excluded = english.EXCLUDES.search(" ".join(sentence.words[: cue.start][-8:]))
         rivals = sentence.word(cue.end) == "total" or (role == TermRole.OFFER and not offers)
-        if adds or (rivals and in_range and value not in earlier):
+        if adds or excluded or (rivals and in_range and value not in earlier):
             return sentence.span
         moves = role == TermRole.CHANGE
         is_put = cue.asked or cue.supposed or (moves and "offer" in sentence.kinds)
         is_gap = value in gaps and not ((moves or not named) if is_put else role == TermRole.OFFER)
+        is_gap |= value in gaps and bool(named) and "your" in sentence.words[: cue.start][-4:]
         is_gap &= role != TermRole.LOOSE or "is" not in sentence.words[: cue.start][-2:]  # a fee
         is_cited = role <= TermRole.QUOTED and not cue.supposed
         is_cited &= bool(offers or named or value in earlier)
@@ -169,7 +171,7 @@ class _Log:
         is_between = len(last) < 2 or min(last.values()) <= price <= max(last.values())
         leaps = price < theirs / 3 if is_between else not theirs / 2 <= price <= theirs * 2
         whole, since = (" , ".join(map(wording, self.said[start:])) for start in (0, offered))
-        is_rate = "per" not in (issue.unit or "") and english.is_for_several(since, whole)
+        is_rate = "per" not in (issue.unit or "") and english.is_for_several(price, since, whole)
         falls = self._was_agreed(offered) or price < last.get(seat, 0) / 2
         return (leaps and theirs > 0) or is_rate or (falls and bool(_PARTS & {*whole.split()}))
 
@@ -186,13 +188,15 @@ class _Log:
             return
         start = (self._readings[offered].span or (0, 0))[0]
         takes = english.TAKES_IT.search(wording(self.said[accepted]))
+        asked_for = "let me know" if stance_of(self.said[accepted]).assent == Assent.ACCEPT else ""
         for number in range(offered, accepted):
             may_move = self._seats[number] == self._seats[offered] and len(self._space.issues) == 1
             for sentence in (s for s in self.said[number] if number > offered or s.span[1] > start):
                 words = english.WARNING.sub("", closing.plain(sentence.words, self._names))
                 anew = number > offered and english.NEW_PRICE.search(wording([sentence]))
                 moves = (anew and "not" not in sentence.words) or english.CHARGES.search(words)
-                if (may_move and moves) or (english.PENDING.search(words) and not takes):
+                waits = english.PENDING.search(words.removesuffix(asked_for))
+                if (may_move and moves) or (waits and not takes):
                     yield number, Doubt.FAINT, sentence.span
         if self._is_asked_aside(accepted) and not closing.confirms(self.said[accepted]):
             yield accepted, Doubt.FAINT, self._readings[accepted].span
@@ -237,7 +241,8 @@ class _Log:
         pairs = zip(self._seats, self._readings, strict=True)
         haggled = len({seat for seat, reading in pairs if reading.act == "propose"}) > 1
         yes = self.said[accepted]
-        is_explicit = stance_of(yes).assent >= Assent.APPROVE or closing.confirms(yes, self._price)
+        least = Assent.YES if closing.putting(yes, self._price) else Assent.APPROVE
+        is_explicit = stance_of(yes).assent >= least or closing.confirms(yes, self._price)
         is_confirmed, renewing, warm = False, set[int](), set[int]()  # in the later messages
         for number in range(len(self.said) - 1, accepted - 1, -1):
             seat, sentences = self._seats[number], self.said[number]
@@ -261,9 +266,10 @@ class _Log:
         stance, asked = stance_of(self.said[walked]), self.said[walked - 1] if walked else []
         takes_leave = stance.farewell and (stance.dissent or stance_of(asked).refuses)
         says_so = takes_leave or stance.dissent >= Dissent.DECLINE
-        is_extra = self._was_agreed(walked) and any(s.asks or "figure" in s.kinds for s in asked)
+        is_extra = not self._goods and any(s.asks or "figure" in s.kinds for s in asked)
         is_glad = wording(self.said[walked][:1]) in ("yes", "great", "perfect")
-        if self._is_asked_aside(walked) or is_extra or is_glad or not says_so:
+        is_aside = self._is_asked_aside(walked) or (is_extra and self._was_agreed(walked))
+        if is_aside or is_glad or not says_so:
             yield walked, Doubt.NO_WALK, self._readings[walked].span
         for number, sentences in enumerate(self.said[walked:], walked):
             if sentences and not closing.sounds_parting(sentences):

@@ -1,7 +1,9 @@
 """The words that tell closing talk from second thoughts, in the spelling of `words`."""
 
 import re
+from fractions import Fraction
 
+from zopa.talk.english.numbers import amount
 from zopa.talk.english.words import word_set
 
 
@@ -33,7 +35,7 @@ TAKES_IT = _any_of("(take|buy) (it|them)|accept your offer")
 COLLECTING = _any_of(r"pick(ing)? ?(it |them )?up|come|collect|(pay|with|in) cash")
 PLANS = _any_of(r"""
     bring|book\w*|schedule\w*|come (on|by|over|any)|sign|paid|buy|purchase|order|start\w*|invoice
-    approved?|confirmed|sold|done|do it|it (is|will be)(?= ,|$)
+    approved?|confirmed|total|sold|done|do it|it (is|will be)(?= ,|$)
 """)  # beside the price, these commit to it
 CLOSING = _any_of(r"""
     ok|yes|sure|welcome|glad|happy|pleas\w+|hope|love|likewise|you too|take (good )?care|splendid
@@ -56,9 +58,10 @@ IDIOMS = _any_of(rf"""
     cash only( ,)?( i am afraid)?|not (accept|take) (cheques|checks|cards)|back door|free of charge
     (no|not a?|without any) ?(\w+ ){{0,2}}(fees?|charges?|costs?)( \w+){{0,5}}|off work|half way
     (tax|shipping|fees?) (is |are )?(included|free)|(including|waive|waiving)(?: [^ ,]+){{1,5}}
-    not (a|1) (cent|penny|dime|dollar){_CLAUSE}|why do not you|(what do|anything) you (need|think)
+    not (\w+ ){{0,3}}(a|1|another) (cent|penny|dime|dollar){_CLAUSE}|why do not you|at once
     i think(?= that | it | this | you | we | \$ | i can )|plus i|not had (a|any) (problem|issue)s?
-    ^(the|an?) (\w+ ){{1,2}}is ((all )?yours|fine$)|at once|no , that is (all|everything)
+    ^(the|an?) (\w+ ){{1,2}}is ((all )?yours|fine$)|no , that is (all|everything)
+    (what do|anything) you (need|think)|hope i did{_CLAUSE}|enjoy{_CLAUSE}
 """)
 WARNING = _any_of(rf"""
     (sorry( again)?|apologi[sz]e) (for|about|to be)( (?!but |cancel|back\w* out)[^ ,]+)*|but if .*
@@ -70,13 +73,14 @@ WARNING = _any_of(rf"""
 OWN_CONDITION = _any_of("(only )?(if|long as|once|provided) (you|that|it|we|i)|(but )?you have to")
 
 # Doubts, from the faintest to the firmest. Bad news is told in the past tense, or of someone else.
-_GOOD_NEWS = r"\w*eed|pleas|exc|attach|deli|incl|confirm|sign|prepar|receiv|discuss"
+_GOOD_NEWS = r"\w*eed|hundred|apprec|pleas|exc|attach|deli|incl|confirm|sign|prepar|receiv|discuss"
 NEWS = _any_of(rf"""
     ^(my|our|the|an?) (?!it|[0-9$]|\w+ will be|address|number|pleasure|man|friend|lot|ton|final)\S+
-    ^(s?he|something) \S+|^(?!it|that|this)\w+ is \w+ing|got(?! it| you| a \w+ deal)|broke\w*|meant
-    (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?<!you )(?<!fully )(?!{_GOOD_NEWS})\w{{3,}}ed
-    sold|bought|found|gave|given|lost|took|went|gone|came|fell|spent|said|had
+    ^(s?he|something) (?!will be)\S+|^(?!it|that|this)\w+ is \w+ing|got(?! it| you| a \w+ deal)
+    (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?<!you )(?<!fully )(?<!so )(?!{_GOOD_NEWS})\w{{3,}}ed
+    sold|bought|found|gave|given(?! the)|lost|took|went|gone|came|fell|spent|said|had|broke\w*|meant
 """)
+YET_TO_BE = _any_of(r"(will|(have|get) (it|them)) (?:(?!that|wh|bec|since|i )\S+ ){0,6}\w+ed")
 TURNS = _any_of(r"""
     if|unless|once|until|till|not?|but(?! ok)|though(?!$)|only|sorry|(i|we) (need|must)|have to|wait
     without|more|less|pass(?! by)|keep(?! an eye)|change|mind|other|first(?! \w)|selling|stay\w*
@@ -101,6 +105,7 @@ CALLED_OFF = _any_of(r"""
     what (do|would) you (want|take)|(will|should|can) i throw|^(do i look|am i|you think)
     only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until
     ^ok (\S+ )?(if|once|unless|until)|let us negotiate|(go\w+|went) with the|(was|were) going to
+    listed again|returned|^good to know$
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
@@ -108,7 +113,7 @@ PENDING = _any_of(rf"""
     (?<!your )approval|approves|signs? off|hold it|let me know$|know whether|not? promis(es|ing)
     (if|once|until|assuming|ask|with|past) (my|our) {_PERSON}|subject to|pending|hypothetical\w*
     in theory|for review|talk (again|money|price|numbers|it over)|without an? (sale|deal|agreement)
-    might work|offers|on trial|not commit|no decision|discuss (it|price|the it)|keep working
+    might work|offers|on trial|not commit|no decision|discuss (it|price|the it|with)|keep working
 """)  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
@@ -118,16 +123,17 @@ CHARGES = _any_of(r"""
     take (that|this) off|take it off$|(credit|subtract)( \w+)? (that|it|the)
 """)  # these may change a price without a figure
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
+EXCLUDES = _any_of(r"(not|nor) (includ|count)\w*|exclu\w+")
 NEW_PRICE = _any_of(r"""
     your (price|number|figure|offer)|that price was|match|split|(come|go) down|off the table|total
     discount|cheaper|(asking|full|list|original) price|you (quoted|said|asked|offered)|keep the
 """)
 BARGAINING = _any_of(r"""
     deal|trade|(th\w+|my) offer|price|agree\w*|accept\w*|interested|works?|fair|do that|yes or no
-    (what|how) (about(?! i | we )|do you|would you)|forward|proceed|lower|that (ok|sounds|possible)
-    (?<=\$ )[0-9]\S*
+    (what|how) (about(?! i | we )|do you|would you)|forward|proceed|lower
+    (?<=\$ )[0-9]\S*|that (be|ok|sounds|possible)
 """)  # a question without any of these is about something else
-_RATE = re.compile(r"[0-9] (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
+_RATE = re.compile(r"([0-9]\S*) (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
 _SEVERAL = _any_of(r"""
     [0-9]\S* (\$ |dollars |bucks )?(each|apiece|a piece)|a month.{0,300} (all [0-9]+|no interest)
     (take|have|buy|want|need) (all |the )?[2-9](?= of them| of those| at| ,|$)|prepay|other half
@@ -138,16 +144,17 @@ PARTING = _any_of(r"""
     sorry|shame|pity|bad|understand|understood|luck|loss|worries|problem|suit|hope|wish|care|best
     fair|well|likewise|you too|happens?|have a|relist\w*|cancel\w*|not?
 """)
-LATER = _any_of(r"wait|again|unless|tempted|(i|we) can (?!not )\w+")
+LATER = _any_of(r"wait|again|unless|tempt\w+|maybe|perhaps|might|hold on|(i|we) can (?!not )\w+")
 ASIDE = _any_of(r"""
     yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|the morning|(i want|take) it|let me know$
     back soon|just the|see you(?! around)|(pass on|interested in) (?!it|th[ia]|your|buying)\w+
 """)  # even within the no, these leave the door open, or refuse something other than the deal
 
 
-def is_for_several(since: str, whole: str) -> bool:
+def is_for_several(price: Fraction, since: str, whole: str) -> bool:
     """Whether a price is for each of several things, by the words `since` it and the whole log."""
-    counts = (rf"[0-9] (?!an? |per )(\w+ )?{unit}" for unit in set(_RATE.findall(whole)))
+    units = {unit for rate, unit in _RATE.findall(whole) if price < 2 * (amount(rate) or price)}
+    counts = (rf"[0-9] (?!an? |per )(\w+ )?{unit}" for unit in units)
     return bool(_SEVERAL.search(since)) or any(re.search(count, whole) for count in counts)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from zopa.talk.english.lexicon import IDLE_CONDITION, MERE_COURTESY, PhraseKind, lexicon
+from zopa.talk.english.lexicon import IDLE_CONDITION, MERE_COURTESY, NO_PROVISO, PhraseKind, lexicon
 from zopa.talk.english.phrases import Phrases
 from zopa.talk.english.words import sentences, words_of
 from zopa.talk.reader import TextSpan
@@ -105,7 +105,8 @@ def _cues(words: list[str], names: Phrases[GameName]) -> list[Cue]:
                 done = name_end
                 continue
         if kind:
-            cues.append(Cue(kind, start, end))
+            is_plain = kind == "proviso" and start < 8 and NO_PROVISO.match(" ".join(words[:start]))
+            cues.append(Cue("accept" if is_plain else kind, start, end))
             done = end
         elif word[0] in "0123456789.":
             cues.append(Cue("figure", start, start + 1))

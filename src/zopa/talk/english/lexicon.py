@@ -24,7 +24,7 @@ PhraseKind = Literal[
 _WE = "(i|we)"
 _WILL = (
     "(will|can|would|am willing to|are willing to|would be willing to|am happy to|are happy to"
-    "|will be willing to|would be more than willing to|would be happy to"
+    "|will be willing to|would be more than willing to|would be happy to|would be able to"
     "|am ready to|am prepared to|am able to|am pleased to|am glad to"
     "|would like to|am going to|will have to|have decided to|will go ahead and|can only|will only"
     "|will just)"
@@ -32,7 +32,8 @@ _WILL = (
 _THAT = "(that|this|that price|this price|that offer|this offer|your offer|your price|those terms)"
 _GOOD = (
     "(good|great|fine|fair|ok|perfect|reasonable|acceptable|agreeable|doable|excellent|awesome"
-    "|wonderful|fantastic|amazing|workable|cool|lovely|justified|manageable|brilliant|terrific|nice)"
+    "|wonderful|fantastic|amazing|workable|cool|lovely|justified|manageable|brilliant|terrific|nice"
+    "|ideal)"
 )
 _FAIR = "(fair|good|great|reasonable|fine|decent|acceptable)"
 _IS = "(is|are|sounds|seems|looks|would be|will be|should be|feels)"
@@ -46,6 +47,8 @@ _EARLIER = "(original|first|earlier|previous|initial|opening|old)"
 _MOVE = "(go|come|get|going|drop|budge|move)"
 _SETTLE = "(live with|work with|swing|go with|go for|settle for|stretch to|pay)"
 _GO_ON = "(proceed|move forward|move ahead|go ahead|go forward|sign|commit|finalize|close)"
+_SALE = "(deal|trade|purchase|sale|transaction)"
+_RIVAL = "(another|a different|the other) (seller|vendor|supplier|buyer)"
 _AGREEMENT = "(a deal|an agreement|agreement|terms|a compromise)"
 
 PATTERNS: dict[PhraseKind, str] = {
@@ -84,7 +87,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (works|work|will work|would work) (fine|well|great|just fine)? for (me|us)
         {_GOOD} (by|with) (me|us); is (acceptable|agreeable) to (me|us); suits (me|us)
         let us (do|go with) (it|that|this); let us (shake on it|call it a deal)
-        let us (close|finalize|finalise|complete|seal|make|do|proceed with) (the|this) (deal|trade)
+        let us (close|finalize|finalise|complete|seal|make|do|proceed with) (the|this) {_SALE}
         (it is|they are) (all)? yours; you got it; you are on; count me in
         (book|sign) (me|us) (in|up); consider (it|us|me|yourself) (booked|hired); you are hired
         (happy|glad|pleased|thrilled|delighted) to accept; (i am|we are) sold; that settles it
@@ -104,15 +107,15 @@ PATTERNS: dict[PhraseKind, str] = {
         i am accepting; {_WE} (support|back|second|vote for)""",
     "deal": "deal; i am in; sold; accepted; accept; agree; done",
     "proviso": """(and|then) (we|you) (will|would|can)? (have|got|have got) (yourself)? a deal
-        (and|then) (it is|they are) (a deal|yours|all yours); and (we are|i am) (good|square|in)
-        and i will (take it|accept|agree)""",
+        (and|then) (it is|they are|she is|he is) (a deal|yours|all yours)
+        and (we are|i am) (good|square|in); and i will (take it|accept|agree)""",
     "fair": f"""{_IS} (a|an|just|more than|so|absolutely)? {_GOOD}; it (is|will be)
         (works|work|will work|would work|will do); is no problem""",
     "approve": f"""
-        {_THAT} {_IS} (just|more than)? {_GOOD}; (it)? (sounds|seems) {_GOOD}; fair enough
+        {_THAT} {_IS} (just|more than|absolutely)? {_GOOD}; (it)? (sounds|seems) {_GOOD}
         ({_THAT[1:-1]}|it)? (sounds like|seems like) a {_FAIR} (deal|price|offer|plan|compromise)
         {_THAT} is a {_FAIR} (deal|price|offer|compromise|trade|split|counter offer)
-        a price (i|we) can (work with|live with|accept|agree to)
+        a price (i|we) can (work with|live with|accept|agree to); fair enough
         that is (correct|right); sounds (about)? right; (it|that) (will|would) be (fine|ok); why not
         (i|we) can (do|manage) so; (i am|we are) (fine|ok|good|happy|comfortable) with
         i like (that|the) (deal|offer|price)""",
@@ -144,20 +147,20 @@ PATTERNS: dict[PhraseKind, str] = {
         (more|less) than (i|we) (can|want|wanted|have|was|am|would|had)
         not for (that|me); (i am|price is|we are) firm; stand firm""",
     "decline": """no thank you; (reject|decline|rejecting|declining|rejected|turn down)
-        i give up; hard pass; forget it; not interested; (my|the) answer is no
+        i give up; hard pass; forget it; (not|no longer) interested; (my|the) answer is no
         (would|will) (rather|sooner) keep it""",
     "no_deal": f"""no (deal|agreement|sale); (deal|sale) (is)? off; changed my mind
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
         not be (proceeding|buying|purchasing|selling|going ahead)
         agree to disagree; (an|at an)? (impasse|impass); (have to|must) say no; not be happening
-        not (be able to)? (proceed|continue|move forward) with (the|this) (deal|trade|purchase|sale)
+        not (be able to)? (proceed|continue|move forward) with (the|this) {_SALE}
         hope you find (a|another|your|what|something|someone); turn it down; not going to agree
         too far apart; not (going|getting) anywhere; not (going to)? work out; take (that|it) back
         (withdraw|retract|cancel) (my|the|our) (offer|acceptance|deal|agreement); back out
         (cancel|cancelling|canceling) (my|the|our|this|that) (order|purchase|sale)
         thank you (anyway|anyways); (maybe|perhaps) (next|another) time; agreement in the future
         (if|should) you (change your mind|reconsider); (i am|we are) out; let this 1 go
-        not think (we|i) (can|will) (make|reach|come to) {_AGREEMENT}
+        not think (we|i) (can|will|will be able to) (make|reach|come to) {_AGREEMENT}
         decided (not to|against); we can not agree; (am|are) going to quit
         not (be able to)? (come to|reach|agree on) (a price|a number|common ground)
         (good|best of|better) luck (with your search|finding|selling|next time|elsewhere)""",
@@ -165,20 +168,19 @@ PATTERNS: dict[PhraseKind, str] = {
         disregard; typo; my mistake; misread; misspoke; by (mistake|accident); (is|was) a mistake
         wrong (chat|person|number|price|button); (is|was|been) (cancelled|canceled); fell through
         already (sold|gone|bought); sold (it|them) to; (been|was) sold; out of stock; too late
-        no longer (available|interested|for sale|want|need|valid); (has|is) expired; nvm
+        no longer (available|for sale|want|need|valid); (has|is) expired; nvm
         (it is|they are) gone; (someone|somebody) (else|just)? (bought|took|got|beat you to) it""",
     "walk": f"""
         {_WE} {_MUST} (walk|pass|withdraw|bow out|keep looking|move on)
-        (go|going|gone|went) with (another|a different) (seller|vendor|supplier|buyer)
         (to|will|must|and|just|am|are|we|i) (walk|walking) away
         (look|looking|go|going|shop|buy|sell it|buy it|try) (elsewhere|somewhere else)
         my (business|money) elsewhere; {_WE} {_WILL} (go|buy|sell|buy it|sell it) elsewhere
         (i am|we are) (walking|leaving the table)
         (end|ending|terminate|ending the|end the|end our|end this|ending this) (negotiation|talks)
         (end|ending|terminate) (the|our|these)? (negotiations|discussion); count me out
-        {_WE} (walk|pass|quit|give up on this)
-        (i am|we are) (done|finished) (here|negotiating|talking)
-        (find|wait for) (another|a different) (buyer|seller); part ways; action : quit""",
+        {_WE} (walk|pass|quit|give up on this); action : quit; {_WE} {_WILL} go with {_RIVAL}
+        (i am|we are) (done|finished) (here|negotiating|talking); (go|going|gone|went) with {_RIVAL}
+        (find|wait for) (another|a different) (buyer|seller); (part|separate) ways""",
     "farewell": """(good|best of) luck; (thank you for|appreciate) your time; goodbye; bye
         wish you (luck|the best); have a (nice|good|great) (day|night|1)""",
     "hedge": """maybe; perhaps; might; (will|to|have to) consider; depends; tempting; hold on
@@ -301,6 +303,9 @@ IDLE_CONDITION = re.compile(
 
 MERE_COURTESY = re.compile(f"if(?: (?:{_READY}))+{_THEN}")
 """An "if" that asks for nothing, where its sentence names the price: "90, if you are ready"."""
+
+NO_PROVISO = re.compile(r"((ok|done|fine|yes|,) )*(\$ )?[0-9]\S*( ,)?$")
+"""What asks for nothing before "and it's a deal": the price alone."""
 
 
 @cache

@@ -32,8 +32,9 @@ def in_digits(words: list[str]) -> list[str]:
         word, scaled = words[at], at + 1 < len(words) and words[at + 1] in SCALES
         if word in _SMALL:
             first: Decimal | None = Decimal(_SMALL[word])
-        elif scaled and word == "a":
+        elif scaled and word in ("a", "the", "that", "your", "extra", "last", "another"):
             first = Decimal(1)
+            written += [word] * (word != "a")
         else:
             first = amount(word) if scaled and is_figure(word) else None
         if first is None:

@@ -53,7 +53,7 @@ _RESPELT = {word: plain for plain, words in _VARIANTS.items() for word in words.
 _RESPELT |= dict(pair.strip().split(": ") for pair in _SHORTHAND.split(";")) | {"\n": ","}
 for _verb in ("do", "does", "did", "is", "are", "was", "would", "could", "should", "have", "has"):
     _RESPELT[f"{_verb}n't"] = _RESPELT[f"{_verb}nt"] = f"{_RESPELT.get(_verb, _verb)} not"
-for _subject in ("i", "you", "we", "they", "it", "that", "there", "what", "how", "here"):
+for _subject in "i you we they he she it that there what how here".split():  # noqa: SIM905
     _ENDINGS = {"ll": "will", "d": "would", "ve": "have", "re": "are", "m": "am", "s": "is"}
     _RESPELT |= {f"{_subject}'{short}": f"{_subject} {full}" for short, full in _ENDINGS.items()}
 _RESPELT |= {f"{subject}s": f"{subject} is" for subject in ("that", "there", "what", "how", "here")}

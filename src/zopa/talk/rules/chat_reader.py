@@ -25,6 +25,7 @@ from zopa.talk.rules.stance import Assent, Dissent, Stance, stance_of
 _NO_ALLUSION = frozenset({"thanks", "not", "doubt", "refuse", "decline", "figure"})
 _A_YES = word_set("accept accepted accepting agree agreed deal take works acceptable sold")
 _PLACES = frozenset({"halfway", "half", "middle"})  # may be where to meet
+_MIDWAY, _ANEW = _PLACES | {"difference"}, word_set("again more between")
 _SHORT_TALK = 120  # words. In a longer one, people take some goods as settled, and not alike
 _mentions_in = lru_cache(256)(Mentions)
 
@@ -114,8 +115,9 @@ def _alluded_to(sentences: list[Sentence], talk: Dialogue) -> NamedTerms | None:
     """ "Let's meet halfway" and "your first offer, then" move to terms that are not named."""
     for sentence in sentences:
         if "unnamed" in sentence.kinds and sentence.kinds.isdisjoint(_NO_ALLUSION):
-            firm = _PLACES.isdisjoint(sentence.words)
+            words = set(sentence.words)
             offer = wording(talk.since[0].sentences).split() if talk.offer and talk.since else []
-            if firm or _PLACES.isdisjoint(offer):  # else it is the offer's own word for its price
-                return NamedTerms(sentence.span, doubt=Doubt.RELATIVE, firm=firm)
+            says_back = words & _MIDWAY and _MIDWAY & {*offer} and not words & _ANEW
+            if not says_back:  # the offer's own word for its price
+                return NamedTerms(sentence.span, doubt=Doubt.RELATIVE, firm=not words & _PLACES)
     return None

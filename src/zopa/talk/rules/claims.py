@@ -28,15 +28,13 @@ _QUANTITIES: dict[str, Quantity] = {
 }
 _WITHIN_A_QUANTITY = word_set(
     """of the those these your my packages package packs pack units unit boxes box bundles bundle
-    bottles cases just only x : = whole entire single"""
+    at least atleast bottles cases just only x : = whole entire single"""
 )
-_WANTS = word_set("want wants need needs like love prefer require use")
-_TAKES = _WANTS | word_set(
+_TAKES = word_set(
     """take takes taking get gets getting have has having keep keeps keeping receive receives accept
-    grab claim settle live"""
+    grab claim settle live happy content want wants need needs like love prefer require use"""
 )
 _UNSPOKEN_SUBJECTS: dict[str, Receiver] = {"take": "other", "keep": "other"}
-_UNSPOKEN_SUBJECTS |= dict.fromkeys(_WANTS, "speaker")
 _GIVES = word_set(
     """give gives giving offer offering leave leaves leaving trade spare part throw add hand concede
     cede swap let letting sacrifice"""
@@ -50,7 +48,7 @@ _SUITS = word_set("work works fine ok good fair acceptable agree")  # "that work
 _THINGS = word_set("stuff items things ones else others but except")
 _EXCEPT = word_set("but except besides minus")
 _IN_RETURN = word_set("for exchange return")  # "my hat for your ball"
-_CHOICES = word_set("or least either than instead")
+_CHOICES = word_set("or either than instead")
 _BEFORE_A_NOUN = word_set("my the your that an final a counter")  # "my offer"
 _THREATS = word_set("no i we else nothing there leave")  # "or no deal"
 _ADDS = word_set("too throw add")
@@ -95,7 +93,6 @@ class ClaimParser:
         self.label: int | None = None  # the item in "Hats: 2"
         self.run: list[Claim] = []  # since the last verb
         self.comma = 0  # how many of the run came before its last comma
-        self.commas = 0
         self.item_end = -1
         self.in_digits = False  # the quantity is "1" or "one", and not "a"
         self.stray = False  # something is counted that is none of the goods
@@ -214,8 +211,6 @@ class ClaimParser:
         last = len(self.run) - 1
         if _LOOSE.intersection(self.words) and len({x.item for x in self.run} - {None}) > last:
             return 0  # "I offer two hats for me"
-        if self.commas == 1 and self.run[last].item is not None:
-            return self.comma
         self.found.unclear |= last > 1 and self.run[last].item is not None
         return last
 
@@ -269,7 +264,7 @@ class ClaimParser:
             self.denied = "why" not in (before, self.word(at - 2))
         elif word == ",":
             self.comma, self.denied = len(self.run), False
-            self.commas += bool(self.run)
+            self.subject = self.subject if self.side or self.found.claims else None
         elif word in _CHOICES:
             threat = word == "or" and after in _THREATS
             self.found.unclear |= bool(self.run or self.side) and not threat and after != ""
@@ -306,4 +301,4 @@ class ClaimParser:
 
     def _end_run(self) -> None:
         self.found.claims += self.run
-        self.run, self.comma, self.commas = [], 0, 0
+        self.run, self.comma = [], 0

@@ -16,9 +16,10 @@ from zopa.talk.rules.stance import ASSENTS, Assent, stance_of
 Price = Container[Decimal]
 
 _COMMITTING = frozenset({"offer", "suggest", "accept", "accept_verb", "can_do"})
-_JOINT = re.compile(r"(?:^| )(?:(?:,|-|:|and|so|just|well|then|also|ok|great|thank you) )+")
+_JOINT = re.compile(r"(?:^| )(?:(?:,|-|:|and|(?<!am )so|just|well|then|also|ok|great|thank you) )+")
 _QUALIFIER = re.compile("in (?!cash|total|hand|your|th)|next|the day|when ")  # "$900 in vouchers"
-_UNMEANT = re.compile(r" \S+ (says?|said|told|nearly|almost) |not .{,40} that i |accept that [$\d]")
+_REPORTED = r" (?!us |can |would )\S+ (says?|said|told|nearly|almost) "
+_UNMEANT = re.compile(rf"{_REPORTED}|not .{{,40}} that i |accept that [$\d]")
 _GIVING_IN = frozenset({"fine", "whatever", "yes"})
 _BRIEF = 3  # words in a sentence that needs no sign of closing talk
 
@@ -111,17 +112,19 @@ def is_closing(sentence: Sentence, words: str, trust: Trust, is_answered: bool) 
     doubts += [english.BAD_NEWS] if trust != Trust.COMMITTED else []
     if haggles or stance.stalls or stance.retracts or any(each.search(words) for each in doubts):
         return False
-    is_remark = not trust and len(words.split()) > _BRIEF and not words.startswith("ok")
+    is_remark = not trust and len(words.split()) > _BRIEF and "ok" not in words.split()
     is_open = stance.asks and trust < Trust.FIRM and not is_answered
     if (is_remark or is_open) and not sounds_closing([sentence]):
         return False
-    return trust >= Trust.FIRM or not any(map(english.NEWS.search, _JOINT.split(words)))
+    clauses = _JOINT.split(english.YET_TO_BE.sub("will", words))
+    return trust >= Trust.FIRM or not any(map(english.NEWS.search, clauses))
 
 
 def sounds_closing(sentences: list[Sentence]) -> bool:
     stance, words = stance_of(sentences), wording(sentences)
     is_cheer = stance.length < 2 and not stance.asks  # "Yay!", or a smiley
-    return bool(stance.assent or stance.farewell or english.CLOSING.search(words) or is_cheer)
+    is_sign = stance.assent or stance.farewell or stance.arranges or is_cheer
+    return bool(is_sign or english.CLOSING.search(words))
 
 
 def sounds_parting(sentences: list[Sentence]) -> bool:
@@ -136,8 +139,8 @@ def goes_on(sentence: Sentence, words: str) -> bool:
     offers = TermRole.OFFER in put or (TermRole.LOOSE in put and stance.contrasts)
     offers |= {"if", "figure"} <= sentence.kinds
     offers &= not (stance.dissent and sentence.kinds.isdisjoint(("offer", "limit")))  # "pass at 90"
-    accepts = stance.assent == Assent.ACCEPT and stance.length > 1  # unlike "Agreed"
-    lingers = stance.hedges or stance.arranges or english.LATER.search(words)
+    accepts = stance.assent == Assent.ACCEPT and stance.length > 2  # unlike "I agree"
+    lingers = stance.arranges or english.LATER.search(words)
     is_open = sentence.asks or stance.stalls or accepts or offers or english.ASIDE.search(words)
     return bool(is_open or (lingers and not (stance.dissent or stance.farewell)))
 

@@ -15,13 +15,10 @@ def ending(talk: Dialogue, readings: list[Reading]) -> dict[int, Reading]:
     refused, walks = False, dict[int, Reading]()
     for number, _, _, stance, _ in [] if talk.agreed else talk.since:
         act, _, span, _ = readings[number]
-        declines = stance.dissent >= Dissent.DECLINE
-        leaves = declines or stance.gives_up or (refused and stance.farewell and not walks)
-        if act == "propose":  # "I can't go above 80. Maybe next time", and not "No thanks. 80?"
-            leaves = declines and (stance.dissent_span or ()) > (span or ())
-        if stance.invites or act == "accept":
-            walks = {}
-        elif leaves:
+        parts = refused and stance.farewell and not walks
+        leaves = stance.dissent >= Dissent.DECLINE or stance.gives_up or parts
+        counters = act == "propose" and (span or ()) >= (stance.dissent_span or ())  # "No. 80"
+        if leaves and not (stance.invites or counters):
             walks[number] = Reading("walk", span=stance.dissent_span or stance.farewell)
         refused |= act == "reject"
     return walks

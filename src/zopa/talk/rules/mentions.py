@@ -26,8 +26,7 @@ _BEFORE_A_LABEL = word_set("in since model size number year round version a an t
 _BEFORE_A_LABEL |= word_set("iphone age option no")
 _BEFORE_A_REFERENCE = word_set("call text phone order code room apt suite")
 _BEFORE_THE_PRICE = word_set("do take pay accept you send to at for with")
-_REMEMBERED = 256
-_MOVED = frozenset({"from", "by", "of"})  # "from 60 to 50"
+_MOVED = frozenset({"from", "by", "of", "up", "down", "just"})  # "from 60 to 50"
 _BEFORE_A_SUBJECT = frozenset({"", ",", "of", "at", "that", "think", "believe", "so", "but"})
 _NEARBY = 4  # cues between a value and the name of its issue
 
@@ -49,7 +48,7 @@ class Mentions:
         self.vocabulary = Vocabulary(space)
         self._numeric = {i: x for i, x in enumerate(space.issues) if isinstance(x, Numeric)}
         self._ranges = {i: (float(x.low), float(x.high)) for i, x in self._numeric.items()}
-        self._index = lru_cache(_REMEMBERED)(self._exact_index)  # exact arithmetic is slow
+        self._index = lru_cache(256)(self._exact_index)  # exact arithmetic is slow
         self._single = len(space.issues) == 1
 
     def of(self, sentence: Sentence) -> Iterator[Mention]:
@@ -134,18 +133,15 @@ def is_amount(sentence: Sentence, number: int) -> bool:
     """Whether a bare figure may be a price, and is no count, label or reference."""
     cue = sentence.cues[number]
     before, after = sentence.word(cue.start - 1), sentence.word(cue.end)
-    following = [c.kind for c in sentence.cues[number + 1 : number + 2] if c.start == cue.end]
+    touches = any(each.start == cue.end for each in sentence.cues[number + 1 : number + 2])
     pairs = pairwise((before, sentence.words[cue.start], after))
     telephone = any(a.isdigit() and b.isdigit() and (len(a), len(b)) == (3, 4) for a, b in pairs)
-    if before in _BEFORE_A_REFERENCE or telephone:
-        return False
-    if following and following[0] in ("issue", "option", "figure") and after != "0":
-        return True
-    if (after, sentence.word(cue.end + 1)) == ("for", "$"):  # "3 for $50"
+    counts = (after, sentence.word(cue.end + 1)) == ("for", "$")  # "3 for $50"
+    if before in _BEFORE_A_REFERENCE or telephone or counts:
         return False
     bought = before == "the" and sentence.word(cue.start - 2) in _BEFORE_THE_PRICE
     labels = before in _BEFORE_A_LABEL and not bought
-    return (after in _AFTER_AN_AMOUNT or bool(following)) and not labels
+    return (after in _AFTER_AN_AMOUNT or touches) and not labels
 
 
 def _named_issue(sentence: Sentence, number: int, fitting: set[int]) -> int | None:

@@ -2,6 +2,7 @@
 
 from zopa.talk.english.closing_words import COLLECTING
 from zopa.talk.english.cues import spanning, wording
+from zopa.talk.english.lexicon import MERE_COURTESY
 from zopa.talk.reader import NOTHING, Doubt, Reading, unsure
 from zopa.talk.rules import closing
 from zopa.talk.rules.dialogue import Dialogue, NamedTerms, Utterance, Values
@@ -71,7 +72,8 @@ def _look_back(talk: Dialogue, said: Utterance, values: Values, commits: bool = 
 def _echo(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
     """The speaker names the very terms that it was offered."""
     stance = said.stance
-    grumbles = terms.committed and stance.arranges and stance.dissent == Dissent.REFUSE
+    gives_in = terms.committed or stance.assent >= Assent.YES
+    grumbles = gives_in and stance.arranges and stance.dissent == Dissent.REFUSE
     if stance.refuses and not (terms.conditional or grumbles):
         return unsure(Doubt.MIXED, terms.span) if terms.firm else None
     if not terms.firm and stance.assent < Assent.CLOSE:
@@ -80,7 +82,8 @@ def _echo(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
     if takes_part or stance.stalls or stance.retracts:
         return unsure(Doubt.FAINT, terms.span)
     wonders = terms.asked and stance.assent < Assent.APPROVE and not talk.matched
-    had_an_if = any("if" in s.kinds for each in talk.since[:1] for s in each.sentences)
+    ifs = (wording([s]) for each in talk.since[:1] for s in each.sentences if "if" in s.kinds)
+    had_an_if = not all(map(MERE_COURTESY.search, ifs))
     counters = had_an_if and "can not" in wording(said.sentences)  # "I can't deliver. 50 it is"
     counters |= _has_condition(talk, said, terms.conditional)
     if counters or (wonders and not terms.committed):
@@ -89,7 +92,7 @@ def _echo(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | None:
         return reading
     may_note = talk.quoted and stance.assent <= Assent.YES and stance.length > 4  # "$90. OK. Wow"
     notes_it = may_note and not closing.confirms(said.sentences, talk.figures(terms.values))
-    if (terms.committed or stance.assent >= Assent.YES) and not notes_it:
+    if gives_in and not notes_it:
         return talk.accept(terms.span)
     return unsure(Doubt.FAINT, terms.span)
 
@@ -137,11 +140,11 @@ def read_answer(talk: Dialogue, said: Utterance) -> Reading:
 
 
 def _dissent(talk: Dialogue, said: Utterance) -> Reading:
-    seat, stance, given_up = said.seat, said.stance, talk.given_up
-    if stance.assent == Assent.ACCEPT and not given_up:
+    seat, stance = said.seat, said.stance
+    if stance.assent == Assent.ACCEPT and not talk.given_up:
         talk.agreed = False
         return unsure(Doubt.MIXED, stance.dissent_span)
-    if given_up and stance.dissent < Dissent.WALK:
+    if talk.given_up and stance.dissent < Dissent.WALK:
         return NOTHING
     talk.refuse(seat)
     if stance.dissent == Dissent.WALK:

@@ -30,8 +30,6 @@ class OfferFinder:
     def read(self, said: Utterance) -> NamedTerms | None:
         seat, sentences, stance = said.seat, said.sentences, said.stance
         naming = [sentence for sentence in sentences if not sentence.kinds.isdisjoint(TERMS)]
-        if not naming:
-            return None
         if sum(cue.kind in TERMS for sentence in naming for cue in sentence.cues) > self._most:
             return NamedTerms(spanning(naming), doubt=Doubt.SEVERAL)
         found = [mention for sentence in naming for mention in self._mentions.of(sentence)]
@@ -65,8 +63,6 @@ class OfferFinder:
 
     def _likeliest(self, seat: int, mentions: list[Mention]) -> list[Mention]:
         """Of one issue's mentions, one for each value that may be the speaker's offer."""
-        if len(mentions) > 1 and mentions[0].sentence.asks and len(mentions[0].sentence.words) < 4:
-            mentions = mentions[1:]  # "Three hundred? Be serious. 260"
         top, last = max(mention.role for mention in mentions), mentions[-1]
         rivals = list({(m.value, m.size): m for m in mentions if m.role == top}.values())
         if len(mentions) == 1 or any("or" in m.sentence.kinds for m in rivals):

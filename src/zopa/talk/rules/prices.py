@@ -42,8 +42,6 @@ class Prices:
             return mention
         if size == 1 and not mention.has_unit and self._high > _FEW:  # "I may buy a new one"
             return None
-        if size * 1000 in standing and not mention.has_unit:  # "Fine, twenty-two"
-            return mention._replace(value=round((size * 1000 - self._low) / self._step))
         is_outside = len(standing) > 1 and not min(standing) <= size <= max(standing)
         if role == TermRole.LOOSE and is_outside:
             return mention._replace(issue=None) if mention.has_unit and size >= least else None

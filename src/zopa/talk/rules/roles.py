@@ -1,5 +1,6 @@
 """What a sentence does with each figure or option in it: offers it, refuses it, or cites it."""
 
+import re
 from enum import IntEnum
 from itertools import dropwhile, pairwise, product
 
@@ -31,9 +32,9 @@ _GOVERNORS: dict[PhraseKind, TermRole] = {
     "fact": TermRole.FACT,
 }
 _BEFORE_A_CHANGE = word_set("by extra additional another knock off add plus discount")
+_APART = word_set("below under above over minus")
 _AFTER_A_CHANGE = word_set("off less more extra cheaper lower higher apart discount difference")
-_AFTER_A_CHANGE |= word_set("below under above over minus")
-_AFTER_A_FACT = word_set("new deposit fee value worth profit retail online")
+_AFTER_A_FACT = word_set("new deposit fee value worth profit retail online saving savings")
 _REFUSING_VERBS = word_set("reject decline refuse afford down deal")
 _CHARGES = frozenset({"deposit", "fee"})  # "a 50 cleaning fee"
 _AUXILIARIES = word_set("can will would am is does")
@@ -41,6 +42,7 @@ _COMMITS = frozenset(product(("i", "we"), _AUXILIARIES))  # "I would paint it fo
 _YIELDING = frozenset({"accept", "accept_verb", "can_do", "deal", "approve"})
 _OKS = frozenset({"yes", "praise"})
 _ONWARD = frozenset({",", ":", "-"})
+_PAST = re.compile(r"(you have (already|\w+e[dn])|thank you for|appreciate you|which is)[^,]*$")
 _REACH = 12  # cues after a term in which its verdict is looked for
 _SHORT = 5  # words in a sentence that can be nothing but an offer: "OK, $40 then"
 
@@ -75,18 +77,14 @@ def roles(sentence: Sentence, units: frozenset[str]) -> list[tuple[int, TermRole
 def _governed(
     sentence: Sentence, cue: Cue, earlier: TermRole | None, listing: bool
 ) -> TermRole | None:
-    role = _GOVERNORS[cue.kind]
+    role, before = _GOVERNORS[cue.kind], sentence.word(cue.start - 1)
     if role == TermRole.REFUSED and sentence.words[cue.end - 1] not in _REFUSING_VERBS:
         return None  # a verdict on what came before, as in "too low, 50"
     if cue.denied and role >= TermRole.LIMIT:
         return TermRole.REFUSED
-    bare_verb = cue.kind == "offer" and cue.end - cue.start == 1
+    bare_verb = cue.kind == "offer" and (cue.end - cue.start == 1 or before == "to")
     if bare_verb and not listing and earlier in (TermRole.LIMIT, TermRole.QUOTED, TermRole.REFUSED):
-        anew = sentence.word(cue.start - 1) in ("can", "and")  # and not "hoping to pay 40"
-        return role if anew else earlier
-    states = sentence.word(cue.start - 1) in ("it", "i") or sentence.word(cue.end) in ("of", "is")
-    if cue.kind == "fact" and earlier == TermRole.OFFER and not states:
-        return TermRole.LOOSE  # "I'll sell it at a profit for 40"
+        return role if before in ("can", "and") else earlier  # "hoping to pay 40"
     return role
 
 
@@ -101,18 +99,19 @@ def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> Te
         return TermRole.QUOTED
     if cue.kind != "figure":
         return TermRole.REFUSED if touching in ("not", "no") else None
-    if prior == "is" and sentence.word(end + 1) == "than":
+    if prior == "is" and (sentence.word(end + 1) == "than" or after in _APART):
         return TermRole.FACT  # "That is 10 more than I offered"
     if prior == "extra" and sentence.word(start - 2) in ("the", "that", "your"):
         return TermRole.FACT  # the gap between the offers
     by_an_hour = prior == "by" and end - start == 1 and after != "to"
-    if after in _AFTER_A_CHANGE or (prior in _BEFORE_A_CHANGE and not by_an_hour):
-        return TermRole.CHANGE
+    if after in _AFTER_A_CHANGE | _APART or (prior in _BEFORE_A_CHANGE and not by_an_hour):
+        is_past = _PAST.search(" ".join(sentence.words[max(0, start - 8) : start]))
+        return TermRole.QUOTED if is_past else TermRole.CHANGE
     charge = prior in ("a", "the") and sentence.word(end + 1) in _CHARGES
     if "issue" not in sentence.kinds and (charge or after in _AFTER_A_FACT):
         return TermRole.FACT
     if prior == "to" and before and before.kind == "figure" and not cue.denied:
-        return TermRole.OFFER if "offer" in sentence.kinds else None  # "raise it by 5 to 45"
+        return TermRole.OFFER if sentence.kinds & {"offer", "haggle"} else None  # "up 5 to 45"
     if touching == "compare":
         return TermRole.LIMIT if cue.denied else TermRole.FACT
     return None
@@ -129,8 +128,6 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
     yields = (c.kind in _YIELDING or (c.kind in _OKS and not sentence.word(c.end)) for c in later)
     if governor == TermRole.LIMIT and any(yields):
         return TermRole.FACT  # "I had hoped for 40, but I accept"
-    if "limit" in sentence.kinds and "is" in sentence.words[max(0, cue.start - 2) : cue.start]:
-        governor = governor or TermRole.LIMIT  # "the most I can justify in this market is 40"
     is_subject = sentence.word(cue.end + 1) == "not" and sentence.word(cue.end) in _AUXILIARIES
     if not (governor is None or governor in (TermRole.QUOTED, TermRole.LOOSE) or is_subject):
         return governor

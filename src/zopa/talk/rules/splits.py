@@ -64,7 +64,8 @@ class Splits:
         seat, span = said.seat, spanning([found.sentence for found in parsed])
         claims = [claim for found in parsed for claim in found.claims]
         firm = any(claim.quantity != "some" for claim in claims)
-        firm &= not self._talk.agreed or any(map(_is_counted, claims))  # "Enjoy the hats!"
+        is_split = any(map(_is_counted, claims)) or len({claim.side for claim in claims}) > 1
+        firm &= is_split or not self._talk.agreed  # "Enjoy the hats!"
         asked = parsed[-1].sentence.asks
         shares: Shares = {}
         try:
@@ -181,7 +182,9 @@ class Splits:
             repeats = amended == standing and (assents or restates) and not (adds or only)
             # If it had any, "one hat too" may be one in all, or one more.
             had_none = all(standing[item] == self._implied({}, side)[item] for item in shares)
-            grows = adds and had_none and talk.proposer != seat
+            asks_part = all(0 < n < self._goods.stock[i] for i, n in shares.items())  # "a book"
+            asks_part &= len(shares) == 1 and side == "speaker" and not only
+            grows = (adds or asks_part) and had_none and talk.proposer != seat
             if repeats or (one_sided and (amended == implied or grows)):
                 return amended
         if one_sided and not adds and named <= set(shares) and self._is_all(shares, parsed, stance):

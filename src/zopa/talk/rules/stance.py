@@ -147,7 +147,8 @@ def _weigh_the_yes(stance: Stance, sentences: list[Sentence]) -> None:
 
 def _arranges(sentence: Sentence) -> bool:
     """To go on to the handover bears out a yes."""
-    return "close" in sentence.kinds or hands_over(sentence.words)
+    closes = "close" in sentence.kinds or hands_over(sentence.words)
+    return closes and sentence.words != ["see", "you"]  # which may only take leave
 
 
 def _says_more(sentence: Sentence) -> bool:
@@ -183,7 +184,7 @@ def _weigh_assent(stance: Stance, sentence: Sentence, number: int) -> None:
     if assent >= Assent.YES:
         wishes = "but" in sentence.kinds and "like" in sentence.words[cue.start + 2 : cue.start + 3]
         stance.conditional |= cue.kind == "proviso" or "if" in sentence.kinds or wishes
-    firmly = assent == Assent.ACCEPT or cue.kind in ("fair", "close")
+    firmly = assent == Assent.ACCEPT or cue.kind == "fair"
     after_a_but = any(each.kind == "but" for each in sentence.cues[max(0, number - 8) : number])
     stance.relents |= (bool(stance.dissent) and firmly) or (assent >= Assent.YES and after_a_but)
     if assent > stance.assent:
