@@ -97,6 +97,7 @@ UNPROVEN = lines("""
     ~ Ring it up. | Want a bag? | No thanks.
     ~ Sold. | Want to add the service plan? | I'll pass. See you tomorrow.
     ~ No deal. Try again.
+    ~ No, I can't make a deal without the trailer. | OK then
     ~ My wife says I should walk away. I'm tempted to stay.
     ~ Too high. Gotta run, talk tomorrow. Bye!
     ~ No need to look elsewhere then. Here you go.

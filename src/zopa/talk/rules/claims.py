@@ -186,7 +186,7 @@ class ClaimParser:
         if word in ("mine", "yours") or (before in ("for", "to") and after != "to"):
             self._hand_over(side)
         elif before in _GIVES and word not in ("i", "we"):
-            self.subject = self.side = side
+            self.side, self.subject = side, side if before.startswith("let") else self.subject
         elif before != "thank":
             self._end_run()
             self.denied = self.denied and before in ("think", "if", "sure", "way")

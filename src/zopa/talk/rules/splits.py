@@ -45,7 +45,7 @@ class Splits:
             return last if last.values and not (counted and _has_rest(owned[-1].claims)) else terms
         placed = {claim.item for found in owned for claim in found.claims}
         unplaced = any(_is_counted(c) and c.item not in placed for f in listed for c in f.claims)
-        if owned and unplaced and None not in placed:
+        if owned and unplaced:
             return NamedTerms(terms.span, doubt=Doubt.UNCLEAR)
         return terms
 
@@ -64,8 +64,7 @@ class Splits:
         seat, span = said.seat, spanning([found.sentence for found in parsed])
         claims = [claim for found in parsed for claim in found.claims]
         firm = any(claim.quantity != "some" for claim in claims)
-        is_split = any(map(_is_counted, claims)) or len({claim.side for claim in claims}) > 1
-        firm &= is_split or not self._talk.agreed  # "Enjoy the hats!"
+        firm &= not self._talk.agreed or any(c.side or _is_counted(c) for c in claims)
         asked = parsed[-1].sentence.asks
         shares: Shares = {}
         try:

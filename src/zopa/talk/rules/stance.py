@@ -242,7 +242,7 @@ def _weigh_dissent(stance: Stance, sentence: Sentence, number: int) -> None:
 
 
 def _is_threat(sentence: Sentence, cue: Cue) -> bool:
-    if not sentence.kinds.isdisjoint(("if", "or", "else")):
+    if sentence.kinds & {"if", "or", "else"} or sentence.word(cue.end) == "without":
         return True
     before = " ".join(sentence.words[max(0, cue.start - 3) : cue.start]).split(",")[-1].split()
     return cue.kind == "walk" and not _THREATENS.isdisjoint(before)
