@@ -187,6 +187,9 @@ NO_DEALS = lines("""
     ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
 """)
 DEALS_AT_900 = lines("""
+    I'm asking $1,000. | The market is closer to $850. Would you be open to $900? | That works.
+    I'm asking $1,000. | A thousand? Be serious. I'll give you 900. What's it going to be? | Deal
+    I'm asking $1,000. | Do $900 and I'm ready to sign off on it. | That works for me.
     I can do $900. Let me know. | Okay, it's a deal.
     I'll give you $900. | Done. $900 and it's yours.
     I can do $900. | I agree to buy it for $900. | Wonderful. Let's complete the transaction.

@@ -118,7 +118,6 @@ def _stray_figure(
         moves = role == TermRole.CHANGE
         is_put = cue.asked or cue.supposed or (moves and "offer" in sentence.kinds)
         is_gap = value in gaps and not ((moves or not named) if is_put else role == TermRole.OFFER)
-        is_gap |= value in gaps and bool(named) and "your" in sentence.words[: cue.start][-4:]
         is_gap &= role != TermRole.LOOSE or "is" not in sentence.words[: cue.start][-2:]  # a fee
         is_cited = role <= TermRole.QUOTED and not cue.supposed
         is_cited &= bool(offers or named or value in earlier)

@@ -109,11 +109,12 @@ CALLED_OFF = _any_of(r"""
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
-    (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$|decid(e|ing)|committing
-    (?<!your )approval|approves|signs? off|hold it|let me know$|know whether|not? promis(es|ing)
+    (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$|(?<!^)(?<!you )decid(e|ing)
+    (?<!your )approval|approves|(?<![gy] to )signs? off|hold it|let me know$|know whether|not? promis(es|ing)
     (if|once|until|assuming|ask|with|past) (my|our) {_PERSON}|subject to|pending|hypothetical\w*
     in theory|for review|talk (again|money|price|numbers|it over)|without an? (sale|deal|agreement)
-    might work|offers|on trial|not commit|no decision|discuss (it|price|the it|with)|keep working
+    might work|offers|on trial|no decision|discuss (it|price|the it|with)|keep working
+    (not|before|without) commit(ting)?
 """)  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
@@ -123,7 +124,7 @@ CHARGES = _any_of(r"""
     take (that|this) off|take it off$|(credit|subtract)( \w+)? (that|it|the)
 """)  # these may change a price without a figure
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
-EXCLUDES = _any_of(r"(not|nor) (includ|count)\w*|exclu\w+")
+EXCLUDES = _any_of(r"(not|nor) (includ|count)[^,]*$|exclu[^,]*$")
 NEW_PRICE = _any_of(r"""
     your (price|number|figure|offer)|that price was|match|split|(come|go) down|off the table|total
     discount|cheaper|(asking|full|list|original) price|you (quoted|said|asked|offered)|keep the
@@ -131,7 +132,7 @@ NEW_PRICE = _any_of(r"""
 BARGAINING = _any_of(r"""
     deal|trade|(th\w+|my) offer|price|agree\w*|accept\w*|interested|works?|fair|do that|yes or no
     (what|how) (about(?! i | we )|do you|would you)|forward|proceed|lower
-    (?<=\$ )[0-9]\S*|that (be|ok|sounds|possible)
+    (?<=\$ )[0-9]\S*|that (be|ok|sounds|possible|happen)|it going to be|open to|doing this
 """)  # a question without any of these is about something else
 _RATE = re.compile(r"([0-9]\S*) (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
 _SEVERAL = _any_of(r"""

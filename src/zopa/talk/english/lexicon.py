@@ -225,7 +225,7 @@ PATTERNS: dict[PhraseKind, str] = {
     "suggest": """(how|what) about; what if; how (does|is|would); why (not|do not) (we|you|i)
         (would|will|can|do) you (be willing to|be able to|like to|consider)? (take|accept|do|go|pay)
         (would|will|can) you (be willing to|be able to)? (sell|buy|settle|meet|consider|agree)
-        are you (willing|able) to; would you be (willing|able|interested|ok); let us
+        are you (willing|able) to; would you be (willing|able|interested|ok|open); let us
         (can|will) we (do|settle|agree|say|meet|make it|go|consider)
         what (do|would) you (say|think); and (would like to)? (propose|suggest|counter with)
         would (you|it) (be ok|mind) if (i|we); is it ok if (i|we)

@@ -43,7 +43,7 @@ def in_digits(words: list[str]) -> list[str]:
         else:
             value, length = _spelt(first, words[at + 1 : at + _LONGEST])
             follows = word in _SMALL and at and words[at - 1] in _SMALL
-            if follows and 10 <= Decimal(written[-1]) < 100:  # "ten-five" is 10,500
+            if follows and 5 <= Decimal(written[-1]) < 100:  # "ten-five" is 10,500
                 value = Decimal(written.pop()) * 1000 + value * (100 if value < 10 else 1)
             written.append(f"{value.normalize():f}")
             at += 1 + length

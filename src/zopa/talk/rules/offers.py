@@ -63,6 +63,8 @@ class OfferFinder:
 
     def _likeliest(self, seat: int, mentions: list[Mention]) -> list[Mention]:
         """Of one issue's mentions, one for each value that may be the speaker's offer."""
+        if len(mentions) > 1 and mentions[0].sentence.asks and len(mentions[0].sentence.words) < 4:
+            mentions = mentions[1:]  # "Three hundred? Be serious. 260"
         top, last = max(mention.role for mention in mentions), mentions[-1]
         rivals = list({(m.value, m.size): m for m in mentions if m.role == top}.values())
         if len(mentions) == 1 or any("or" in m.sentence.kinds for m in rivals):
