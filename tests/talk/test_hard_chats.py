@@ -8,6 +8,21 @@ from talks import CAR, lines, outcome
 OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
+    It's $1,000. | Can you do better? | I've updated the offer for you. | Looks good, I accept.
+    It's $1,000. | Too much for me. | See the revised invoice. | Deal.
+    I can do $900. | [quote=Sam]I can do $900.[/quote] Noted.
+    Hi. | My offer is $700. | I understand you can do $700. That doesn't even cover my costs.
+    Hi. | $620, final. | Oh sure, $620, and shall I gift wrap it too?
+    ~ I'll have to pass at $900. At $850 I'd be interested.
+    ~ Not interested at that number. Come back with something better.
+    ~ I must decline your offer of $900. However, I remain open to further discussion.
+    $1,000. | $800? | $800 doesn't cover it. My budget allows $950, the least I can accept.
+    $1,000. | How about $500? | It comes with extras. Those make this an excellent deal.
+    $1,000. | $850? | That's lower than I can do. I can come down a bit. | Can you deliver?
+    The rent is $900. | I would also need to sign a lease. | Yes, that would be great.
+    Hi. | Does the $900 include tax? | Sure thing! The $900 does include it. | Fantastic.
+    ~ Before I commit to the $900, which formats are there? | Yes, all of them, for $900.
+    ~ If you can include a stain at $900, then you have a deal and we can sign the paperwork.
     I can do $900, not including the $80 delivery. | Okay, $900 works.
     I can do $900, which does not include the $50 fee. | Deal, $900.
     I can do $900. Let me know. | Sounds good, will do.
@@ -187,6 +202,11 @@ NO_DEALS = lines("""
     ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
 """)
 DEALS_AT_900 = lines("""
+    It's $900. | Can you do better? | Sorry, no. | OK, I'll take it.
+    ~ If that's really as low as you go, then I'll take it.
+    ~ If you can do $900, then we have a deal.
+    ~ I'm comfortable moving ahead at $900.
+    ~ Then it's settled.
     I'm asking $1,000. | The market is closer to $850. Would you be open to $900? | That works.
     I'm asking $1,000. | A thousand? Be serious. I'll give you 900. What's it going to be? | Deal
     I'm asking $1,000. | Do $900 and I'm ready to sign off on it. | That works for me.
@@ -271,7 +291,12 @@ DEALS_AT_900 = lines("""
 
 @pytest.mark.parametrize(
     ("spoken", "price"),
-    [("thirteen-eight", 13_800), ("ten-two-fifty", 10_250), ("fifteen", 15_000)],
+    [
+        ("thirteen-eight", 13_800),
+        ("ten-two-fifty", 10_250),
+        ("fifteen", 15_000),
+        ("nine-eight", 9_800),
+    ],
 )
 def test_a_large_price_said_back_in_short(spoken, price):
     talk = f"$19,000. | $9,000? | I can do ${price}. | Fine, {spoken}. Give me the keys."
@@ -302,6 +327,7 @@ def test_a_yes_and_closing_talk(talk):
     [
         "Good luck to you!",
         "No hard feelings.",
+        "No need to look elsewhere then. Goodbye!",
         "I'll leave it on the porch.",
         "I'll hold on to it until Friday.",
         "Sorry, I can't deliver. Thanks!",

@@ -233,14 +233,64 @@ def test_an_order_that_cannot_be_told_is_refused(times, message):
     assert read("log.csv", table, fields="time=-") == [850]
 
 
-def test_a_price_in_a_column_or_a_tool_call_must_be_the_deals():
+def test_a_price_in_a_column_must_be_the_deals():
     def with_column(*prices):
         return [["speaker", "text", "offer"], *([*s, p] for s, p in zip(SAID, prices, strict=True))]
 
     assert read("log.csv", with_column(1000, 800, 850, "")) == [850]
     assert read("log.csv", with_column(1000, 800, 850, 830)) == ["unknown"]
-    call = CALL | {"name": "send_quote", "arguments": '{"price": 830}'}
-    assert read("log.json", [*listed()[:3], call, *listed()[3:]]) == ["unknown"]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "expected"),
+    [
+        ("send_quote", {"price": 830}, "unknown"),
+        ("create_invoice", {"total_cents": 83_000}, "unknown"),
+        ("apply_discount", {"percent": 10}, "unknown"),
+        ("make_offer", {"value": "$830"}, "unknown"),
+        ("make_offer", {"value": "$850", "quantity": 1}, 850),
+        ("book_pickup", {"hour": 5}, 850),
+    ],
+)
+def test_a_price_in_a_tool_call_must_be_the_deals(name, arguments, expected):
+    call = CALL | {"name": name, "arguments": json.dumps(arguments)}
+    assert read("log.json", [*listed()[:3], call, *listed()[3:]]) == [expected]
+
+
+def test_a_list_that_mixes_chats_is_refused():
+    rooms = ((1, SAID), (2, OTHER))
+    log = {"messages": [x | {"room_ref": room} for room, said in rooms for x in listed(said)]}
+    with pytest.raises(zopa.InputError, match="may part the list into several chats"):
+        read("log.json", log)
+    assert read("log.json", log, fields="chats=messages,chat=room_ref") == [850, 700]
+
+
+def test_a_column_that_only_one_side_fills_may_part_the_chats():
+    talks = (("a@x.org", SAID), ("b@x.org", OTHER))
+    rows = [[mail * (p == "Buyer"), p, text] for mail, said in talks for p, text in said]
+    with pytest.raises(zopa.InputError, match="'email' may part these rows"):
+        read("log.csv", [["email", "speaker", "text"], *rows])
+
+
+@pytest.mark.parametrize("key", ["$date", "seconds", "_seconds"])
+def test_a_time_that_a_database_wraps(key):
+    timed = [x | {"timestamp": {key: 1_700_000_000 + n}} for n, x in enumerate(listed())]
+    assert read("log.json", {"messages": timed[::-1]}) == [850]
+
+
+def test_a_named_time_that_no_message_has_is_refused():
+    with pytest.raises(zopa.InputError, match="no message has that time; found role, content"):
+        read("log.json", {"messages": listed()}, fields="time=posted")
+
+
+def test_a_span_with_numbered_messages():
+    ways = [("prompt", 0), ("prompt", 2), ("prompt", 10), ("completion", 0)]
+    pairs = zip(ways, listed(), strict=True)
+    flat = {f"gen_ai.{way}.{n}.{key}": x[key] for (way, n), x in pairs for key in x}
+    assert read("log.json", {"attributes": dict(sorted(flat.items()))}) == [850]
+    typed = [{"key": key, "value": {"stringValue": value}} for key, value in flat.items()]
+    export = {"resourceSpans": [{"scopeSpans": [{"spans": [{"attributes": typed}]}]}]}
+    assert read("log.json", export) == [850]
 
 
 @pytest.mark.parametrize(

@@ -90,8 +90,9 @@ def _stray_figure(
     sentences = marked(text)
     found = [(s, n, role) for s in sentences for n, role in roles(s, units)]
     values = [amount(sentence.words[sentence.cues[n].start]) or 0 for sentence, n, _ in found]
-    named = [at for at, value in enumerate(values) if value in agreed]
     means_yes = stance_of(sentences).assent >= Assent.APPROVE
+    named = [at for at, value in enumerate(values) if value in agreed]
+    named = [at for at in named if means_yes or found[at][2] != TermRole.REFUSED]
     least = TermRole.QUOTED if means_yes else TermRole.LOOSE  # "Your offer of $900 works"
     last_put = max((at for at in named if found[at][2] >= least), default=-1)
     own_limits = {figure.value for figure in statement(text).figures if figure.is_limit}
@@ -197,7 +198,9 @@ class _Log:
                 waits = english.PENDING.search(words.removesuffix(asked_for))
                 if (may_move and moves) or (waits and not takes):
                     yield number, Doubt.FAINT, sentence.span
-        if self._is_asked_aside(accepted) and not closing.confirms(self.said[accepted]):
+        is_aside = self._is_asked_aside(accepted) and not closing.confirms(self.said[accepted])
+        between = self.said[offered + 1 : accepted]
+        if is_aside or (len(between) > 1 and closing.may_yield(*between[-2:])):
             yield accepted, Doubt.FAINT, self._readings[accepted].span
 
     def second_thoughts(self, accepted: int) -> Iterator[Fault]:
@@ -212,7 +215,9 @@ class _Log:
         refuses = stance.stalls or (stance.refuses and not stance.arranges)
         if stance.assent < Assent.YES and (refuses or (bargains and is_cueless)):
             yield accepted, Doubt.MIXED, span
-        if span[1] and not any(s.span[0] < span[1] and s.span[1] > span[0] for s in rest):
+        is_own = not span[1] or any(s.span[0] < span[1] and s.span[1] > span[0] for s in rest)
+        theirs = wording(self.said[accepted - 1])  # quoted, in a style that is not known
+        if not is_own or (theirs.count(" ") > 2 and theirs in wording(yes) and not stance.assent):
             yield accepted, Doubt.NOT_OWN_WORDS, span
         for number, trust in self._trust(accepted):
             whole = rest if number == accepted else self.said[number]

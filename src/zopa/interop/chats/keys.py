@@ -38,7 +38,7 @@ class Keys:
     text: tuple[str, ...] = ("text", "content", "message", "utterance", "body", "value", "parts")
     time: tuple[str, ...] = (
         "timestamp", "createdat", "sentat", "datetime", "createtime", "created", "sent", "ts",
-        "date", "time",
+        "postedat", "date", "time", "at",
     )  # fmt: skip
     declared: frozenset[str] = frozenset()
 
@@ -64,11 +64,17 @@ def fields_of(entries: Mapping[str, Node]) -> Fields:
 
 def unnested(entries: Mapping[str, Node]) -> dict[str, Node]:
     """What a message keeps under `metadata` is named as in `metadata.ticket`."""
-    flat = dict(entries)
+    flat = {key: _unwrapped(node) for key, node in entries.items()}
     for key in entries.keys() & {"metadata", "meta"}:
         if entries[key].is_mapping:
             flat |= {f"{key}.{name}": node for name, node in flat.pop(key).items().items()}
     return flat
+
+
+def _unwrapped(node: Node) -> Node:
+    """MongoDB and Firestore export a time as a mapping."""
+    inner = node.items() if node.is_mapping else {}
+    return first(inner, ("$date", "seconds", "_seconds")) or node
 
 
 @lru_cache(maxsize=1024)

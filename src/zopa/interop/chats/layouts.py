@@ -16,6 +16,7 @@ from zopa.interop.chats.messages import Said, said_by_fields, said_in, said_in_l
 from zopa.interop.chats.order import ORDER, refuse_if_untimed
 
 _REPLIES = {"genaiinputmessages": "genaioutputmessages", "input": "output"}
+_NUMBERED = re.compile(r"gen_ai\.(?P<way>prompt|completion)\.(?P<number>[0-9]{1,6})\.(?P<key>.+)")
 _LIKE_AN_ID = re.compile(r"chat|conv|dialog|transcript|file|thread|room|dyad|pair|group|game|match")
 _WITHIN_A_CHAT = re.compile(r"turn|step|phase|stage|day|date|time")
 _ROUND = re.compile(r"round|period")
@@ -87,6 +88,7 @@ def _in_json(path: Path, keys: Keys) -> Iterator[Found]:
             continue
         entries = record.items()
         if found := _whole_chat(record, entries, keys):
+            _refuse_if_mixed(found, keys)
             yield found
             continue
         given = fields_of(entries)
@@ -101,6 +103,20 @@ def _in_json(path: Path, keys: Keys) -> Iterator[Found]:
             rows = []
         rows.append(unnested(entries))
     yield from _in_rows(rows, keys)
+
+
+def _refuse_if_mixed(chat: Found, keys: Keys) -> None:
+    """One list may hold the messages of several chats."""
+    if isinstance(chat.said, Node) or not (chat.said and keys.chat):
+        return
+    rows = [each.fields for each in chat.said]
+    for name, node in rows[0].items():
+        is_an_id = _LIKE_AN_ID.search(name) or (name in keys.chat and name != "id")
+        if is_an_id and not _WITHIN_A_CHAT.search(name) and _parts_talks(name, rows, keys):
+            node.fail(
+                "this key may part the list into several chats. If it does, name the list and the"
+                " key with --fields chats=KEY,chat=KEY; if not, give --fields chat=-"
+            )
 
 
 def _looks_like_a_message(entries: Mapping[str, Node]) -> bool:
@@ -133,14 +149,30 @@ def _spans(export: Node) -> Iterator[Node]:
             each.fields(("key", "value"), ()) for each in (listed.elements() if listed else ())
         )
         given = {x["key"].text(): value for x in pairs for value in x["value"].items().values()}
-        if "gen_ai.input.messages" in given:
-            yield span.holding(given)
+        if "gen_ai.input.messages" in given or any(map(_NUMBERED.fullmatch, given)):
+            yield span.holding({"attributes": span.holding(given)})
+
+
+def _span_attributes(attributes: Node) -> dict[str, Node]:
+    """Older tracers number their messages, as in `gen_ai.prompt.0.role`. These become lists."""
+    given: dict[str, Node] = {}
+    numbered: dict[str, dict[int, dict[str, Node]]] = defaultdict(lambda: defaultdict(dict))
+    for key, node in attributes.items().items():
+        if found := _NUMBERED.fullmatch(key):
+            way = "input" if found["way"] == "prompt" else "output"
+            numbered[f"gen_ai.{way}.messages"][int(found["number"])][found["key"]] = node
+        else:
+            given[key] = node
+    for key, messages in numbered.items():
+        listed = [attributes.holding(messages[number]) for number in sorted(messages)]
+        given.setdefault(key, attributes.holding(listed))
+    return given
 
 
 def _whole_chat(record: Node, entries: dict[str, Node], keys: Keys) -> Found | None:
     """None unless one of the record's values holds all of a chat's messages."""
     if "attributes" in entries and entries["attributes"].is_mapping:  # a span of OpenTelemetry
-        entries = entries.pop("attributes").items() | entries
+        entries = _span_attributes(entries.pop("attributes")) | entries
     given = fields_of(entries)
     is_a_message = first(given, keys.speaker[:-1]) and first(given, keys.text)
     for name in (*keys.messages, *keys.text):
@@ -152,7 +184,7 @@ def _whole_chat(record: Node, entries: dict[str, Node], keys: Keys) -> Found | N
         if listed and (name in keys.messages or not held.is_list):
             reply = _as_list(given.get(_REPLIES.get(name, "")))
             said = _listed(listed, keys) + _listed(reply, keys)
-            if "firstid" in given:
+            if given.keys() & {"firstid", "hasmore"}:
                 refuse_if_untimed(said, keys, held)
         elif not is_a_message and isinstance(held.value, str) and "\n" in held.value.strip():
             said = held
@@ -206,14 +238,16 @@ def _in_table(path: Path, keys: Keys) -> Iterator[Found]:
     table = read_table(path, has_chats) or read_table(path, lambda cells: len(cells - {""}) > 1)
     lines = table.lines if table else []
     chats = [_whole_chat(next(iter(line.values())), line, keys) for line in lines]
+    columns = (*keys.messages, *keys.text) if any(chats) or "messages" in keys.declared else ()
+    for line, chat in zip(lines, chats, strict=True):
+        if chat is None and (cell := first(fields_of(line), columns)):
+            cell.fail(f"expected several lines of 'Name: words', found {quote(cell.value)}")
     if not any(chats):
         raise InputError(
             f"{path}: found no header row with a column for who speaks and one for what is said, or"
             f" one for whole chats; {advice(table.headers if table else (), 'speaker', 'text')}"
+            " or messages=KEY"
         )
-    for line, chat in zip(lines, chats, strict=True):
-        if chat is None and (cell := first(fields_of(line), (*keys.messages, *keys.text))):
-            cell.fail(f"expected several lines of 'Name: words', found {quote(cell.value)}")
     return filter(None, chats)
 
 
@@ -286,6 +320,7 @@ def _parts_talks(name: str, rows: Sequence[Fields], keys: Keys) -> bool:
         value = str(row[name].value) if name in row else value
         if speaker := first(row, keys.speaker):
             speakers[value].add(str(speaker.value))
+    speakers.pop("", None)  # the rows above its first value
     talks = sum(len(each) > 1 for each in speakers.values())
     return name not in (*keys.text, "type") and talks > 1 and 4 * talks > 3 * len(speakers)
 

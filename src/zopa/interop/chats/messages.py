@@ -26,7 +26,10 @@ _ALOUD = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"[*(\[](?:thinks|thinking|(?:note )?to (?:my)?self)\b[^*()\[\]]*+[*)\]]", re.I)
-_PRICE_KEY = re.compile(r"price|offer|quote|bid|amount|discount|fee(?!d|l)|^total$")
+_PRICE_KEY = re.compile(
+    r"price|offer|quote|bid|amount|discount|fee(?!d|l)|^total(cents|usd|due)?$|coupon"
+)
+_ARGUMENTS = ("arguments", "args", "input", "parameters")
 _NO_OFFER_KEY = re.compile(r"min|max|floor|reserv|limit|list|target|cost|token|market|(?<!b)id$")
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AaPp]\.?[Mm]\.?)?"
@@ -130,8 +133,11 @@ def prices_in(value: object, key: str = "") -> Iterator[Decimal]:
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     if isinstance(value, dict):
+        called = plain_key(str(value.get("name", "")))  # as in `apply_discount(percent=10)`
         for name, inner in value.items():
-            yield from prices_in(inner, key if name == "value" else plain_key(name))
+            is_generic = name in ("value", "percent", "percentage")
+            named = called if name in _ARGUMENTS else key if is_generic else plain_key(name)
+            yield from prices_in(inner, named)
     elif isinstance(value, list):
         for inner in value:
             yield from prices_in(inner, key)

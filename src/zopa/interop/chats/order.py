@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from zopa.document import Node, quote, to_decimal
 from zopa.errors import InputError
-from zopa.interop.chats.keys import Keys, first
+from zopa.interop.chats.keys import Keys, advice, first
 from zopa.interop.chats.messages import Said
 
 ORDER = ("turn", "order", "sequence", "seq")
@@ -29,6 +29,8 @@ def in_order(said: Sequence[Said], keys: Keys) -> Sequence[Said]:
             return sorted(said, key=lambda each: each.fields[count].decimal())
     column = next((name for name in keys.time if any(name in x.fields for x in said)), None)
     if column is None:
+        if keys.time and "time" in keys.declared:
+            said[0].place.fail(f"no message has that time; {advice(said[0].fields, 'time')}")
         for name in () if "time" in keys.declared else said[0].fields:
             _refuse_if_falling(name, said)
         return said
@@ -121,7 +123,7 @@ def _check_sure(times: Sequence[Node], column: str, order: tuple[int, ...], keys
     seconds = _seconds(times, day_first=False)
     reversed_only = order == tuple(range(len(order)))[::-1]
     if to_decimal(times[0].value) is not None:
-        vague = column in ("time", "sent", "date") and "time" not in keys.declared
+        vague = column in ("time", "sent", "date", "at") and "time" not in keys.declared
         unsure = vague and max(seconds) < _FIRST_EPOCH
     else:
         undated = min(seconds) < _NO_DATE.timestamp() + 2 * _HALF_A_DAY

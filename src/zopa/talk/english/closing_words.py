@@ -26,11 +26,12 @@ HANDOVER = _any_of(
     come (right )?(by|over|get)|(be|head) (there|over|by)|do not be late|i expect you|omw|booked
     see you(?! around)|next steps?|get (\w+ )?(started|signed|scheduled|loaded|done|over|moving)
     (have|get) (it|them) ready|(ready to|will) sign|here (is (your|the) (\$|money|cash)|you go)
-    can (have|take) it|i (can|will) (come|collect|deliver)|(my|your|the) address|on my way
+    can (have|take) it|i (can|will) (come(?! down| up)|collect|deliver)|(my|your|the) address|my way
     (when|where|what time|how) \w+ (i|you|we)( \w+){0,2} (come|meet|pay|sign|start\w*|deliver)
     (send|bring|transfer|paid|take) (you )?(the|your) \$|(go|went) ahead(?! and)|put (me|us) down"""
 )
 AT_THAT_PRICE = _any_of("(at|for|pay) (that|your) (price|number|figure|amount|rate)")
+ASKS_FOR_MORE = _any_of(r"you (\w+ )?(include|throw|add|cover|waive|give)")
 TAKES_IT = _any_of("(take|buy) (it|them)|accept your offer")
 COLLECTING = _any_of(r"pick(ing)? ?(it |them )?up|come|collect|(pay|with|in) cash")
 PLANS = _any_of(r"""
@@ -42,7 +43,7 @@ CLOSING = _any_of(r"""
     looking forward|congrat\w+|safe(ly)?|have (an? \w+ (day|time|trip)|a blast|fun)|ships?|shipping
     excited|excellent|today|tonight|tomorrow|\w{3,6}day|weekend|morning|afternoon|evening|noon|[ap]m
     minutes|hours?|address|cash|text|call|ready|order|sen[dt]|bring|meet|confirm\w*|arrange|works?
-    deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will|too$|anytime|code
+    deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will|too$|anytime|code|you take
 """)  # closing talk has one of these, unless it has a yes, thanks or a goodbye
 
 # What only looks like a doubt.
@@ -102,19 +103,19 @@ CALLED_OFF = _any_of(r"""
     on hold|hold the|withdraw\w*|veto\w*|reconsider\w*|revisit|reopen|relist\w*|postpone\w*|pause
     unfortunately|sadly|oops|bad news|snag|no longer|turns out|cold feet|sold (it|them)|round it
     declined|failed|denied|rejected|sarcas\w+|take back|wish i|undo|requote|(fall|fell)\w* through
-    what (do|would) you (want|take)|(will|should|can) i throw|^(do i look|am i|you think)
+    what (do|would) you (want|take)|(will|should|can) i (throw|.* too$)|^(do i look|am i|you think)
     only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until
     ^ok (\S+ )?(if|once|unless|until)|let us negotiate|(go\w+|went) with the|(was|were) going to
     listed again|returned|^good to know$
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
-    (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$|(?<!^)(?<!you )decid(e|ing)
-    (?<!your )approval|approves|(?<![gy] to )signs? off|hold it|let me know$|know whether|not? promis(es|ing)
+    (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$
+    (?<!your )approval|approves|(?<![gy] to )signs? off|hold it|let me know$|know whether
     (if|once|until|assuming|ask|with|past) (my|our) {_PERSON}|subject to|pending|hypothetical\w*
     in theory|for review|talk (again|money|price|numbers|it over)|without an? (sale|deal|agreement)
     might work|offers|on trial|no decision|discuss (it|price|the it|with)|keep working
-    (not|before|without) commit(ting)?
+    (not|before|without) commit(ting)?|(?<!^)(?<!you )decid(e|ing)|not? promis(es|ing)
 """)  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
@@ -148,6 +149,7 @@ PARTING = _any_of(r"""
 LATER = _any_of(r"wait|again|unless|tempt\w+|maybe|perhaps|might|hold on|(i|we) can (?!not )\w+")
 ASIDE = _any_of(r"""
     yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|the morning|(i want|take) it|let me know$
+    open to|come back with|(something|do) better
     back soon|just the|see you(?! around)|(pass on|interested in) (?!it|th[ia]|your|buying)\w+
 """)  # even within the no, these leave the door open, or refuse something other than the deal
 
@@ -162,4 +164,4 @@ def is_for_several(price: Fraction, since: str, whole: str) -> bool:
 def hands_over(words: list[str]) -> bool:
     text = " ".join(words)
     found = HANDOVER.search(text)
-    return found is not None and "not" not in text[: found.start()].rpartition(",")[2].split()
+    return found is not None and not re.search(r"\b(not|need to)\b[^,]*$", text[: found.start()])

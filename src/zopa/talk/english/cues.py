@@ -83,7 +83,7 @@ def _marked(
         ifs = (" ".join(words[cue.end - 1 :][:30]) for cue in kept)  # not "$90, but if it breaks"
         priced = "figure" in kinds
         if all(IDLE_CONDITION.match(x) or (priced and MERE_COURTESY.match(x)) for x in ifs):
-            kinds.discard("if")
+            kinds -= {"if", "proviso"} if "if" in kinds and words[0] == "if" else {"if"}
     if asks or "ask" in kinds or "suggest" in kinds:
         asks = _mark_questions(words, cues, asks)
     return words, cues, kinds, asks

@@ -62,7 +62,7 @@ PATTERNS: dict[PhraseKind, str] = {
         for (a new 1|1 with|1 without|1 that); once (you|the|we|it); as soon as
         but you (have to|must|will have to|need to); pending; had (i|we); were (i|we|it)""",
     "else": "otherwise; or else; before i; or (i|we) (will|am|are|have|walk)",
-    "not": "not; neither; nor; nothing; without; hardly",
+    "not": "not; neither; nor; nothing; without; hardly; no need",
     "doubt": """not (think|believe|see|sure|know|feel|seems|look like); doubt; no way (i|we|that)
         wish (i|we) can""",
     "subject": f"{_WE}; you (can|will|get|take|keep|may)",
@@ -72,17 +72,17 @@ PATTERNS: dict[PhraseKind, str] = {
     "report": f"""you (said|say|wrote|told me|mentioned); {_WE} (said|told you); (he|she|they) said
         you (think|feel|believe|claim); not that (i|we)
         (not|before i|before we) (say|saying|said); {_WE} (almost|nearly|wish|used to)
-        {_WE} hope (we have|it is)""",
+        {_WE} hope (we have|it is); {_WE} (understand|know|see|realize) (that)? you""",
     # Agreement, from the firmest to the faintest.
     "accept": f"""
         (we|you) (have|got|have got) (yourself|ourselves)? (a)? deal; we have an agreement
         is a deal; (it|that|this) is a deal; (i am|we are) in at; shake on it
         (sounds|looks|seems) like a (deal|plan); done deal; deal (accepted|done)
-        it is a (done deal|sale); agreed; (is|are|offer) accepted; consider it (done|sold|a deal)
+        it is (a done deal|a sale|settled); agreed; (is|are|offer) accepted
         {_WE} {_WILL} (take|do|go with) (that|this|the|your) (deal|offer|price|trade)
-        {_WE} {_WILL} take (it|that|them); (i|we) will buy (it|them)
+        {_WE} {_WILL} take (it|that|them); (i|we) will buy (it|them); consider it (done|sold|a deal)
         {_WE} {_WILL} {_SETTLE} (that|this|it); {_WE} {_WILL} meet you there; you got your price
-        (i am|we are) (comfortable|good|fine|ok) (moving forward|proceeding|going ahead)
+        (i am|we are) (comfortable|good|fine|ok) (moving|proceeding|going ahead)
         {_THAT} (works|will work|would work|should work|can work|will do|suits me)
         (works|work|will work|would work) (fine|well|great|just fine)? for (me|us)
         {_GOOD} (by|with) (me|us); is (acceptable|agreeable) to (me|us); suits (me|us)
@@ -113,7 +113,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (works|work|will work|would work|will do); is no problem""",
     "approve": f"""
         {_THAT} {_IS} (just|more than|absolutely)? {_GOOD}; (it)? (sounds|seems) {_GOOD}
-        ({_THAT[1:-1]}|it)? (sounds like|seems like) a {_FAIR} (deal|price|offer|plan|compromise)
+        ({_THAT[1:-1]}|it)? (sounds like|seems like) a {_GOOD} (deal|price|offer|plan|compromise)
         {_THAT} is a {_FAIR} (deal|price|offer|compromise|trade|split|counter offer)
         a price (i|we) can (work with|live with|accept|agree to); fair enough
         that is (correct|right); sounds (about)? right; (it|that) (will|would) be (fine|ok); why not
@@ -144,12 +144,12 @@ PATTERNS: dict[PhraseKind, str] = {
         (a|at a) loss; not (good)? enough; not (possible|feasible|going to happen)
         not {_MOVE} (down|up)? (any|that|so|this) (low|high|lower|higher)
         not (afford|budge|support|vote for)
-        (more|less) than (i|we) (can|want|wanted|have|was|am|would|had)
+        (more|less|lower|higher) than (i|we) (can|want|wanted|have|was|am|would|had)
         not for (that|me); (i am|price is|we are) firm; stand firm""",
     "decline": """no thank you; (reject|decline|rejecting|declining|rejected|turn down)
         i give up; hard pass; forget it; (not|no longer) interested; (my|the) answer is no
         (would|will) (rather|sooner) keep it""",
-    "no_deal": f"""no (deal|agreement|sale); (deal|sale) (is)? off; changed my mind
+    "no_deal": f"""no (deal|agreement|sale); (deal|sale|call it) (is)? off; changed my mind
         not (be able to|able to|going to)? (make|reach|come to|have|strike|find) {_AGREEMENT}
         not be (proceeding|buying|purchasing|selling|going ahead)
         agree to disagree; (an|at an)? (impasse|impass); (have to|must) say no; not be happening
@@ -194,7 +194,8 @@ PATTERNS: dict[PhraseKind, str] = {
     "haggle": """(go|come|get|going|coming) (any|a bit|a little)? (lower|higher|down|up|closer)
         (lower|reduce|drop|raise|increase|improve) (the|your|it|that); do (any)? better
         (better|lower|higher|best|lowest) (price|offer); negotiate; negotiable; wiggle room
-        cheaper (price|1); make (me)? an offer; counter; what is the (least|lowest|most)""",
+        cheaper (price|1); make (me)? an offer; can you do (any)? better
+        counter; what is the (least|lowest|most)""",
     "unnamed": f"""split the difference; in the middle; halfway; half way; (full|list) price
         {_WE} {_WILL} (pay|do|give you) (the|your) (asking|listed) price
         (pay|do|take|give you) (the|your)? (full|asking|list|listed|original) price; half price
@@ -289,7 +290,8 @@ PATTERNS: dict[PhraseKind, str] = {
 _READY = "|".join(
     """you we can are is will would that it this there the a at on to for me my your do go meet
     agree willing able ready best lowest final firm price offer what takes need works make work move
-    forward proceed wrap up close finalize right now today accept sure ok with no trouble""".split()  # noqa: SIM905
+    forward proceed wrap up close finalize right now today accept sure ok with no trouble
+    as low high far""".split()  # noqa: SIM905
 )
 _NO_DEMAND = (
     r"(?: (?!(?:and|with|includ\w+|cover\w*|than|under|below|by|means|gets|not|i)\b)[^ ,]+)"
@@ -297,7 +299,7 @@ _NO_DEMAND = (
 _THEN = "(?: ,| then| i | we | let | it is|$)"
 IDLE_CONDITION = re.compile(
     rf"if(?:{_NO_DEMAND}{{0,8}}? [0-9][^ ]*{_NO_DEMAND}{{0,8}}?| you insist"
-    rf"| that is (?:the|what|your)(?: (?:{_READY}))+){_THEN}"
+    rf"| that is (?:the|what|your|as)(?: (?:{_READY}))+){_THEN}"
 )
 """An "if" that asks for nothing but a price: "if you can do 90", "if that is your best"."""
 

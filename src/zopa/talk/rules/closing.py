@@ -75,6 +75,14 @@ def asks_aside(sentences: list[Sentence], terms: TextSpan | None) -> bool:
     return parts or (stance_of(last).asks and not english.BARGAINING.search(wording(last)))
 
 
+def may_yield(plea: list[Sentence], reply: list[Sentence]) -> bool:
+    """Unless it says no or names a figure, the reply to "Can you do better?" may be a new price."""
+    asked, said = stance_of(plea), stance_of(reply)
+    is_firm = said.dissent or said.denies or any("figure" in s.kinds for s in reply)
+    pleads = asked.haggles or asked.refuses or any(s.asks and "change" in s.kinds for s in plea)
+    return pleads and not asked.gives_up and not is_firm
+
+
 def plain(words: list[str], names: Container[str]) -> str:
     """The words, less harmless idioms. Each of the game's `names` becomes "it"."""
     return english.IDIOMS.sub("ok", " ".join("it" if word in names else word for word in words))
@@ -136,7 +144,8 @@ def goes_on(sentence: Sentence, words: str) -> bool:
     """Whether it keeps the bargaining alive, after a no. `words` are its `plain` ones."""
     stance = stance_of([sentence])
     put = {role for _, role in roles(sentence, MONEY)}
-    offers = TermRole.OFFER in put or (TermRole.LOOSE in put and stance.contrasts)
+    is_put = stance.contrasts or "would" in words
+    offers = TermRole.OFFER in put or (TermRole.LOOSE in put and is_put)
     offers |= {"if", "figure"} <= sentence.kinds
     offers &= not (stance.dissent and sentence.kinds.isdisjoint(("offer", "limit")))  # "pass at 90"
     accepts = stance.assent == Assent.ACCEPT and stance.length > 2  # unlike "I agree"

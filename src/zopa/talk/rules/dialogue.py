@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zopa.game import DealSpace
 from zopa.talk.english.cues import Sentence
 from zopa.talk.english.vocabulary import figures_of
-from zopa.talk.reader import Doubt, Reading, TextSpan
+from zopa.talk.reader import NOTHING, Doubt, Reading, TextSpan
 from zopa.talk.rules.stance import Stance
 
 Values = tuple[int, ...]
@@ -78,7 +78,7 @@ class Dialogue:
         self.latest, self.refuser, self.quoted = {}, None, asker
         self.agreed = self.given_up = self.matched = False
         if values is None:
-            return Reading("none")
+            return NOTHING
         self.last_of[seat] = values
         return Reading("propose", self.space.number(values), span)
 

@@ -60,8 +60,7 @@ def goods_of(setting: ChatSetting) -> Goods | None:
         for part in compound_parts(noun):
             names.add(part, item)
     seats = {n[0]: seat for seat, n in enumerate(parties) if len(n) == 1 and len(n[0]) > 1}
-    one_sum = len(stock) == 1
-    if one_sum:
+    if one_sum := len(stock) == 1:
         names, endings = Phrases(), {}
     return Goods(tuple(stock), tuple(holders), seats, names, endings, one_sum)
 

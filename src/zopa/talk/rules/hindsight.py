@@ -1,6 +1,6 @@
 """A yes or a no that is too faint to end a live talk, but that the rest of a log bears out."""
 
-from zopa.talk.english.closing_words import AT_THAT_PRICE
+from zopa.talk.english.closing_words import ASKS_FOR_MORE, AT_THAT_PRICE
 from zopa.talk.english.cues import spanning, wording
 from zopa.talk.reader import NOTHING, Reading, TextSpan
 from zopa.talk.rules import closing
@@ -29,6 +29,7 @@ def _faint_yes(talk: Dialogue) -> tuple[int, TextSpan] | None:
     (number, _, sentences, stance, _), *answers = talk.since
     if talk.matched and not answers:  # "Fair enough, if it's clean. Send the contract"
         is_settled = stance.assent >= Assent.APPROVE and stance.arranges and not stance.refuses
+        is_settled &= not ASKS_FOR_MORE.search(wording(sentences))
         return (number, spanning(sentences)) if is_settled else None
     price, haggled = talk.figures(talk.offer), len(talk.last_of) > 1
     signs, first, is_idle, waits = set[str](), None, talk.quoted, False

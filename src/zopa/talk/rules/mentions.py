@@ -86,7 +86,8 @@ class Mentions:
         if value is None or _is_in_a_range(sentence, number, self.vocabulary.any_unit):
             size = None if value is None else float(value)
             return Mention(None, None, role, sentence, cue, size, bool(unit))
-        if self._is_negative(sentence, cue.start - (before in MONEY), fitting):
+        is_signed = sentence.word(cue.start - 1 - (before in MONEY)) in ("minus", "negative")
+        if is_signed and any(self._ranges[i][0] < 0 for i in fitting):
             value = -value
         issue = self._issue(sentence, number, fitting, float(value))
         index = None if issue is None or role < TermRole.REFUSED else self._index(issue, value)
@@ -108,16 +109,10 @@ class Mentions:
         offers = role == TermRole.OFFER and sentence.word(cue.end) in self.vocabulary.option_units
         return Mention(None, None, role, sentence, cue) if offers else None
 
-    def _is_negative(self, sentence: Sentence, start: int, fitting: list[int]) -> bool:
-        signed = sentence.word(start - 1) in ("minus", "negative")
-        return signed and any(self._ranges[i][0] < 0 for i in fitting)
-
     def _issue(
         self, sentence: Sentence, number: int, fitting: list[int], size: float
     ) -> int | None:
-        if len(fitting) == 1:
-            return fitting[0]
-        named = _named_issue(sentence, number, set(fitting))
+        named = fitting[0] if len(fitting) == 1 else _named_issue(sentence, number, set(fitting))
         if named is not None:
             return named
         within = [i for i in fitting if self._ranges[i][0] <= size <= self._ranges[i][1]]

@@ -33,7 +33,7 @@ def read_terms(talk: Dialogue, said: Utterance, terms: NamedTerms) -> Reading | 
     if offer and after_a_yes and (not terms.firm or (terms.limit and not stance.contrasts)):
         return _unreadable(talk, said, terms)  # "Deal. I had hoped for 60"
     reading = talk.propose(seat, terms.values, terms.span)
-    talk.quoted |= stance.stalls
+    talk.quoted |= stance.stalls or not terms.firm
     return reading
 
 
@@ -51,7 +51,8 @@ def _look_back(talk: Dialogue, said: Utterance, values: Values, commits: bool = 
     It named that price, or claimed a part of those goods, or stood by its earlier offer.
     """
     seat, stance, theirs = said.seat, said.stance, talk.latest.get(1 - said.seat)
-    if not theirs or talk.agreed or talk.given_up or values == talk.offer_to(seat):
+    is_open = not (talk.agreed or talk.given_up or values == talk.offer_to(seat))
+    if not (theirs and is_open) or theirs.stance.stalls:
         return
     number, sentences = theirs.number, theirs.sentences
     assents, price = stance.assent >= Assent.YES, talk.figures(values)
@@ -144,8 +145,6 @@ def _dissent(talk: Dialogue, said: Utterance) -> Reading:
     if stance.assent == Assent.ACCEPT and not talk.given_up:
         talk.agreed = False
         return unsure(Doubt.MIXED, stance.dissent_span)
-    if talk.given_up and stance.dissent < Dissent.WALK:
-        return NOTHING
     talk.refuse(seat)
     if stance.dissent == Dissent.WALK:
         return Reading("walk", span=stance.dissent_span)

@@ -41,9 +41,7 @@ class OfferFinder:
         if not put:
             return _bare_change(found)
         chosen = self._chosen(seat, put)
-        if isinstance(chosen, NamedTerms):
-            return chosen
-        return self._terms(said, chosen, found)
+        return chosen if isinstance(chosen, NamedTerms) else self._terms(said, chosen, found)
 
     def _chosen(self, seat: int, put: list[Mention]) -> list[Mention] | NamedTerms:
         """One mention for each issue that is named, or else the doubt."""
@@ -98,11 +96,8 @@ class OfferFinder:
         in_parts = self._prices and any(map(_is_a_part, chosen))
         if in_parts or (len(found) > 1 and _has_surcharge(found, chosen)):
             return NamedTerms(span, doubt=Doubt.RELATIVE)
-        if whole:
-            values = tuple(named[i] for i in self._issues)
-        elif completed := self._completed(said, named, found):
-            values = completed
-        else:
+        values = tuple(named[i] for i in self._issues) if whole else None
+        if not (values := values or self._completed(said, named, found)):
             return NamedTerms(span, doubt=Doubt.INCOMPLETE, firm=firm)
         return NamedTerms(
             span,

@@ -21,15 +21,9 @@ class Prices:
     def among(self, mentions: list[Mention], seat: int) -> list[Mention]:
         offers = self._talk.last_of
         standing = [self._low + self._step * index for (index,) in offers.values()]
-        if self._low > 0:
-            least = self._low / 2
-        elif standing and self._low == 0:
-            least = min(standing) * (_PLUNGE if seat in offers else _LOWBALL)
-        else:
-            least = 0
         sure = [m.size for m in mentions if m.role == TermRole.OFFER and m.has_unit and m.size]
-        if sure and self._low == 0 and not standing:
-            least = min(sure) * _LOWBALL
+        share = _PLUNGE if seat in offers else _LOWBALL
+        least = max(0, self._low / 2) if self._low else min(standing or sure, default=0) * share
         kept = (self._sized(mention, least, standing) for mention in mentions)
         return [mention for mention in kept if mention]
 

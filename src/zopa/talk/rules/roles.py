@@ -131,6 +131,8 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
     is_subject = sentence.word(cue.end + 1) == "not" and sentence.word(cue.end) in _AUXILIARIES
     if not (governor is None or governor in (TermRole.QUOTED, TermRole.LOOSE) or is_subject):
         return governor
+    if cue.asked and "the" in sentence.words[max(0, cue.start - 2) : cue.start]:
+        governor = TermRole.QUOTED
     verdict = _verdict(sentence, number)
     if governor == TermRole.QUOTED and verdict != TermRole.REFUSED:
         return governor

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from zopa.talk.english.cues import spanning
 from zopa.talk.reader import Doubt
 from zopa.talk.rules.claims import OPPOSITE, Claim, ClaimParser, Claims, Receiver
-from zopa.talk.rules.dialogue import Dialogue, NamedTerms, Utterance, Values
+from zopa.talk.rules.dialogue import Dialogue, NamedTerms, Utterance
 from zopa.talk.rules.goods import Goods
 from zopa.talk.rules.stance import Assent, Dissent, Stance
 
@@ -111,18 +111,16 @@ class Splits:
 
     def _repeats(self, seat: int, claims: list[Claim], stance: Stance) -> bool:
         """Whether "OK, two hats and a book" is just what one side gets from the standing offer."""
-        offer = self._talk.offer
-        if offer is None or not (stance.assent >= Assent.YES or self._talk.agreed):
+        if not (self._talk.offer and (stance.assent >= Assent.YES or self._talk.agreed)):
             return False
-        return self._implied(self._shares(claims), claims[0].side) == self._standing(seat, offer)
+        return self._implied(self._shares(claims), claims[0].side) == self._standing(seat)
 
     def _claims_of_other(self, seat: int, side: Receiver | None) -> list[Claim]:
         """ "I'll take the rest" is the rest after what the other has just asked for."""
-        talk = self._talk
-        known = dict(enumerate(talk.offer)) if talk.offer else talk.known
-        if side != "speaker" or talk.proposer == seat or not known:
+        left = self._standing(seat) or self._turned(seat, self._talk.known)
+        if side != "speaker" or self._talk.proposer == seat or not left:
             raise _Unreadable(Doubt.UNCLEAR)
-        return [Claim(i, count, "speaker") for i, count in self._turned(seat, known).items()]
+        return [Claim(item, count, "speaker") for item, count in left.items()]
 
     def _shares(self, claims: list[Claim]) -> Shares:
         shares: Shares = {}
@@ -173,7 +171,7 @@ class Splits:
         adds = parsed[0].adds or parsed[0].sentence.word(0) == "and"
         implied = self._implied(shares, side)
         if talk.offer:
-            standing = self._standing(seat, talk.offer)
+            standing = self._standing(seat)
             amended = standing | shares
             assents = stance.assent >= Assent.YES and stance.dissent == Dissent.NONE
             restates = talk.agreed or (talk.proposer == seat and len(shares) == 1)
@@ -206,8 +204,8 @@ class Splits:
         stock = self._goods.stock
         return {i: 0 if side == "speaker" else n for i, n in enumerate(stock)} | shares
 
-    def _standing(self, seat: int, offer: Values) -> Shares:
-        return self._turned(seat, dict(enumerate(offer)))
+    def _standing(self, seat: int) -> Shares:
+        return self._turned(seat, dict(enumerate(self._talk.offer or ())))
 
     def _turned(self, seat: int, counts: Mapping[int, int]) -> dict[int, int]:
         """The speaker's counts as the holders', or the reverse."""

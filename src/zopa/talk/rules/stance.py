@@ -94,9 +94,9 @@ _ACCEPTED = _TERMS | word_set(
     buying trading purchasing paying an anything less"""
 )
 _REFUSED = _TERMS | word_set("that this it lower higher less more low high me")
-_BARE_DENIALS = {(verb, "not") for verb in ("can", "will", "would", "do")}
 _MODALS = word_set("can will would am are")
 _BEFORE_A_RELATIVE_CLAUSE = _TERMS | word_set("something agreement solution ground way 1 what")
+_BEFORE_A_RELATIVE_CLAUSE |= word_set("minimum least lowest most")
 _BEFORE_A_WORD_ALONE = word_set("well and hey hi hello just") | {""}
 _AFTER_A_WORD_ALONE = word_set("and man sir friend buddy dude thing for at $ you") | {""}
 _LEADS = JOINTS | {"yes", "praise", "approve", "accept", "thanks", "deal", "figure", "no"}
@@ -168,8 +168,6 @@ def _weigh_sentence(stance: Stance, sentence: Sentence) -> None:
     stance.hedges |= "hedge" in kinds or "doubt" in kinds
     stance.retracts |= sentence.words == ["not"]
     grateful = "thank" in sentence.words or "appreciate" in sentence.words
-    if tuple(sentence.words[-2:]) in _BARE_DENIALS and not sentence.asks:
-        _note_dissent(stance, sentence, Dissent.REFUSE)  # "Sorry, I can't."
     stance.haggles |= "haggle" in kinds and not (denies or grateful)
     if "farewell" in kinds:
         stance.farewell = sentence.span
@@ -183,7 +181,7 @@ def _weigh_assent(stance: Stance, sentence: Sentence, number: int) -> None:
         return
     if assent >= Assent.YES:
         wishes = "but" in sentence.kinds and "like" in sentence.words[cue.start + 2 : cue.start + 3]
-        stance.conditional |= cue.kind == "proviso" or "if" in sentence.kinds or wishes
+        stance.conditional |= bool(sentence.kinds & {"if", "proviso"}) or wishes
     firmly = assent == Assent.ACCEPT or cue.kind == "fair"
     after_a_but = any(each.kind == "but" for each in sentence.cues[max(0, number - 8) : number])
     stance.relents |= (bool(stance.dissent) and firmly) or (assent >= Assent.YES and after_a_but)
@@ -197,7 +195,7 @@ def _means_assent(sentence: Sentence, number: int) -> bool:
     before = sentence.word(cue.start - 1)
     match cue.kind:
         case "accept_verb":  # not "I accept cash"
-            return _takes_terms(sentence, number)
+            return _takes_terms(sentence, number) and before not in _BEFORE_A_RELATIVE_CLAUSE
         case "accept" | "can_do" if sentence.words[cue.end - 1] in ("it", "that", "this"):
             after = sentence.word(cue.end)  # not "I'll take that as a no"
             return after in _AFTER_AN_OBJECT or _touches_next(sentence, number)
@@ -273,9 +271,9 @@ def _refuses(sentence: Sentence, number: int) -> bool:
 
 def _opens_clause(sentence: Sentence, number: int) -> bool:
     cue = sentence.cues[number]
-    if sentence.word(cue.start - 1) in _BEFORE_A_WORD_ALONE:
-        return True
-    return any(c.end == cue.start and c.kind in _LEADS for c in sentence.cues[number - 1 : number])
+    lead = (c for c in sentence.cues[number - 1 : number] if c.kind in _LEADS)
+    is_led = any(c.end == cue.start and sentence.word(c.start - 1) not in ("a", "an") for c in lead)
+    return is_led or sentence.word(cue.start - 1) in _BEFORE_A_WORD_ALONE
 
 
 def _ends_clause(sentence: Sentence, number: int) -> bool:
