@@ -8,6 +8,12 @@ from talks import CAR, lines, outcome
 OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
+    $900. | Sent you 900 just now. | Got it. | Guess we're done here. Goodbye, and good luck!
+    ~ Agreed. | The 900 is off the table. | Send me the new figure. | You'll have it by Friday.
+    $1,000. | If the bank agrees I could do 900. | I might take 900. | Will do.
+    $140 each. | I need all six of the chairs. | $120 a chair. | Done. | Great.
+    $1,000. | $900 and I sign. | Okay, $900. I'll take it to my manager. | Perfect, thanks.
+    $1,000. | I got one at $900. | With us? | No, so I won't be needing yours. | Sounds good!
     It's $1,000. | Can you do better? | I've updated the offer for you. | Looks good, I accept.
     It's $1,000. | Too much for me. | See the revised invoice. | Deal.
     I can do $900. | [quote=Sam]I can do $900.[/quote] Noted.
@@ -202,6 +208,8 @@ NO_DEALS = lines("""
     ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
 """)
 DEALS_AT_900 = lines("""
+    $1,000. | The most I can justify on my budget in this market is $900. | Deal.
+    I have it listed for $1,000 so the lowest I'm willing to go down to is $900 | Deal
     It's $900. | Can you do better? | Sorry, no. | OK, I'll take it.
     ~ If that's really as low as you go, then I'll take it.
     ~ If you can do $900, then we have a deal.

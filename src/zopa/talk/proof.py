@@ -191,11 +191,14 @@ class _Log:
         asked_for = "let me know" if stance_of(self.said[accepted]).assent == Assent.ACCEPT else ""
         for number in range(offered, accepted):
             may_move = self._seats[number] == self._seats[offered] and len(self._space.issues) == 1
+            turns = [english.CALLED_OFF, english.BAD_NEWS] if number > offered else []
             for sentence in (s for s in self.said[number] if number > offered or s.span[1] > start):
                 words = english.WARNING.sub("", closing.plain(sentence.words, self._names))
                 anew = number > offered and english.NEW_PRICE.search(wording([sentence]))
                 moves = (anew and "not" not in sentence.words) or english.CHARGES.search(words)
-                waits = english.PENDING.search(words.removesuffix(asked_for))
+                waits = any(
+                    x.search(words.removesuffix(asked_for)) for x in (english.PENDING, *turns)
+                )
                 if (may_move and moves) or (waits and not takes):
                     yield number, Doubt.FAINT, sentence.span
         is_aside = self._is_asked_aside(accepted) and not closing.confirms(self.said[accepted])
@@ -273,7 +276,8 @@ class _Log:
         is_extra = not self._goods and any(s.asks or "figure" in s.kinds for s in asked)
         is_glad = wording(self.said[walked][:1]) in ("yes", "great", "perfect")
         is_aside = self._is_asked_aside(walked) or (is_extra and self._was_agreed(walked))
-        if is_aside or is_glad or not says_so:
+        reasons = [each.reason for each in self._readings[:walked] if each.act != "none"]
+        if is_aside or is_glad or not says_so or reasons[-1:] == [Doubt.FAINT]:  # a missed yes?
             yield walked, Doubt.NO_WALK, self._readings[walked].span
         for number, sentences in enumerate(self.said[walked:], walked):
             if sentences and not closing.sounds_parting(sentences):

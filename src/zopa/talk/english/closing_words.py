@@ -106,16 +106,17 @@ CALLED_OFF = _any_of(r"""
     what (do|would) you (want|take)|(will|should|can) i (throw|.* too$)|^(do i look|am i|you think)
     only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until
     ^ok (\S+ )?(if|once|unless|until)|let us negotiate|(go\w+|went) with the|(was|were) going to
-    listed again|returned|^good to know$
+    listed again|returned|off the table|new (figure|price|quote)|^good to know$
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
     (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$
     (?<!your )approval|approves|(?<![gy] to )signs? off|hold it|let me know$|know whether
-    (if|once|until|assuming|ask|with|past) (my|our) {_PERSON}|subject to|pending|hypothetical\w*
-    in theory|for review|talk (again|money|price|numbers|it over)|without an? (sale|deal|agreement)
+    (if|once|until|assuming|ask|with|past|it to) (my|our) {_PERSON}|subject to|pending
+    hypothetical\w*|in theory|for review|talk (again|money|price|numbers|it over)|can approve
     might work|offers|on trial|no decision|discuss (it|price|the it|with)|keep working
-    (not|before|without) commit(ting)?|(?<!^)(?<!you )decid(e|ing)|not? promis(es|ing)
+    (not|before) commit(ting)?|without (an? )?(sale|deal|agreement|transaction|purchase|commit\w*)
+    (?<!^)(?<!you )decid(e|ing)|not? promis(es|ing)
 """)  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
@@ -128,7 +129,7 @@ SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax 
 EXCLUDES = _any_of(r"(not|nor) (includ|count)[^,]*$|exclu[^,]*$")
 NEW_PRICE = _any_of(r"""
     your (price|number|figure|offer)|that price was|match|split|(come|go) down|off the table|total
-    discount|cheaper|(asking|full|list|original) price|you (quoted|said|asked|offered)|keep the
+    discount|cheaper|(asking|full|list|original) price|you (quoted|said|asked|offered|gave)|keep the
 """)
 BARGAINING = _any_of(r"""
     deal|trade|(th\w+|my) offer|price|agree\w*|accept\w*|interested|works?|fair|do that|yes or no
@@ -157,7 +158,7 @@ ASIDE = _any_of(r"""
 def is_for_several(price: Fraction, since: str, whole: str) -> bool:
     """Whether a price is for each of several things, by the words `since` it and the whole log."""
     units = {unit for rate, unit in _RATE.findall(whole) if price < 2 * (amount(rate) or price)}
-    counts = (rf"[0-9] (?!an? |per )(\w+ )?{unit}" for unit in units)
+    counts = (rf"[0-9] (?!an? |per )(\w+ ){{0,3}}{unit}" for unit in units)
     return bool(_SEVERAL.search(since)) or any(re.search(count, whole) for count in counts)
 
 

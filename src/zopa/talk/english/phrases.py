@@ -38,10 +38,9 @@ class Phrases(Generic[Meaning]):
         """The meaning of the longest phrase at `start`, and where it ends."""
         node, meaning, end = self, None, start
         for at in range(start, len(words)):
-            following = node.next.get(words[at])
-            if following is None:
+            if words[at] not in node.next:
                 break
-            node = following
+            node = node.next[words[at]]
             if node.meaning is not None:
                 meaning, end = node.meaning, at + 1
         return meaning, end

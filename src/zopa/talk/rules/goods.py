@@ -41,8 +41,7 @@ def goods_of(setting: ChatSetting) -> Goods | None:
     for issue in setting.space.issues:
         if len(parties) != 2 or not isinstance(issue, Numeric) or issue.low or issue.step != 1:
             return None
-        holder = _holder(issue, parties)
-        if holder is None:
+        if (holder := _holder(issue, parties)) is None:
             return None
         stock.append(issue.size - 1)
         holders.append(holder)

@@ -54,8 +54,7 @@ class Mentions:
     def of(self, sentence: Sentence) -> Iterator[Mention]:
         for number, role in roles(sentence, self.vocabulary.any_unit):
             is_option = sentence.cues[number].kind != "figure"
-            mention = (self._option if is_option else self._figure)(sentence, number, role)
-            if mention:
+            if mention := (self._option if is_option else self._figure)(sentence, number, role):
                 yield mention
 
     def _option(self, sentence: Sentence, number: int, role: TermRole) -> Mention | None:
@@ -113,10 +112,8 @@ class Mentions:
         self, sentence: Sentence, number: int, fitting: list[int], size: float
     ) -> int | None:
         named = fitting[0] if len(fitting) == 1 else _named_issue(sentence, number, set(fitting))
-        if named is not None:
-            return named
         within = [i for i in fitting if self._ranges[i][0] <= size <= self._ranges[i][1]]
-        return within[0] if len(within) == 1 else None
+        return within[0] if named is None and len(within) == 1 else named
 
     def _exact_index(self, issue: int, value: Decimal) -> int | None:
         numeric = self._numeric[issue]

@@ -53,8 +53,7 @@ class OfferFinder:
             return NamedTerms(_span(put), doubt=Doubt.UNCLEAR, firm=top > TermRole.LOOSE)
         chosen = []
         for mentions in by_issue.values():
-            rivals = self._likeliest(seat, mentions)
-            if len(rivals) > 1:
+            if len(rivals := self._likeliest(seat, mentions)) > 1:
                 return NamedTerms(_span(rivals), doubt=Doubt.SEVERAL, firm=top > TermRole.LOOSE)
             chosen += rivals
         return chosen

@@ -82,7 +82,7 @@ def _governed(
         return None  # a verdict on what came before, as in "too low, 50"
     if cue.denied and role >= TermRole.LIMIT:
         return TermRole.REFUSED
-    bare_verb = cue.kind == "offer" and (cue.end - cue.start == 1 or before == "to")
+    bare_verb = cue.kind == "offer" and sentence.words[cue.start + 1 : cue.end] in ([], ["at"])
     if bare_verb and not listing and earlier in (TermRole.LIMIT, TermRole.QUOTED, TermRole.REFUSED):
         return role if before in ("can", "and") else earlier  # "hoping to pay 40"
     return role
@@ -99,10 +99,9 @@ def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> Te
         return TermRole.QUOTED
     if cue.kind != "figure":
         return TermRole.REFUSED if touching in ("not", "no") else None
-    if prior == "is" and (sentence.word(end + 1) == "than" or after in _APART):
-        return TermRole.FACT  # "That is 10 more than I offered"
-    if prior == "extra" and sentence.word(start - 2) in ("the", "that", "your"):
-        return TermRole.FACT  # the gap between the offers
+    compares = prior == "is" and (sentence.word(end + 1) == "than" or after in _APART)
+    if compares or (prior == "extra" and sentence.word(start - 2) in ("the", "that", "your")):
+        return TermRole.FACT  # a gap, as in "That is 10 more than I offered"
     by_an_hour = prior == "by" and end - start == 1 and after != "to"
     if after in _AFTER_A_CHANGE | _APART or (prior in _BEFORE_A_CHANGE and not by_an_hour):
         is_past = _PAST.search(" ".join(sentence.words[max(0, start - 8) : start]))
@@ -128,6 +127,8 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
     yields = (c.kind in _YIELDING or (c.kind in _OKS and not sentence.word(c.end)) for c in later)
     if governor == TermRole.LIMIT and any(yields):
         return TermRole.FACT  # "I had hoped for 40, but I accept"
+    if "limit" in sentence.kinds and "is" in sentence.words[max(0, cue.start - 2) : cue.start]:
+        governor = governor or TermRole.LIMIT  # "the most I can justify in this market is 40"
     is_subject = sentence.word(cue.end + 1) == "not" and sentence.word(cue.end) in _AUXILIARIES
     if not (governor is None or governor in (TermRole.QUOTED, TermRole.LOOSE) or is_subject):
         return governor
