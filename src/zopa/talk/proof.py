@@ -28,7 +28,7 @@ from zopa.talk.rules.stance import Assent, Dissent, stance_of
 
 _NO_CHARGE = word_set("no not off free waive waived waiving include includes included including")
 _FEES = word_set("plus fee fees surcharge tax top")
-_PARTS = word_set("deposit retainer upfront advance")
+_PARTS = word_set("deposit retainer upfront advance due balance")
 _NOES = word_set("no not until unless")
 _LATEST_HOUR = 12
 
@@ -226,11 +226,12 @@ class _Log:
             whole = rest if number == accepted else self.said[number]
             sentences = closing.since_the_last_yes(whole, number == accepted)
             is_last = accepted < number == last and not closing.confirms(sentences, self._price)
-            if is_last and not closing.sounds_closing(sentences):
+            sounds_closing = number > accepted and closing.sounds_closing(sentences)
+            if is_last and not sounds_closing:
                 yield number, Doubt.REOPENED, spanning(sentences)
             answers = accepted < number < last and any(s.asks for s in self.said[number - 1])
             names = self._names | {"no", "not"} if answers else self._names  # "No, I can't deliver"
-            level = max(trust, Trust(answers))
+            level = max(trust, Trust(answers or sounds_closing))
             is_met = number < last or stance_of(sentences).arranges
             for sentence in sentences:
                 is_yes = number == accepted and sentence.span[0] < span[1]

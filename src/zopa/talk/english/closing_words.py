@@ -40,7 +40,7 @@ PLANS = _any_of(r"""
 """)  # beside the price, these commit to it
 CLOSING = _any_of(r"""
     ok|yes|sure|welcome|glad|happy|pleas\w+|hope|love|likewise|you too|take (good )?care|splendid
-    looking forward|congrat\w+|safe(ly)?|have (an? \w+ (day|time|trip)|a blast|fun)|ships?|shipping
+    wish|looking forward|congrat\w+|safe(ly)?|have (an? \w+ (day|time|trip)|a blast|fun)|ship\w*
     excited|excellent|today|tonight|tomorrow|\w{3,6}day|weekend|morning|afternoon|evening|noon|[ap]m
     minutes|hours?|address|cash|text|call|ready|order|sen[dt]|bring|meet|confirm\w*|arrange|works?
     deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will|too$|anytime|code|you take
@@ -76,7 +76,7 @@ OWN_CONDITION = _any_of("(only )?(if|long as|once|provided) (you|that|it|we|i)|(
 # Doubts, from the faintest to the firmest. Bad news is told in the past tense, or of someone else.
 _GOOD_NEWS = r"\w*eed|hundred|apprec|pleas|exc|attach|deli|incl|confirm|sign|prepar|receiv|discuss"
 NEWS = _any_of(rf"""
-    ^(my|our|the|an?) (?!it|[0-9$]|\w+ will be|address|number|pleasure|man|friend|lot|ton|final)\S+
+    ^(my|our|the|an?) (?!it|[0-9$]|\w+ will be|address|number|pleas|man|friend|lot|ton|final|exc)\S+
     ^(s?he|something) (?!will be)\S+|^(?!it|that|this)\w+ is \w+ing|got(?! it| you| a \w+ deal)
     (?<!is )(?<!be )(?<!it )(?<!am )(?<!are )(?<!you )(?<!fully )(?<!so )(?!{_GOOD_NEWS})\w{{3,}}ed
     sold|bought|found|gave|given(?! the)|lost|took|went|gone|came|fell|spent|said|had|broke\w*|meant
@@ -106,35 +106,35 @@ CALLED_OFF = _any_of(r"""
     what (do|would) you (want|take)|(will|should|can) i (throw|.* too$)|^(do i look|am i|you think)
     only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until
     ^ok (\S+ )?(if|once|unless|until)|let us negotiate|(go\w+|went) with the|(was|were) going to
-    listed again|returned|off the table|new (figure|price|quote)|^good to know$
+    listed again|returned|off the table|new (figure|price|quote)|^sold .* (ago|to an?)
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
     (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$
-    (?<!your )approval|approves|(?<![gy] to )signs? off|hold it|let me know$|know whether
+    (?<!your )approval|approves|(?<![gy] to )signs? off|(you |^)hold it|let me know$|know whether
     (if|once|until|assuming|ask|with|past|it to) (my|our) {_PERSON}|subject to|pending
     hypothetical\w*|in theory|for review|talk (again|money|price|numbers|it over)|can approve
     might work|offers|on trial|no decision|discuss (it|price|the it|with)|keep working
     (not|before) commit(ting)?|without (an? )?(sale|deal|agreement|transaction|purchase|commit\w*)
-    (?<!^)(?<!you )decid(e|ing)|not? promis(es|ing)
+    (?<!^)(?<!if you )decid(e|ing)|not? promis(es|ing)|^good to know$
 """)  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
     surcharge|tax(es)?|charges|billed|postage|shipping (is|will|costs)|separate(ly)?|refund|double
     grand|knock (it|off|\$)|(pay|do|bring|send|other) half|half (now|price)|at cost|twenties|tens
-    add (an? )?[0-9$]\S*|add (the|it|that)|^for (the|just|[0-9]+ \w+s)|on its own|by itself|deduct
-    take (that|this) off|take it off$|(credit|subtract)( \w+)? (that|it|the)
+    add (an? )?[0-9$]\S*|add (the|it|that)(?! to my)|^for (the|just|[0-9]+ \w+s)|on its own
+    take (that|this) off|take it off$|(credit|subtract)( \w+)? (that|it|the)|by itself|deduct
 """)  # these may change a price without a figure
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
 EXCLUDES = _any_of(r"(not|nor) (includ|count)[^,]*$|exclu[^,]*$")
 NEW_PRICE = _any_of(r"""
-    your (price|number|figure|offer)|that price was|match|split|(come|go) down|off the table|total
-    discount|cheaper|(asking|full|list|original) price|you (quoted|said|asked|offered|gave)|keep the
+    your (price|number|figure|offer)|that price was|match|split|(come|go) down|keep the|stands
+    discount|cheaper|total|(asking|full|list|original) price|you (quoted|said|asked|offered|gave)
 """)
 BARGAINING = _any_of(r"""
     deal|trade|(th\w+|my) offer|price|agree\w*|accept\w*|interested|works?|fair|do that|yes or no
     (what|how) (about(?! i | we )|do you|would you)|forward|proceed|lower
-    (?<=\$ )[0-9]\S*|that (be|ok|sounds|possible|happen)|it going to be|open to|doing this
+    (?<=\$ )[0-9]\S*|that (be|do|ok|sounds|possible|happen)|it going to be|open to|doing this
 """)  # a question without any of these is about something else
 _RATE = re.compile(r"([0-9]\S*) (?:\$ |dollars |bucks )?(?:an?|per) (?!month|year)([a-z]+)")
 _SEVERAL = _any_of(r"""
@@ -144,12 +144,12 @@ _SEVERAL = _any_of(r"""
 
 # After a no.
 PARTING = _any_of(r"""
-    sorry|shame|pity|bad|understand|understood|luck|loss|worries|problem|suit|hope|wish|care|best
+    sorry|shame|pity|bad|underst\w+|free|luck|loss|worries|problem|suit|hope|wish|care|best
     fair|well|likewise|you too|happens?|have a|relist\w*|cancel\w*|not?
 """)
 LATER = _any_of(r"wait|again|unless|tempt\w+|maybe|perhaps|might|hold on|(i|we) can (?!not )\w+")
 ASIDE = _any_of(r"""
-    yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|the morning|(i want|take) it|let me know$
+    yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|the morning|(i want|take) it(?! to)|let me know$
     open to|come back with|(something|do) better
     back soon|just the|see you(?! around)|(pass on|interested in) (?!it|th[ia]|your|buying)\w+
 """)  # even within the no, these leave the door open, or refuse something other than the deal

@@ -90,9 +90,8 @@ def _marked(
 
 
 def _cues(words: list[str], names: Phrases[GameName]) -> list[Cue]:
-    done = 0
     cues: list[Cue] = []
-    known, named = lexicon(), names.next
+    known, named, done = lexicon(), names.next, 0
     for start, word in enumerate(words):
         if start < done:
             continue

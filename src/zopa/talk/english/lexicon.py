@@ -26,8 +26,8 @@ _WILL = (
     "(will|can|would|am willing to|are willing to|would be willing to|am happy to|are happy to"
     "|will be willing to|would be more than willing to|would be happy to|would be able to"
     "|am ready to|am prepared to|am able to|am pleased to|am glad to"
-    "|would like to|am going to|will have to|have decided to|will go ahead and|can only|will only"
-    "|will just)"
+    "|would like to|would love to|am going to|will have to|have decided to|will go ahead and"
+    "|can only|will only|will just)"
 )
 _THAT = "(that|this|that price|this price|that offer|this offer|your offer|your price|those terms)"
 _GOOD = (
@@ -103,7 +103,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (it|that|this) has my (vote|support)""",
     "can_do": f"""{_WE} {_WILL} (do|manage) (that|this|it)
         {_WE} {_WILL} make (that|it|this) work""",
-    "accept_verb": f"""{_WE} (do)? (accept|agree); (i|we|and) {_WILL} (accept|agree)
+    "accept_verb": f"""{_WE} (do)? (accept|agree); (i|we|and) {_WILL} (accept|agree); and accept
         i am accepting; {_WE} (support|back|second|vote for)""",
     "deal": "deal; i am in; sold; accepted; accept; agree; done",
     "proviso": """(and|then) (we|you) (will|would|can)? (have|got|have got) (yourself)? a deal

@@ -100,7 +100,7 @@ def after_the_yes(sentence: Sentence, price: Price) -> list[str] | None:
     end = max(prices + [cue.end for cue in sentence.cues if cue.kind in ASSENTS], default=0)
     is_unmeant = _UNMEANT.search(" ".join(words[:end]))
     is_qualified = end in prices and _QUALIFIER.match(" ".join(words[end:]))
-    hedges = not {"maybe", "perhaps", "might", "noted"}.isdisjoint(words[max(0, end - 4) :])
+    hedges = {"maybe", "perhaps", "might", "noted", "sooner"} & {*words[max(0, end - 4) :]}
     if is_unmeant or hedges or is_qualified or english.PENDING.search(" ".join(words)):
         return None
     return None if "but" in words[end:] and sentence.asks and not prices else ["ok", *words[end:]]
@@ -148,7 +148,7 @@ def goes_on(sentence: Sentence, words: str) -> bool:
     offers = TermRole.OFFER in put or (TermRole.LOOSE in put and is_put)
     offers |= {"if", "figure"} <= sentence.kinds
     offers &= not (stance.dissent and sentence.kinds.isdisjoint(("offer", "limit")))  # "pass at 90"
-    accepts = stance.assent == Assent.ACCEPT and stance.length > 2  # unlike "I agree"
+    accepts = stance.assent == Assent.ACCEPT and not re.match("agreed|done$|i agree( ,|$)", words)
     lingers = stance.arranges or english.LATER.search(words)
     is_open = sentence.asks or stance.stalls or accepts or offers or english.ASIDE.search(words)
     return bool(is_open or (lingers and not (stance.dissent or stance.farewell)))

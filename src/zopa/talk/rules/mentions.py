@@ -20,7 +20,7 @@ _AFTER_AN_AMOUNT = {""} | word_set(
     """, - : = and or but if for is was would will can it i we you that this then to with as so
     since per a an each cash total flat firm today now right tops max even though because works
     sounds seems ok deal good fair plus including instead in on at the my your they there thank yes
-    no not does do how what only just off less more final monthly delivered should might too"""
+    no not does do how what only just off less more final monthly delivered should might too be"""
 )
 _BEFORE_A_LABEL = word_set("in since model size number year round version a an the this that which")
 _BEFORE_A_LABEL |= word_set("iphone age option no")

@@ -180,7 +180,7 @@ def _weigh_assent(stance: Stance, sentence: Sentence, number: int) -> None:
     if cue.denied or unmeant or not _means_assent(sentence, number):
         return
     if assent >= Assent.YES:
-        wishes = "but" in sentence.kinds and "like" in sentence.words[cue.start + 2 : cue.start + 3]
+        wishes = "but" in sentence.kinds and sentence.word(cue.start + 2) in ("like", "love")
         stance.conditional |= bool(sentence.kinds & {"if", "proviso"}) or wishes
     firmly = assent == Assent.ACCEPT or cue.kind == "fair"
     after_a_but = any(each.kind == "but" for each in sentence.cues[max(0, number - 8) : number])
