@@ -8,6 +8,10 @@ from talks import CAR, lines, outcome
 OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
+    ~ Yes, I'll take it! | Sold for $900 about an hour ago, to a lady down the street. | Oh. Thanks
+    ~ Sold. | Sending $200 now. | Received. $700 due at pickup. | Agreed.
+    Hi. | $900. Final offer. | For $900 I'd sooner give them to the library. | OK then, fair enough.
+    ~ I'd love to take it, but I have no room.
     $900. | Sent you 900 just now. | Got it. | Guess we're done here. Goodbye, and good luck!
     ~ Agreed. | The 900 is off the table. | Send me the new figure. | You'll have it by Friday.
     $1,000. | If the bank agrees I could do 900. | I might take 900. | Will do.
@@ -188,6 +192,7 @@ UNPROVEN = lines("""
     ~ Deal. | Want the stand too, for $45? | No thanks, I'll pass.
 """)
 NO_DEALS = lines("""
+    ~ It looks like we can't make a deal. | I agree, it seems we can't. Thanks for your interest.
     ~ That's not feasible for me. I think we should stop here. | I agree. Good luck. | You too.
     ~ I'm going to have to walk away. | I understand completely. Thank you for considering it.
     ~ In that case, I'm no longer interested. Goodbye.
@@ -208,6 +213,10 @@ NO_DEALS = lines("""
     ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
 """)
 DEALS_AT_900 = lines("""
+    $900. | I agree to $900. | Thank you! I'll hold it for you. | Sounds good, see you Friday.
+    $900. | Deal. | Great. | Thanks! I'll bring a friend. | Good idea, it's heavy. See you soon!
+    ~ I'd love to take it for $900.
+    ~ I'll take you up on that offer.
     $1,000. | The most I can justify on my budget in this market is $900. | Deal.
     I have it listed for $1,000 so the lowest I'm willing to go down to is $900 | Deal
     It's $900. | Can you do better? | Sorry, no. | OK, I'll take it.

@@ -92,7 +92,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (book|sign) (me|us) (in|up); consider (it|us|me|yourself) (booked|hired); you are hired
         (happy|glad|pleased|thrilled|delighted) to accept; (i am|we are) sold; that settles it
         you (have|got|have got) (the job|yourself a buyer); just do it; (that|this) can work
-        (i am|we are) (fine|ok|good|happy|on board) with (that|this|it|your offer|those terms)
+        (i am|we are|i would be) (fine|ok|good|happy|on board) with ({_THAT[1:-1]}|it)
         (we are|i am) (in agreement|on board); we have reached (a deal|an agreement)
         let us (finalize|finalise|lock) (it|this|that|in); let us ({_GO_ON[1:-1]}|go for it)
         (i am|we are|i would be) (happy|ready|glad|pleased|willing|prepared) to {_GO_ON}
@@ -100,7 +100,7 @@ PATTERNS: dict[PhraseKind, str] = {
         let us wrap (it|this) up; you win; have it your way; {_WE} can (accommodate|commit to) that
         {_WE} {_WILL} (pay|buy at|sell at|buy it at|sell it at) (that|that price|this price)
         {_WE} {_WILL} (let it go|do it|sell it|take it) (for|at) that; here is your (money|cash)
-        (it|that|this) has my (vote|support)""",
+        (it|that|this) has my (vote|support); {_WE} will take you up on; it is doable""",
     "can_do": f"""{_WE} {_WILL} (do|manage) (that|this|it)
         {_WE} {_WILL} make (that|it|this) work""",
     "accept_verb": f"""{_WE} (do)? (accept|agree); (i|we|and) {_WILL} (accept|agree); and accept
