@@ -28,7 +28,6 @@ from zopa.talk.rules.stance import Assent, Dissent, stance_of
 
 _NO_CHARGE = word_set("no not off free waive waived waiving include includes included including")
 _FEES = word_set("plus fee fees surcharge tax top")
-_PARTS = word_set("deposit retainer upfront advance due balance")
 _NOES = word_set("no not until unless")
 _LATEST_HOUR = 12
 
@@ -123,7 +122,7 @@ def _stray_figure(
         is_cited = role <= TermRole.QUOTED and not cue.supposed
         is_cited &= bool(offers or named or value in earlier)
         is_limit = value in own_limits and (offers or named or means_yes or role == TermRole.FACT)
-        is_aside = near & _PARTS or (moves and cue.denied)
+        is_aside = any(map(english.IN_PARTS.match, near)) or (moves and cue.denied)
         amends = offers and not named and len(space.issues) > 1
         if not (at < last_put or is_gap or is_cited or is_limit or is_aside or amends):
             return sentence.span
@@ -173,7 +172,7 @@ class _Log:
         whole, since = (" , ".join(map(wording, self.said[start:])) for start in (0, offered))
         is_rate = "per" not in (issue.unit or "") and english.is_for_several(price, since, whole)
         falls = self._was_agreed(offered) or price < last.get(seat, 0) / 2
-        return (leaps and theirs > 0) or is_rate or (falls and bool(_PARTS & {*whole.split()}))
+        return (leaps and theirs > 0) or is_rate or (falls and bool(english.IN_PARTS.search(whole)))
 
     def _was_agreed(self, number: int) -> bool:
         return any(reading.act == "accept" for reading in self._readings[:number])

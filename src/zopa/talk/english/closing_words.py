@@ -106,7 +106,7 @@ CALLED_OFF = _any_of(r"""
     what (do|would) you (want|take)|(will|should|can) i (throw|.* too$)|^(do i look|am i|you think)
     only (if|when|once)|assuming|provid(ed|ing)|long as|conditional|had i|were you|not until
     ^ok (\S+ )?(if|once|unless|until)|let us negotiate|(go\w+|went) with the|(was|were) going to
-    listed again|returned|off the table|new (figure|price|quote)|^sold .* (ago|to an?)
+    listed again|returned|off the table|new (figure|price|quote)|would sooner
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
@@ -116,7 +116,7 @@ PENDING = _any_of(rf"""
     hypothetical\w*|in theory|for review|talk (again|money|price|numbers|it over)|can approve
     might work|offers|on trial|no decision|discuss (it|price|the it|with)|keep working
     (not|before) commit(ting)?|without (an? )?(sale|deal|agreement|transaction|purchase|commit\w*)
-    (?<!^)(?<!if you )decid(e|ing)|not? promis(es|ing)|^good to know$
+    (?<!^)(?<!if you )decid(e|ing)|not? promis(es|ing)|^good to know$|^sold .* (ago|to an?)
 """)  # these leave an offer or a deal waiting on something
 CHARGES = _any_of(r"""
     plus(?! an? | some )|minus|(is|are|be|costs?|charge) extra|extra for|added|on top|fees?|vat
@@ -126,9 +126,10 @@ CHARGES = _any_of(r"""
     take (that|this) off|take it off$|(credit|subtract)( \w+)? (that|it|the)|by itself|deduct
 """)  # these may change a price without a figure
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
+IN_PARTS = _any_of("deposit|retainer|upfront|advance|due (at|on)")
 EXCLUDES = _any_of(r"(not|nor) (includ|count)[^,]*$|exclu[^,]*$")
 NEW_PRICE = _any_of(r"""
-    your (price|number|figure|offer)|that price was|match|split|(come|go) down|keep the|stands
+    your (price|number|figure|offer)|that price was|match|split|(come|go) down|keep the|we first
     discount|cheaper|total|(asking|full|list|original) price|you (quoted|said|asked|offered|gave)
 """)
 BARGAINING = _any_of(r"""
@@ -147,7 +148,7 @@ PARTING = _any_of(r"""
     sorry|shame|pity|bad|underst\w+|free|luck|loss|worries|problem|suit|hope|wish|care|best
     fair|well|likewise|you too|happens?|have a|relist\w*|cancel\w*|not?
 """)
-LATER = _any_of(r"wait|again|unless|tempt\w+|maybe|perhaps|might|hold on|(i|we) can (?!not )\w+")
+LATER = _any_of(r"wait|again|unless|tempt\w+|maybe|perhaps|might|hold on|(i|we) can (?!not\b)\w+")
 ASIDE = _any_of(r"""
     yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|the morning|(i want|take) it(?! to)|let me know$
     open to|come back with|(something|do) better

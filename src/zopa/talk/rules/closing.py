@@ -100,7 +100,7 @@ def after_the_yes(sentence: Sentence, price: Price) -> list[str] | None:
     end = max(prices + [cue.end for cue in sentence.cues if cue.kind in ASSENTS], default=0)
     is_unmeant = _UNMEANT.search(" ".join(words[:end]))
     is_qualified = end in prices and _QUALIFIER.match(" ".join(words[end:]))
-    hedges = {"maybe", "perhaps", "might", "noted", "sooner"} & {*words[max(0, end - 4) :]}
+    hedges = {"maybe", "perhaps", "might", "noted"} & {*words[max(0, end - 4) :]}
     if is_unmeant or hedges or is_qualified or english.PENDING.search(" ".join(words)):
         return None
     return None if "but" in words[end:] and sentence.asks and not prices else ["ok", *words[end:]]
