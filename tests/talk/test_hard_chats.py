@@ -8,6 +8,9 @@ from talks import CAR, lines, outcome
 OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
+    ~ Deal. | My neighbor came by with 950 and it's in his garage now. | Wow. Great. Pleasure.
+    $1,000. | $900? | Great, $900! A specialist will accept, decline or counter. | Sounds good.
+    ~ I'm out. Goodbye for now, we'll carry on over coffee. | Okay. Night.
     ~ Yes, I'll take it! | Sold for $900 about an hour ago, to a lady down the street. | Oh. Thanks
     ~ Sold. | Sending $200 now. | Received. $700 due at pickup. | Agreed.
     Hi. | $900. Final offer. | For $900 I'd sooner give them to the library. | OK then, fair enough.
@@ -213,6 +216,8 @@ NO_DEALS = lines("""
     ~ Deal. | Great. | I'm so sorry, I have to cancel my order. | No worries.
 """)
 DEALS_AT_900 = lines("""
+    $950. | I offer $900. | I was asking $950, but I'm moving, so I accept your offer. | Wonderful!
+    ~ I'm happy to say yes to $900. | Thank you. The charger is included.
     $900. | I agree to $900. | Thank you! I'll hold it for you. | Sounds good, see you Friday.
     $900. | Deal. | Great. | Thanks! I'll bring a friend. | Good idea, it's heavy. See you soon!
     ~ I'd love to take it for $900.

@@ -40,7 +40,7 @@ PLANS = _any_of(r"""
 """)  # beside the price, these commit to it
 CLOSING = _any_of(r"""
     ok|yes|sure|welcome|glad|happy|pleas\w+|hope|love|likewise|you too|take (good )?care|splendid
-    wish|looking forward|congrat\w+|safe(ly)?|have (an? \w+ (day|time|trip)|a blast|fun)|ship\w*
+    wish\w*|appreciate|soon|forward|congrat\w+|safe(ly)?|have (an? \w+ (day|time|trip)|fun)|ship\w*
     excited|excellent|today|tonight|tomorrow|\w{3,6}day|weekend|morning|afternoon|evening|noon|[ap]m
     minutes|hours?|address|cash|text|call|ready|order|sen[dt]|bring|meet|confirm\w*|arrange|works?
     deliver\w*|where|when|(what|how) \w+|will do|(i|we|they|you|it) will|too$|anytime|code|you take
@@ -61,8 +61,8 @@ IDIOMS = _any_of(rf"""
     (tax|shipping|fees?) (is |are )?(included|free)|(including|waive|waiving)(?: [^ ,]+){{1,5}}
     not (\w+ ){{0,3}}(a|1|another) (cent|penny|dime|dollar){_CLAUSE}|why do not you|at once
     i think(?= that | it | this | you | we | \$ | i can )|plus i|not had (a|any) (problem|issue)s?
-    ^(the|an?) (\w+ ){{1,2}}is ((all )?yours|fine$)|no , that is (all|everything)
-    (what do|anything) you (need|think)|hope i did{_CLAUSE}|enjoy{_CLAUSE}
+    ^(the|an?) (\w+ ){{1,3}}((is|are) (all )?(yours|fine$|included$)|been sent)|no , that is all
+    (what do|anything) you (need|think)|(hope i did|enjoy){_CLAUSE}|no , that is everything
 """)
 WARNING = _any_of(rf"""
     (sorry( again)?|apologi[sz]e) (for|about|to be)( (?!but |cancel|back\w* out)[^ ,]+)*|but if .*
@@ -83,9 +83,9 @@ NEWS = _any_of(rf"""
 """)
 YET_TO_BE = _any_of(r"(will|(have|get) (it|them)) (?:(?!that|wh|bec|since|i )\S+ ){0,6}\w+ed")
 TURNS = _any_of(r"""
-    if|unless|once|until|till|not?|but(?! ok)|though(?!$)|only|sorry|(i|we) (need|must)|have to|wait
+    if|unless|once|until(?! \w+day)|not?|but(?! ok)|though(?!$)|only|sorry|(i|we) (need|must)
     without|more|less|pass(?! by)|keep(?! an eye)|change|mind|other|first(?! \w)|selling|stay\w*
-    too (quick|fast|hasty|soon|much|far)|going to (use|be \w+ing)
+    too (quick|fast|hasty|soon|much|far)|going to (use|be \w+ing)|have to|wait
 """)
 DENIAL = _any_of(r"""
     not (be able to |going to |be )?(go through|buy|take|pay|afford|sell|proceed|collect|coming)\w*
@@ -110,9 +110,9 @@ CALLED_OFF = _any_of(r"""
 """)
 PENDING = _any_of(rf"""
     (see|view|inspect|try|test|look at) (it|them|ride|drive)(?! \w+s\b)|viewing(?! them)|inspection
-    (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$
+    (have|take) a look|check it out|mechanic|think (it|about)|(i|to) think$|or (decline|counter)
     (?<!your )approval|approves|(?<![gy] to )signs? off|(you |^)hold it|let me know$|know whether
-    (if|once|until|assuming|ask|with|past|it to) (my|our) {_PERSON}|subject to|pending
+    (if|once|until|assuming|ask|with|past|it to) (my|our) {_PERSON}|subject to|pending|evaluating
     hypothetical\w*|in theory|for review|talk (again|money|price|numbers|it over)|can approve
     might work|offers|on trial|no decision|discuss (it|price|the it|with)|keep working
     (not|before) commit(ting)?|without (an? )?(sale|deal|agreement|transaction|purchase|commit\w*)
@@ -151,7 +151,7 @@ PARTING = _any_of(r"""
 LATER = _any_of(r"wait|again|unless|tempt\w+|maybe|perhaps|might|hold on|(i|we) can (?!not\b)\w+")
 ASIDE = _any_of(r"""
     yet|tomorrow|tonight|later|\w{3,6}day(?<!today)|the morning|(i want|take) it(?! to)|let me know$
-    open to|come back with|(something|do) better
+    open to|come back with|(something|do) better|for now
     back soon|just the|see you(?! around)|(pass on|interested in) (?!it|th[ia]|your|buying)\w+
 """)  # even within the no, these leave the door open, or refuse something other than the deal
 

@@ -143,7 +143,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (exceeds|below|under) (my|our|the) (maximum|minimum|production|floor); out of the question
         (a|at a) loss; not (good)? enough; not (possible|feasible|going to happen)
         not {_MOVE} (down|up)? (any|that|so|this) (low|high|lower|higher)
-        not (afford|budge|support|vote for)
+        not (afford|budge|support|vote for); not make (that|it|this) work
         (more|less|lower|higher) than (i|we) (can|want|wanted|have|was|am|would|had)
         not for (that|me); (i am|price is|we are) firm; stand firm""",
     "decline": """no thank you; (reject|decline|rejecting|declining|rejected|turn down)
@@ -182,7 +182,7 @@ PATTERNS: dict[PhraseKind, str] = {
         (i am|we are) (done|finished) (here|negotiating|talking); (go|going|gone|went) with {_RIVAL}
         (find|wait for) (another|a different) (buyer|seller); (part|separate) ways""",
     "farewell": """(good|best of) luck; (thank you for|appreciate) your time; goodbye; bye
-        wish you (luck|the best); have a (nice|good|great) (day|night|1)""",
+        business another time; wish you (luck|the best); have a (nice|good|great) (day|night|1)""",
     "hedge": """maybe; perhaps; might; (will|to|have to) consider; depends; tempting; hold on
         (getting|are) (closer|close); is a (good|great)? (start|starting point); worthless; useless
         noted; i (see|understand|hear you); let me see; 1 (moment|second|sec|minute)""",

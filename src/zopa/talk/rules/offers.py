@@ -1,5 +1,6 @@
 """The offer that a message makes, where issues are prices, other numbers or lists of options."""
 
+import re
 from collections import defaultdict
 
 from zopa.game import Numeric
@@ -16,6 +17,7 @@ from zopa.talk.rules.stance import Assent, Stance
 _MOST_FOR_AN_ISSUE = 100  # figures in a message, beyond which it is a table and not an offer
 _ESSAY = 60  # words
 _INSTALMENTS = word_set("payments instalments installments")
+_ONES_OWN = re.compile(r"\b(my|our|from|instead|(i|we) (was|offered|proposed|asked|started))\b")
 _AT_FIRST = word_set("now today upfront up down")
 
 
@@ -77,11 +79,9 @@ class OfferFinder:
             if last not in new and _is_committed(last) and not is_open:
                 return [last]  # "I had hoped for 60, but I will take 50"
             rivals = new or rivals
-        if len(rivals) == 2 and not any(_has_condition(m.sentence) for m in rivals):
-            earlier, later = sorted(rivals, key=_place)
-            if _supersedes(later, earlier):
-                return [later]
-        return rivals
+        rivals = sorted(rivals, key=_place)
+        is_pair = len(rivals) == 2 and not any(_has_condition(m.sentence) for m in rivals)
+        return rivals[1:] if is_pair and _supersedes(rivals[1], rivals[0]) else rivals
 
     def _terms(self, said: Utterance, chosen: list[Mention], found: list[Mention]) -> NamedTerms:
         span, top = _span(chosen), max(mention.role for mention in chosen)
@@ -147,7 +147,7 @@ def _cited_in_assent(found: list[Mention], stance: Stance) -> list[Mention]:
         for m in found
         if m.role == TermRole.QUOTED
         and (m.sentence.span == stance.assent_span or "fair" in m.sentence.kinds)
-        and {"my", "from", "instead"}.isdisjoint(m.sentence.words[: m.cue.start][-5:])
+        and not _ONES_OWN.search(" ".join(m.sentence.words[: m.cue.start][-5:]))
     ]
 
 

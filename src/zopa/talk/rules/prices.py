@@ -32,10 +32,10 @@ class Prices:
         is_gap = size == max(standing, default=0) - min(standing, default=0)
         if is_gap and role == TermRole.CHANGE and _LOWER.isdisjoint(mention.sentence.words):
             return None  # "I'll find another 50"
-        if size is None or role < TermRole.LOOSE:
-            return mention
         if size == 1 and not mention.has_unit and self._high > _FEW:  # "I may buy a new one"
             return None
+        if size is None or role < TermRole.LOOSE:
+            return mention
         is_outside = len(standing) > 1 and not min(standing) <= size <= max(standing)
         if role == TermRole.LOOSE and is_outside:
             return mention._replace(issue=None) if mention.has_unit and size >= least else None

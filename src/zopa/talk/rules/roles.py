@@ -156,7 +156,8 @@ def _verdict(sentence: Sentence, number: int) -> TermRole | None:
         gap = cue.start - sentence.cues[number].end
         if kind in ("refuse", "decline", "not", "doubt", "no_deal"):
             return TermRole.REFUSED
-        if gap > 1 and sentence.words[cue.start : cue.end] == ["it", "is"]:
+        is_apart = gap > 1 or sentence.word(cue.start - 1) == "and"
+        if is_apart and sentence.words[cue.start : cue.end] == ["it", "is"]:
             break  # unlike "40 it is"
         if kind in ("accept", "can_do", "approve", "fair", "proviso", "deal", "if"):
             return TermRole.OFFER

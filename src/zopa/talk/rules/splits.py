@@ -152,8 +152,7 @@ class Splits:
             if stock % 2:
                 raise _Unreadable(Doubt.UNCLEAR)
             return stock // 2
-        if not isinstance(count, int):
-            count = stock
+        count = count if isinstance(count, int) else stock
         if count > stock:
             raise _Unreadable(Doubt.IMPOSSIBLE)
         return count if claim.side == "speaker" else stock - count
