@@ -8,6 +8,10 @@ from talks import CAR, lines, outcome
 OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
+    $1,000. | $900 is all I have. | For 900 I'll plant tomatoes in it. | Ha! Enjoy. | Sounds good.
+    $1,000. | $900. I suggest that our ranges do not overlap. | Agreed. | Confirmed. Thank you.
+    Hi. | 700? | 900 | go halfway between my 700 and your 900 and I'll come tonight | you win
+    They're $550 apiece. | I only need four. | For four, yeah, I can do that. | Great, the four.
     ~ Deal. | My neighbor came by with 950 and it's in his garage now. | Wow. Great. Pleasure.
     $1,000. | $900? | Great, $900! A specialist will accept, decline or counter. | Sounds good.
     ~ I'm out. Goodbye for now, we'll carry on over coffee. | Okay. Night.

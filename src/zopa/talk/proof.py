@@ -160,7 +160,7 @@ class _Log:
             yield offered, Doubt.STRAY_FIGURE, self._readings[offered].span
 
     def _is_odd(self, deal: Deal, offered: int) -> bool:
-        """A lone price may be a rate, a balance, or no price at all, like "come at 430"."""
+        """A lone price may be a rate, a balance, or no price at all, like "I need four"."""
         (issue, *others), seat = self._space.issues, self._seats[offered]
         if others or self._goods or not isinstance(issue, Numeric):
             return False
@@ -172,7 +172,9 @@ class _Log:
         whole, since = (" , ".join(map(wording, self.said[start:])) for start in (0, offered))
         is_rate = "per" not in (issue.unit or "") and english.is_for_several(price, since, whole)
         falls = self._was_agreed(offered) or price < last.get(seat, 0) / 2
-        return (leaps and theirs > 0) or is_rate or (falls and bool(english.IN_PARTS.search(whole)))
+        sums = [x.value for text in self._texts for x in statement(text).figures if x.unit == "$"]
+        is_odd = (leaps and theirs > 0) or price < min(sums, default=0) / 5
+        return is_odd or is_rate or (falls and bool(english.IN_PARTS.search(whole)))
 
     def _was_agreed(self, number: int) -> bool:
         return any(reading.act == "accept" for reading in self._readings[:number])

@@ -114,7 +114,7 @@ PENDING = _any_of(rf"""
     (?<!your )approval|approves|(?<![gy] to )signs? off|(you |^)hold it|let me know$|know whether
     (if|once|until|assuming|ask|with|past|it to) (my|our) {_PERSON}|subject to|pending|evaluating
     hypothetical\w*|in theory|for review|talk (again|money|price|numbers|it over)|can approve
-    might work|offers|on trial|no decision|discuss (it|price|the it|with)|keep working
+    might work|offers|on trial|no decision|discuss (it|price|the it|with)|keep working|overlap
     (not|before) commit(ting)?|without (an? )?(sale|deal|agreement|transaction|purchase|commit\w*)
     (?<!^)(?<!if you )decid(e|ing)|not? promis(es|ing)|^good to know$|^sold .* (ago|to an?)
 """)  # these leave an offer or a deal waiting on something

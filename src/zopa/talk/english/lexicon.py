@@ -277,7 +277,7 @@ PATTERNS: dict[PhraseKind, str] = {
         {_WE} agree (,)? (it|the|you); if (you|that) (want|like|wish|helps|are interested); for sure
         not wait; not (beat|go wrong|regret|be disappointed|argue with|say no to|refuse|resist)
         pick (it|them)? up; (drop|dropping) (it|them) off; off your hands; come (by|over|get)
-        (can|to|will|are|we are|we|i)? (walk|walking) away (happy|satisfied|feeling|with|a)
+        (can|to|will|are|we are|we|i)? (walk|walking) away (happy|feeling|with|a|from my)
         (it|that|this)? (is a)? deal breaker
         {_WE} will let you know (when|once|as soon as|the)
         that works out to; (i|we) will pass (that|this|it) (on|along); no way (to|of)

@@ -66,9 +66,8 @@ class Mentions:
             places = tuple(place for place in places if place[0] == named)
             if not places and everyday:
                 return None
-        if len(places) != 1:
-            return Mention(None, None, role, sentence, cue)
-        return Mention(*places[0], role, sentence, cue)
+        issue, value = places[0] if len(places) == 1 else (None, None)
+        return Mention(issue, value, role, sentence, cue)
 
     def _figure(self, sentence: Sentence, number: int, role: TermRole) -> Mention | None:
         cue = sentence.cues[number]

@@ -45,9 +45,7 @@ class Splits:
             return last if last.values and not (counted and _has_rest(owned[-1].claims)) else terms
         placed = {claim.item for found in owned for claim in found.claims}
         unplaced = any(_is_counted(c) and c.item not in placed for f in listed for c in f.claims)
-        if owned and unplaced:
-            return NamedTerms(terms.span, doubt=Doubt.UNCLEAR)
-        return terms
+        return NamedTerms(terms.span, doubt=Doubt.UNCLEAR) if owned and unplaced else terms
 
     def _is_bare_list(self, found: Claims) -> bool:
         """Whether goods with no side are put forward, and are not part of a remark."""
