@@ -172,8 +172,9 @@ class _Log:
         whole, since = (" , ".join(map(wording, self.said[start:])) for start in (0, offered))
         is_rate = "per" not in (issue.unit or "") and english.is_for_several(price, since, whole)
         falls = self._was_agreed(offered) or price < last.get(seat, 0) / 2
-        sums = [x.value for text in self._texts for x in statement(text).figures if x.unit == "$"]
-        is_odd = (leaps and theirs > 0) or price < min(sums, default=0) / 5
+        figures = (figure for text in reversed(self._texts) for figure in statement(text).figures)
+        dwarfs = (figure.value > 5 * price for figure in figures if figure.unit == "$")
+        is_odd = (leaps and theirs > 0) or (next(dwarfs, False) and all(dwarfs))
         return is_odd or is_rate or (falls and bool(english.IN_PARTS.search(whole)))
 
     def _was_agreed(self, number: int) -> bool:
