@@ -8,6 +8,12 @@ from talks import CAR, lines, outcome
 OPENING = "I'm asking $1,000. | Would you take $800? | I can do $900. |"
 
 UNPROVEN = lines("""
+    I can do $900 plus shipping. | Deal, $900.
+    I can do $900 if my wife agrees. | OK, $900.
+    ~ I'm fine moving on.
+    ~ OK. It's my way or the highway.
+    ~ I can pay that grand. | Deal.
+    ~ Deal. | Great. | Thanks. Hold fire till then.
     $1,000. | $900 is all I have. | For 900 I'll plant tomatoes in it. | Ha! Enjoy. | Sounds good.
     $1,000. | $900. I suggest that our ranges do not overlap. | Agreed. | Confirmed. Thank you.
     Hi. | 700? | 900 | go halfway between my 700 and your 900 and I'll come tonight | you win
@@ -353,6 +359,7 @@ def test_a_yes_and_closing_talk(talk):
     [
         "Good luck to you!",
         "No hard feelings.",
+        "I'm walking away satisfied.",
         "No need to look elsewhere then. Goodbye!",
         "I'll leave it on the porch.",
         "I'll hold on to it until Friday.",

@@ -145,6 +145,7 @@ def test_chats_are_never_merged_in_silence():
         (["trial"], lambda n: [n]),
         (["session", "room"], lambda n: [1, n]),
         (["group", "round_number"], lambda n: [1, n]),
+        (["group", "day"], lambda n: [1, n]),
     ):
         named = "+".join(header)
         with pytest.raises(zopa.InputError, match=re.escape(f"--fields 'chat={named}'")):
@@ -263,6 +264,15 @@ def test_a_list_that_mixes_chats_is_refused():
     with pytest.raises(zopa.InputError, match="may part the list into several chats"):
         read("log.json", log)
     assert read("log.json", log, fields="chats=messages,chat=room_ref") == [850, 700]
+    prompted = {"messages": [{"role": "system", "content": "Sell it."}, *log["messages"]]}
+    for other in (prompted, [log["messages"]]):
+        with pytest.raises(zopa.InputError, match="may part the list into several chats"):
+            read("log.json", other)
+
+
+def test_metadata_with_a_duration_is_no_time():
+    log = [x | {"metadata": {"seconds": 3, "model": "m"}} for x in listed()]
+    assert read("log.json", {"messages": log}) == [850]
 
 
 def test_a_column_that_only_one_side_fills_may_part_the_chats():

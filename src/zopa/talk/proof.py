@@ -175,6 +175,7 @@ class _Log:
         figures = (figure for text in reversed(self._texts) for figure in statement(text).figures)
         dwarfs = (figure.value > 5 * price for figure in figures if figure.unit == "$")
         is_odd = (leaps and theirs > 0) or (next(dwarfs, False) and all(dwarfs))
+        is_odd |= bool(english.QUALIFIED.search(wording(self.said[offered])))
         return is_odd or is_rate or (falls and bool(english.IN_PARTS.search(whole)))
 
     def _was_agreed(self, number: int) -> bool:

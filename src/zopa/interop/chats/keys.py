@@ -64,11 +64,11 @@ def fields_of(entries: Mapping[str, Node]) -> Fields:
 
 def unnested(entries: Mapping[str, Node]) -> dict[str, Node]:
     """What a message keeps under `metadata` is named as in `metadata.ticket`."""
-    flat = {key: _unwrapped(node) for key, node in entries.items()}
+    flat = dict(entries)
     for key in entries.keys() & {"metadata", "meta"}:
         if entries[key].is_mapping:
             flat |= {f"{key}.{name}": node for name, node in flat.pop(key).items().items()}
-    return flat
+    return {key: _unwrapped(node) for key, node in flat.items()}
 
 
 def _unwrapped(node: Node) -> Node:

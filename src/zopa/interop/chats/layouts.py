@@ -18,8 +18,8 @@ from zopa.interop.chats.order import ORDER, refuse_if_untimed
 _REPLIES = {"genaiinputmessages": "genaioutputmessages", "input": "output"}
 _NUMBERED = re.compile(r"gen_ai\.(?P<way>prompt|completion)\.(?P<number>[0-9]{1,6})\.(?P<key>.+)")
 _LIKE_AN_ID = re.compile(r"chat|conv|dialog|transcript|file|thread|room|dyad|pair|group|game|match")
-_WITHIN_A_CHAT = re.compile(r"turn|step|phase|stage|day|date|time")
-_ROUND = re.compile(r"round|period")
+_WITHIN_A_CHAT = re.compile(r"turn|step|phase|stage|date|time")
+_ROUND = re.compile(r"round|period|day")
 _ROWS_IN_A_ROUND = 2.5  # on average. With more, each round may be a negotiation of its own
 _BETWEEN_CHATS = re.compile(
     r"^(?:[-=*_]{3,}[ \t]*"
@@ -84,11 +84,12 @@ def _in_json(path: Path, keys: Keys) -> Iterator[Found]:
     rows: list[Mapping[str, Node]] = []
     for record in _records(path, keys):
         if record.is_list:
-            yield Found(record, {}, _listed(record, keys))
+            _refuse_if_mixed(said := _listed(record, keys), keys)
+            yield Found(record, {}, said)
             continue
         entries = record.items()
         if found := _whole_chat(record, entries, keys):
-            _refuse_if_mixed(found, keys)
+            _refuse_if_mixed(found.said, keys)
             yield found
             continue
         given = fields_of(entries)
@@ -105,12 +106,12 @@ def _in_json(path: Path, keys: Keys) -> Iterator[Found]:
     yield from _in_rows(rows, keys)
 
 
-def _refuse_if_mixed(chat: Found, keys: Keys) -> None:
+def _refuse_if_mixed(said: Sequence[Said] | Node, keys: Keys) -> None:
     """One list may hold the messages of several chats."""
-    if isinstance(chat.said, Node) or not (chat.said and keys.chat):
+    if isinstance(said, Node) or not keys.chat:
         return
-    rows = [each.fields for each in chat.said]
-    for name, node in rows[0].items():
+    rows = [each.fields for each in said]
+    for name, node in {name: node for row in reversed(rows) for name, node in row.items()}.items():
         is_an_id = _LIKE_AN_ID.search(name) or (name in keys.chat and name != "id")
         if is_an_id and not _WITHIN_A_CHAT.search(name) and _parts_talks(name, rows, keys):
             node.fail(

@@ -26,8 +26,9 @@ HANDOVER = _any_of(
     come (right )?(by|over|get)|(be|head) (there|over|by)|do not be late|i expect you|omw|booked
     see you(?! around)|next steps?|get (\w+ )?(started|signed|scheduled|loaded|done|over|moving)
     (have|get) (it|them) ready|(ready to|will) sign|here (is (your|the) (\$|money|cash)|you go)
-    can (have|take) it|i (can|will) (come(?! down| up)|collect|deliver)|(my|your|the) address|my way
+    can (have|take) it|i (can|will) (come(?! down| up)|collect|deliver)|(my|your|the) address
     (when|where|what time|how) \w+ (i|you|we)( \w+){0,2} (come|meet|pay|sign|start\w*|deliver)
+    on my way
     (send|bring|transfer|paid|take) (you )?(the|your) \$|(go|went) ahead(?! and)|put (me|us) down"""
 )
 AT_THAT_PRICE = _any_of("(at|for|pay) (that|your) (price|number|figure|amount|rate)")
@@ -85,7 +86,7 @@ YET_TO_BE = _any_of(r"(will|(have|get) (it|them)) (?:(?!that|wh|bec|since|i )\S+
 TURNS = _any_of(r"""
     if|unless|once|until(?! \w+day)|not?|but(?! ok)|though(?!$)|only|sorry|(i|we) (need|must)
     without|more|less|pass(?! by)|keep(?! an eye)|change|mind|other|first(?! \w)|selling|stay\w*
-    too (quick|fast|hasty|soon|much|far)|going to (use|be \w+ing)|have to|wait
+    too (quick|fast|hasty|soon|much|far)|going to (use|be \w+ing)|have to|wait|till
 """)
 DENIAL = _any_of(r"""
     not (be able to |going to |be )?(go through|buy|take|pay|afford|sell|proceed|collect|coming)\w*
@@ -126,6 +127,7 @@ CHARGES = _any_of(r"""
     take (that|this) off|take it off$|(credit|subtract)( \w+)? (that|it|the)|by itself|deduct
 """)  # these may change a price without a figure
 SURCHARGES = word_set("plus extra additional another add fee fees surcharge tax top")
+QUALIFIED = _any_of(rf"[0-9]\S* (plus (ship|tax|vat|post|fee)\w*|if (my|our) {_PERSON})")
 IN_PARTS = _any_of("deposit|retainer|upfront|advance|due (at|on)")
 EXCLUDES = _any_of(r"(not|nor) (includ|count)[^,]*$|exclu[^,]*$")
 NEW_PRICE = _any_of(r"""

@@ -47,6 +47,7 @@ _EARLIER = "(original|first|earlier|previous|initial|opening|old)"
 _MOVE = "(go|come|get|going|drop|budge|move)"
 _SETTLE = "(live with|work with|swing|go with|go for|settle for|stretch to|pay)"
 _GO_ON = "(proceed|move forward|move ahead|go ahead|go forward|sign|commit|finalize|close)"
+_GOING_ON = "(moving forward|moving ahead|proceeding|going ahead)"
 _SALE = "(deal|trade|purchase|sale|transaction)"
 _RIVAL = "(another|a different|the other) (seller|vendor|supplier|buyer)"
 _AGREEMENT = "(a deal|an agreement|agreement|terms|a compromise)"
@@ -82,7 +83,7 @@ PATTERNS: dict[PhraseKind, str] = {
         {_WE} {_WILL} (take|do|go with) (that|this|the|your) (deal|offer|price|trade)
         {_WE} {_WILL} take (it|that|them); (i|we) will buy (it|them); consider it (done|sold|a deal)
         {_WE} {_WILL} {_SETTLE} (that|this|it); {_WE} {_WILL} meet you there; you got your price
-        (i am|we are) (comfortable|good|fine|ok) (moving|proceeding|going ahead)
+        (i am|we are) (comfortable|good|fine|ok) {_GOING_ON}
         {_THAT} (works|will work|would work|should work|can work|will do|suits me)
         (works|work|will work|would work) (fine|well|great|just fine)? for (me|us)
         {_GOOD} (by|with) (me|us); is (acceptable|agreeable) to (me|us); suits (me|us)
@@ -277,9 +278,9 @@ PATTERNS: dict[PhraseKind, str] = {
         {_WE} agree (,)? (it|the|you); if (you|that) (want|like|wish|helps|are interested); for sure
         not wait; not (beat|go wrong|regret|be disappointed|argue with|say no to|refuse|resist)
         pick (it|them)? up; (drop|dropping) (it|them) off; off your hands; come (by|over|get)
-        (can|to|will|are|we are|we|i)? (walk|walking) away (happy|feeling|with|a|from my)
+        (can|to|will|are|we are|i am|we|i)? (walk|walking) away (happy|satisfied|feeling|with|a)
         (it|that|this)? (is a)? deal breaker
-        {_WE} will let you know (when|once|as soon as|the)
+        {_WE} will let you know (when|once|as soon as|the); (to|will)? walk away from my
         that works out to; (i|we) will pass (that|this|it) (on|along); no way (to|of)
         you (want to|can|will|just)? (reject|decline); (probably|might) (reject|decline)
         (let me)? (see|wonder|wondering) if; (meeting|met) (me|us)? (halfway|in the middle)

@@ -13,6 +13,7 @@ SCALES |= {"million": 10**6, "mil": 10**6, "billion": 10**9}
 NUMBER_WORDS = frozenset(_SMALL) | frozenset(SCALES)
 
 _PLAIN = re.compile(r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{0,24})(?:\.[0-9]{1,12})?")
+_THE = ("the", "that", "your", "extra", "last", "another")  # "that hundred and fifty"
 _LONGEST = 12  # words in one number
 
 
@@ -32,7 +33,7 @@ def in_digits(words: list[str]) -> list[str]:
         word, scaled = words[at], at + 1 < len(words) and words[at + 1] in SCALES
         if word in _SMALL:
             first: Decimal | None = Decimal(_SMALL[word])
-        elif scaled and word in ("a", "the", "that", "your", "extra", "last", "another"):
+        elif (scaled and word == "a") or (word in _THE and words[at + 1 : at + 2] == ["hundred"]):
             first = Decimal(1)
             written += [word] * (word != "a")
         else:
