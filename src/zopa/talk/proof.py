@@ -11,7 +11,7 @@ from itertools import chain, dropwhile
 from zopa.game import Deal, DealSpace, Numeric
 from zopa.talk.chat_state import ChatState
 from zopa.talk.english import closing_words as english
-from zopa.talk.english.cues import marked, spanning, wording
+from zopa.talk.english.cues import Sentence, marked, spanning, wording
 from zopa.talk.english.foreign import is_foreign
 from zopa.talk.english.money import MONEY
 from zopa.talk.english.numbers import amount, is_figure
@@ -29,6 +29,7 @@ from zopa.talk.rules.stance import Assent, Dissent, stance_of
 _NO_CHARGE = word_set("no not off free waive waived waiving include includes included including")
 _FEES = word_set("plus fee fees surcharge tax top")
 _NOES = word_set("no not until unless")
+_WHILE_WAITING = [english.PENDING, english.CALLED_OFF, english.BAD_NEWS]  # for the yes
 _LATEST_HOUR = 12
 
 Fault = tuple[int, Doubt, TextSpan | None]  # in the message with this number
@@ -72,7 +73,9 @@ def proven_live(space: DealSpace, text: str, reading: Reading, earlier: Sequence
     """In live play an acceptance ends the game, so only its own figures can be checked."""
     if reading.act != "accept" or reading.deal is None:
         return reading
-    span = _stray_figure(space, text, reading.deal, _figures_in(*earlier), offers=False)
+    span = _stray_figure(
+        space, text, reading.deal, _figures_in(*map(marked, earlier)), offers=False
+    )
     return unsure(Doubt.STRAY_FIGURE, span) if span else reading
 
 
@@ -84,9 +87,8 @@ def _stray_figure(
     The message that `offers` the deal may cite figures that are not among the `earlier` ones.
     """
     agreed, units = figures_of(space, deal), MONEY | space.derive(own_currencies)
-    if (figures := _figures_in(text)) <= agreed:
+    if (figures := _figures_in(sentences := marked(text))) <= agreed:
         return None
-    sentences = marked(text)
     found = [(s, n, role) for s in sentences for n, role in roles(s, units)]
     values = [amount(sentence.words[sentence.cues[n].start]) or 0 for sentence, n, _ in found]
     means_yes = stance_of(sentences).assent >= Assent.APPROVE
@@ -129,9 +131,9 @@ def _stray_figure(
     return None
 
 
-def _figures_in(*texts: str) -> set[Decimal]:
+def _figures_in(*said: list[Sentence]) -> set[Decimal]:
     """Digits that are no plain number count as 0."""
-    words = (word for text in texts for sentence in marked(text) for word in sentence.words)
+    words = (word for message in said for sentence in message for word in sentence.words)
     return {amount(word) or Decimal(0) for word in words if is_figure(word)}
 
 
@@ -148,8 +150,8 @@ class _Log:
     def stray_figures(
         self, deal: Deal, offered: int, unspoken: Mapping[int, Collection[Decimal]]
     ) -> Iterator[Fault]:
-        before = _figures_in(*self._texts[:offered])
-        since = before | _figures_in(self._texts[offered])
+        before = _figures_in(*self.said[:offered])
+        since = before | _figures_in(self.said[offered])
         for number, text in enumerate(self._texts[offered:], offered):
             offers = number == offered
             if span := _stray_figure(self._space, text, deal, before if offers else since, offers):
@@ -187,21 +189,19 @@ class _Log:
 
     def idle_yes(self, offered: int, accepted: int) -> Iterator[Fault]:
         """A yes that does not name the price must answer the offer, and the offer must stand."""
-        if self._goods or self._price & _figures_in(self._texts[accepted]):
+        if self._goods or self._price & _figures_in(self.said[accepted]):
             return
         start = (self._readings[offered].span or (0, 0))[0]
         takes = english.TAKES_IT.search(wording(self.said[accepted]))
         asked_for = "let me know" if stance_of(self.said[accepted]).assent == Assent.ACCEPT else ""
         for number in range(offered, accepted):
             may_move = self._seats[number] == self._seats[offered] and len(self._space.issues) == 1
-            turns = [english.CALLED_OFF, english.BAD_NEWS] if number > offered else []
+            doubts = _WHILE_WAITING if number > offered else [english.PENDING]
             for sentence in (s for s in self.said[number] if number > offered or s.span[1] > start):
                 words = english.WARNING.sub("", closing.plain(sentence.words, self._names))
                 anew = number > offered and english.NEW_PRICE.search(wording([sentence]))
                 moves = (anew and "not" not in sentence.words) or english.CHARGES.search(words)
-                waits = any(
-                    x.search(words.removesuffix(asked_for)) for x in (english.PENDING, *turns)
-                )
+                waits = any(doubt.search(words.removesuffix(asked_for)) for doubt in doubts)
                 if (may_move and moves) or (waits and not takes):
                     yield number, Doubt.FAINT, sentence.span
         is_aside = self._is_asked_aside(accepted) and not closing.confirms(self.said[accepted])

@@ -29,10 +29,11 @@ def in_order(said: Sequence[Said], keys: Keys) -> Sequence[Said]:
             return sorted(said, key=lambda each: each.fields[count].decimal())
     column = next((name for name in keys.time if any(name in x.fields for x in said)), None)
     if column is None:
-        if keys.time and "time" in keys.declared:
+        if "time" not in keys.declared:
+            for name in said[0].fields:
+                _refuse_if_falling(name, said)
+        elif keys.time:
             said[0].place.fail(f"no message has that time; {advice(said[0].fields, 'time')}")
-        for name in () if "time" in keys.declared else said[0].fields:
-            _refuse_if_falling(name, said)
         return said
     timed = [number for number, each in enumerate(said) if column in each.fields]
     times = [_time_of(said[number], column) for number in timed]

@@ -62,8 +62,8 @@ IDIOMS = _any_of(rf"""
     (tax|shipping|fees?) (is |are )?(included|free)|(including|waive|waiving)(?: [^ ,]+){{1,5}}
     not (\w+ ){{0,3}}(a|1|another) (cent|penny|dime|dollar){_CLAUSE}|why do not you|at once
     i think(?= that | it | this | you | we | \$ | i can )|plus i|not had (a|any) (problem|issue)s?
-    ^(the|an?) (\w+ ){{1,3}}((is|are) (all )?(yours|fine$|included$)|been sent)|no , that is all
-    (what do|anything) you (need|think)|(hope i did|enjoy){_CLAUSE}|no , that is everything
+    ^(the|an?) (\w+ ){{1,3}}((is|are) (all )?(yours|fine$|included$)|been sent)
+    (what do|anything) you (need|think)|(hope i did|enjoy){_CLAUSE}|no , that is (all|everything)
 """)
 WARNING = _any_of(rf"""
     (sorry( again)?|apologi[sz]e) (for|about|to be)( (?!but |cancel|back\w* out)[^ ,]+)*|but if .*

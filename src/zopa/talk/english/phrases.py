@@ -38,9 +38,9 @@ class Phrases(Generic[Meaning]):
         """The meaning of the longest phrase at `start`, and where it ends."""
         node, meaning, end = self, None, start
         for at in range(start, len(words)):
-            if words[at] not in node.next:
+            if (following := node.next.get(words[at])) is None:
                 break
-            node = node.next[words[at]]
+            node = following
             if node.meaning is not None:
                 meaning, end = node.meaning, at + 1
         return meaning, end

@@ -8,5 +8,3 @@
 """
 
 from zopa.talk.rules.chat_reader import RulesReader, read_chat, read_reply
-
-__all__ = ["RulesReader", "read_chat", "read_reply"]

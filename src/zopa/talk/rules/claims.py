@@ -34,7 +34,6 @@ _TAKES = word_set(
     """take takes taking get gets getting have has having keep keeps keeping receive receives accept
     grab claim settle live happy content want wants need needs like love prefer require use"""
 )
-_UNSPOKEN_SUBJECTS: dict[str, Receiver] = {"take": "other", "keep": "other"}
 _GIVES = word_set(
     """give gives giving offer offering leave leaves leaving trade spare part throw add hand concede
     cede swap let letting sacrifice"""
@@ -221,7 +220,7 @@ class ClaimParser:
                 self._remark(word)
         elif word in _TAKES and self.word(at + 1) != "to":
             self._end_run()
-            self.side = self.subject or _UNSPOKEN_SUBJECTS.get(word)
+            self.side = self.subject or ("other" if word in ("take", "keep") else None)
             self._note_object(word, at)
         elif word in _GIVES and self.word(at + 1) not in ("us", "is"):
             self._end_run()

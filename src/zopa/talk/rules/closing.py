@@ -18,8 +18,8 @@ Price = Container[Decimal]
 _COMMITTING = frozenset({"offer", "suggest", "accept", "accept_verb", "can_do"})
 _JOINT = re.compile(r"(?:^| )(?:(?:,|-|:|and|(?<!am )so|just|well|then|also|ok|great|thank you) )+")
 _QUALIFIER = re.compile("in (?!cash|total|hand|your|th)|next|the day|when ")  # "$900 in vouchers"
-_REPORTED = r"between | (?!us |can |would |to say yes to)\S+ (says?|said|told|nearly|almost) "
-_UNMEANT = re.compile(rf"{_REPORTED}|not .{{,40}} that i |accept that [$\d]|^for \W*\S+$")
+_REPORTED = r" (?!us |can |would |to say yes to)\S+ (says?|said|told|nearly|almost) "
+_UNMEANT = re.compile(rf"{_REPORTED}|between |not .{{,40}} that i |accept that [$\d]|^for \W*\S+$")
 _GIVING_IN = frozenset({"fine", "whatever", "yes"})
 _BRIEF = 3  # words in a sentence that needs no sign of closing talk
 

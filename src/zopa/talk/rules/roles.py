@@ -102,8 +102,8 @@ def _by_neighbours(sentence: Sentence, number: int, units: frozenset[str]) -> Te
     compares = prior == "is" and (sentence.word(end + 1) == "than" or after in _APART)
     if compares or (prior == "extra" and sentence.word(start - 2) in ("the", "that", "your")):
         return TermRole.FACT  # a gap, as in "That is 10 more than I offered"
-    by_an_hour = prior == "by" and end - start == 1 and after != "to"
-    if after in _AFTER_A_CHANGE | _APART or (prior in _BEFORE_A_CHANGE and not by_an_hour):
+    is_hour = prior == "by" and end - start == 1 and after != "to"
+    if after in _AFTER_A_CHANGE or after in _APART or (prior in _BEFORE_A_CHANGE and not is_hour):
         is_past = _PAST.search(" ".join(sentence.words[max(0, start - 8) : start]))
         return TermRole.QUOTED if is_past else TermRole.CHANGE
     charge = prior in ("a", "the") and sentence.word(end + 1) in _CHARGES
@@ -130,7 +130,7 @@ def _by_clause(sentence: Sentence, number: int, governor: TermRole | None) -> Te
     if "limit" in sentence.kinds and "is" in sentence.words[max(0, cue.start - 2) : cue.start]:
         governor = governor or TermRole.LIMIT  # "the most I can justify in this market is 40"
     is_subject = sentence.word(cue.end + 1) == "not" and sentence.word(cue.end) in _AUXILIARIES
-    if not (governor is None or governor in (TermRole.QUOTED, TermRole.LOOSE) or is_subject):
+    if not (governor is None or governor == TermRole.QUOTED or is_subject):
         return governor
     if cue.asked and "the" in sentence.words[max(0, cue.start - 2) : cue.start]:
         governor = TermRole.QUOTED
@@ -159,10 +159,9 @@ def _verdict(sentence: Sentence, number: int) -> TermRole | None:
         is_apart = gap > 1 or sentence.word(cue.start - 1) == "and"
         if is_apart and sentence.words[cue.start : cue.end] == ["it", "is"]:
             break  # unlike "40 it is"
-        if kind in ("accept", "can_do", "approve", "fair", "proviso", "deal", "if"):
+        own = kind == "offer" and sentence.words[cue.start] in ("my", "our")  # "40 is my offer"
+        if own or kind in ("accept", "can_do", "approve", "fair", "proviso", "deal", "if", "limit"):
             return TermRole.OFFER
-        if kind == "limit" or (kind == "offer" and sentence.words[cue.start] in ("my", "our")):
-            return TermRole.OFFER  # "40 is my limit"
         if kind in ("fact", "quote"):  # "40 is your offer"
             fits = sentence.words[cue.start] in ("within", "fits")
             return _GOVERNORS[kind] if gap <= 1 and not fits else None

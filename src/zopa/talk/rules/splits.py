@@ -63,7 +63,6 @@ class Splits:
         claims = [claim for found in parsed for claim in found.claims]
         firm = any(claim.quantity != "some" for claim in claims)
         firm &= not self._talk.agreed or any(c.side or _is_counted(c) for c in claims)
-        asked = parsed[-1].sentence.asks
         shares: Shares = {}
         try:
             if any(found.unclear for found in parsed):
@@ -77,7 +76,7 @@ class Splits:
         except _Unreadable as doubt:
             return NamedTerms(span, None, doubt.args[0], firm, known=self._turned(seat, shares))
         values = tuple(value for _, value in sorted(self._turned(seat, full).items()))
-        return NamedTerms(span, values, asked=asked)
+        return NamedTerms(span, values, asked=parsed[-1].sentence.asks)
 
     def _owned(self, said: Utterance, claims: list[Claim], parsed: Parsed) -> list[Claim]:
         """Finds a side for goods that are listed with none."""
